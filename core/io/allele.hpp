@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace varfed {
+
+/// One ALT allele as the user wrote it. The views point into its reader's buffer.
+struct Allele {
+  enum class Form : uint8_t {
+    bases,       ///< `ref` and `alt` are letters in either case; "-" or empty for no bases
+    span,        ///< a deletion given by its span alone: <DEL>, a <CNV> loss, a BED line
+    unsupported  ///< `note` says why it cannot be scored
+  };
+
+  std::string_view chrom;
+  int64_t pos = 0;  ///< 1-based. With no REF bases, the base after which ALT is inserted
+  std::string_view ref;
+  std::string_view alt;
+  Form form = Form::bases;
+  int64_t span_start = 0;  ///< the deleted bases, 0-based and half-open, for Form::span
+  int64_t span_end = 0;
+  std::string_view note;
+
+  // From a VCF only: what is needed to find this allele's entries in CSQ, ANN or BCSQ.
+  std::string_view info;
+  std::string_view all_alts;  ///< the ALT column
+  uint32_t alt_index = 0;     ///< this allele's place in it, from 0
+};
+
+}  // namespace varfed
