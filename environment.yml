@@ -1,10 +1,11 @@
-# The toolchain and libraries. ./dev creates this environment in the user's cache folder.
+# The compilers and libraries. ./dev creates this environment in the user's cache folder.
 name: varfed
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - emscripten=4.0.9
+  - clangxx=21
   - gxx=14.4
   - cmake=4.4
   - ninja=1.13
@@ -12,6 +13,7 @@ dependencies:
   - nodejs=24.16
   - eigen=5.0.1
   - nlohmann_json=3.12
+  - fast_float=8
   - zlib=1.3.2
   - libdeflate=1.26
   - benchmark=1.9.5
@@ -20,5 +22,3 @@ dependencies:
   - cli11=2.7
   - cpp-httplib=0.43.2
   - openssl=3.6
-  - clang-tools=21
-  - clang-format=21

@@ -1,5 +1,7 @@
 #include "base/strings.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -13,7 +15,7 @@ std::optional<Number> parse_whole(std::string_view digits) {
   if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
   Number value{};
   const char* begin = digits.data();
-  const auto [end, error] = std::from_chars(begin, begin + digits.size(), value);
+  const auto [end, error] = fast_float::from_chars(begin, begin + digits.size(), value);
   if (error != std::errc{} || end != begin + digits.size()) return std::nullopt;
   return value;
 }

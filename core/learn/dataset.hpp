@@ -19,8 +19,8 @@ struct MatrixView {
 
 /// What is known of a row besides its features. Never an input to a classifier.
 struct RowInfo {
-  uint64_t identity = 0;  ///< a hash of the variant, the same at every site; drives subsampling
-  uint64_t patient = 0;   ///< a hash of the patient's name; 0 where the data names none
+  uint64_t identity = 0;      ///< a hash of the variant, the same at every site; drives subsampling
+  uint64_t patient = 0;       ///< a hash of the patient's name; 0 where the data names none
   uint64_t consequences = 0;  ///< a bit for each Sequence Ontology term, where known
   int64_t start = 0;          ///< 0-based, half-open
   int64_t end = 0;

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "io/source.hpp"
+
+namespace varfed {
+
+/// A line of a VCF with 100,000 samples is a few megabytes, and an unwrapped chromosome 250.
+inline constexpr size_t longest_line = size_t{256} << 20;
+
+/// Whole lines, each ending in '\n' alone.
+struct Chunk {
+  std::string text;
+  uint64_t first_line = 1;
+};
+
+/// Throws "NAME, line N: CAUSE".
+[[noreturn]] void fail_at(std::string_view name, uint64_t line, std::string_view cause);
+
+/// The lines of a text file, whether plain, gzip or bgzip, and whatever its line ends.
+/// A byte-order mark is dropped. Truncation and damage are errors.
+class LineReader {
+ public:
+  explicit LineReader(Source& source);
+  ~LineReader();
+
+  /// The next line without its end, valid until the next call.
+  bool next(std::string_view& line);
+  /// The lines that `next` will give first: 64 KB or more of them, or all that are left.
+  std::string_view preview();
+  /// Many lines at once, for work that is shared out.
+  bool next_chunk(Chunk& chunk);
+
+  const std::string& name() const { return name_; }
+  /// Of the line last read, from 1.
+  uint64_t line_number() const { return line_number_; }
+
+  template <class... Args>
+  [[noreturn]] void fail(std::format_string<const Args&...> cause, const Args&... arguments) const {
+    fail_at(name_, line_number_, text(cause, arguments...));
+  }
+
+ private:
+  struct Stream;
+  std::string name_;
+  std::unique_ptr<Stream> stream_;
+  std::string text_;
+  size_t offset_ = 0;
+  uint64_t line_number_ = 0;
+};
+
+}  // namespace varfed

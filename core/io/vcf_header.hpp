@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/lines.hpp"
+
+namespace varfed {
+
+struct VcfHeader {
+  struct Contig {
+    std::string name;
+    int64_t length = 0;  ///< 0 where the header gives none
+  };
+  struct InfoKey {
+    std::string id;
+    std::string number;
+    std::string description;  ///< for CSQ, ANN and BCSQ it names the fields
+  };
+
+  std::vector<std::string> meta_lines;  ///< the "##" lines as written
+  std::vector<Contig> contigs;
+  std::vector<InfoKey> info_keys;
+  std::vector<std::string> samples;
+
+  const InfoKey* find_info(std::string_view id) const;
+};
+
+/// Whether the lines to come are a VCF's.
+bool is_vcf(LineReader& lines);
+
+/// Reads up to and including the #CHROM line.
+VcfHeader read_vcf_header(LineReader& lines);
+
+/// The value of `key` in an INFO column; empty if it is absent or a flag.
+std::string_view info_value(std::string_view info, std::string_view key);
+
+}  // namespace varfed

@@ -1,0 +1,19 @@
+find_package(CLI11 REQUIRED)
+find_package(httplib REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_executable(varfed ${sources})
+target_include_directories(varfed PRIVATE .)
+# The work is in the core; optimising options and sockets further only slows the build.
+target_compile_options(varfed PRIVATE -O1)
+target_link_libraries(varfed PRIVATE varfed_core CLI11::CLI11 httplib::httplib OpenSSL::SSL
+                                     Threads::Threads)
+
+# The libraries travel with the command, so that it runs without the build environment.
+set_target_properties(varfed PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/varfed")
+install(TARGETS varfed RUNTIME_DEPENDENCY_SET libraries)
+install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/varfed
+        DIRECTORIES ${CMAKE_PREFIX_PATH}/lib
+        PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|resolv)\\.so)")

@@ -1,0 +1,119 @@
+#include "output_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <filesystem>
+#include <utility>
+
+#include "base/error.hpp"
+
+namespace varfed {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The drafts to remove if a signal ends the run.
+std::array<std::atomic<const char*>, 16> open_drafts;
+
+void remove_drafts_and_die(int signal) {
+  for (const auto& draft : open_drafts) {
+    if (const char* path = draft.load()) unlink(path);
+  }
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+void replace_draft(const char* from, const char* to) {
+  for (auto& draft : open_drafts) {
+    const char* expected = from;
+    if (draft.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+void remove_on_signal(const char* path) {
+  replace_draft(nullptr, path);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction current{};
+    sigaction(signal, nullptr, &current);
+    if (current.sa_handler == SIG_DFL)
+      static_cast<void>(std::signal(signal, remove_drafts_and_die));
+  }
+}
+
+bool sync_folder_of(const std::string& path) {
+  const int folder = open(fs::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  const bool synced = folder >= 0 && fsync(folder) == 0;
+  close(folder);
+  return synced;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path, Care care) : path_(std::move(path)), care_(care) {
+  struct stat existing{};
+  const bool exists = stat(path_.c_str(), &existing) == 0;
+  if (path_ == "-") {
+    path_ = "standard output";
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (exists && !S_ISREG(existing.st_mode)) {
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    if (exists && fs::is_symlink(path_)) path_ = fs::canonical(path_);
+    const mode_t ordinary_mode = exists ? existing.st_mode & 0777 : 0666;
+    draft_path_ = text("{}.{}.part", path_, getpid());
+    unlink(draft_path_.c_str());
+    descriptor_ = open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                       care == Care::secret ? 0600 : ordinary_mode);
+  }
+  if (descriptor_ < 0) fail();
+  if (!draft_path_.empty()) remove_on_signal(draft_path_.c_str());
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (draft_path_.empty()) return;
+  unlink(draft_path_.c_str());
+  replace_draft(draft_path_.c_str(), nullptr);
+}
+
+void OutputFile::write(ByteView bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail();
+    if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
+  }
+}
+
+void OutputFile::commit() {
+  const bool durable = care_ == Care::secret && !draft_path_.empty();
+  if (durable && fsync(descriptor_) != 0) fail();
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  if (!draft_path_.empty() && std::rename(draft_path_.c_str(), path_.c_str()) != 0) fail();
+  if (durable && !sync_folder_of(path_)) fail();
+}
+
+void OutputFile::fail() const {
+  throw Error("cannot write {}: {}", path_, std::generic_category().message(errno));
+}
+
+void write_file(const std::string& path, ByteView bytes, OutputFile::Care care) {
+  OutputFile file(path, care);
+  file.write(bytes);
+  file.commit();
+}
+
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (output != "-" && fs::equivalent(output, input, absent)) {
+      throw UsageError("the output {} is also an input; name another file", output);
+    }
+  }
+}
+
+}  // namespace varfed

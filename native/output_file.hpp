@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+
+#include "io/source.hpp"
+
+namespace varfed {
+
+/// A file that appears whole at `commit` or not at all, or standard output for "-".
+class OutputFile : public Sink {
+ public:
+  enum class Care : uint8_t {
+    ordinary,
+    secret  ///< readable by its owner alone, and on the disk when `commit` returns
+  };
+
+  explicit OutputFile(std::string path, Care care = Care::ordinary);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile() override;
+
+  void write(ByteView bytes) override;
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::string draft_path_;  ///< empty when writing straight to a pipe or device
+  Care care_;
+  int descriptor_ = -1;
+};
+
+void write_file(const std::string& path, ByteView bytes,
+                OutputFile::Care care = OutputFile::Care::ordinary);
+
+/// Stops a command from writing its result over one of its own inputs.
+void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
+
+}  // namespace varfed

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Installs the Debian packages named, where the program of that name is missing.
+set -euo pipefail
+
+missing=()
+for program in "$@"; do command -v "$program" >/dev/null || missing+=("$program"); done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+if ! command -v apt-get >/dev/null; then
+  echo "Install these with your system's package manager, then run this again: ${missing[*]}" >&2
+  exit 1
+fi
+echo "Installing ${missing[*]} with apt-get" >&2
+as_root=()
+[ "$(id -u)" -eq 0 ] || as_root=(sudo)
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null

@@ -1,0 +1,26 @@
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${support_sources})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC varfed_io)
+
+if(EMSCRIPTEN)
+  set(CMAKE_EXECUTABLE_SUFFIX .cjs)
+  add_link_options(-sNODERAWFS -sEXIT_RUNTIME -O1
+                   --pre-js ${CMAKE_CURRENT_SOURCE_DIR}/support/environment.cjs)
+endif()
+
+# One test program for each folder of the core, natively and as wasm.
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/core core/*)
+foreach(module IN LISTS modules)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/${module}/*.cpp)
+  add_executable(${module}_test ${sources})
+  target_compile_options(${module}_test PRIVATE -O0)
+  target_link_libraries(${module}_test PRIVATE test_support varfed_${module} gtest)
+  add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endforeach()
+
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+if(bench_sources)
+  add_executable(varfed_bench ${bench_sources})
+  target_link_libraries(varfed_bench PRIVATE test_support varfed_core benchmark)
+endif()
