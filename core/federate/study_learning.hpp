@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/parallel.hpp"
+#include "learn/training.hpp"
+
+namespace varfed {
+
+struct Model;
+
+/// The features that a study uses for one class of variant.
+struct ClassSchema {
+  VariantClass variant_class = VariantClass::any;
+  Schema schema;
+  bool operator==(const ClassSchema&) const = default;
+};
+
+/// What a study trains. All of it is public, and comes from the study file.
+struct LearningPlan {
+  /// A JSON object, whose keys are all optional: "learner" (trees, mlp or neural-forest),
+  /// "settings" (the learner's), "preset" ("paper"), "client_rate", "held_out", "refit" and
+  /// "start" ("scratch" or "bundled").
+  std::string learning = "{}";
+  std::vector<ClassSchema> classes;
+  uint64_t seed = 0;
+  bool noised = true;
+};
+
+/// How this site's held-out rows of one class are ranked by the model so far.
+struct CurvePoint {
+  VariantClass variant_class = VariantClass::any;
+  size_t sums = 0;
+  double auc = 0;
+};
+
+/// AUCs for one class of variant. One is absent where its rows lack either label.
+struct Comparison {
+  VariantClass variant_class = VariantClass::any;
+  std::optional<double> all_sites;  ///< the shared model on every site's held-out rows
+  size_t held_out_rows = 0;         ///< this site's, on which the next three are measured
+  std::optional<double> shared;
+  std::optional<double> own;  ///< a model trained on this site's rows alone
+  std::optional<double> bundled;
+  bool recommended = false;
+  std::string advice;  ///< the recommendation and its reason, as a sentence
+};
+
+/// One member's side of a study's learning: a classifier for each class of variant, trained in
+/// shared sums, and then one sum that measures and calibrates them on held-out rows.
+class StudyLearning : public Summing {
+ public:
+  /// `data` has at most one Dataset for each class, and none for a coordinator or to check a plan.
+  /// Throws an Error that names a wrong setting, or a Dataset that the plan has no place for.
+  StudyLearning(const LearningPlan& plan, std::vector<Dataset> data,
+                ParallelFor parallel = run_in_order);
+  ~StudyLearning() override;
+
+  bool done() const override;
+  SumShape next_sum() const override;
+  /// Throws an Error if training has diverged at this site. The model so far stays good.
+  void contribute(std::span<int64_t> vector) override;
+  void absorb(const Sum& sum) override;
+
+  /// The plan in plain words, a sentence a line, for the consent screen.
+  std::vector<std::string> describe() const;
+  /// The most sums that it will ask for, and an estimate of their lengths added up.
+  size_t planned_sums() const;
+  uint64_t planned_values() const;
+  /// The share of the members with data that the next sum wants; 1 for all of them.
+  double client_rate() const;
+
+  size_t sums_absorbed() const;
+  /// Equal at all members that have absorbed the same sums, and computed the same model from them.
+  Bytes state_hash() const;
+  const std::vector<CurvePoint>& curve() const;
+  /// The model so far: the same bytes at every member. It is calibrated once done().
+  Model model() const;
+  /// Once done(). This trains the site's own model, so it takes a while. Nothing in it is sent.
+  std::vector<Comparison> compare() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A table with the advice under it, and the same as a JSON array.
+std::string comparison_text(const std::vector<Comparison>& comparisons);
+std::string comparison_json(const std::vector<Comparison>& comparisons);
+
+}  // namespace varfed
