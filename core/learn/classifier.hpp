@@ -2,11 +2,20 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "base/bytes.hpp"
 #include "learn/dataset.hpp"
 
 namespace varfed {
+
+/// Why a row got its score: exact Shapley values, with feature groups as the players.
+struct Explanation {
+  /// `baseline` and `by_group` add up to the score's log-odds if this is set, else to the score.
+  bool in_log_odds = false;
+  double baseline = 0;           ///< the output when no group is known
+  std::vector<double> by_group;  ///< in the schema's order
+};
 
 /// A trained function from features to a score. Safe to share between threads.
 class Classifier {
@@ -17,6 +26,11 @@ class Classifier {
   /// Writes a score in [0, 1] for each row: the same bits on every platform and in any batch.
   virtual void predict(MatrixView rows, std::span<float> scores) const = 0;
   virtual void save(ByteWriter& out) const = 0;
+  /// Unless overridden, scores every subset of the groups with the others' values missing, and so
+  /// refuses a schema of more than `most_enumerated_groups`.
+  virtual Explanation explain(std::span<const float> row, const Schema& schema) const;
+
+  static constexpr size_t most_enumerated_groups = 16;
 };
 
 }  // namespace varfed

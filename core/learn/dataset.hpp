@@ -41,4 +41,29 @@ struct Dataset {
   MatrixView matrix() const { return {values.data(), size(), schema.width()}; }
 };
 
+/// The given rows, in the given order.
+Dataset take_rows(const Dataset& data, std::span<const uint32_t> rows);
+
+/// The rows for whose index `keep` is true.
+template <class Predicate>
+Dataset rows_where(const Dataset& data, const Predicate& keep) {
+  std::vector<uint32_t> rows;
+  for (uint32_t row = 0; row < data.size(); ++row) {
+    if (keep(row)) rows.push_back(row);
+  }
+  return take_rows(data, rows);
+}
+
+/// Every row, with only the named groups' columns, in the order named. Throws for an unknown name.
+Dataset take_groups(const Dataset& data, std::span<const std::string> names);
+
+/// Adds the rows of `more`, which must have the same schema.
+void append_rows(Dataset& data, const Dataset& more);
+
+/// For each column, the index of its group.
+std::vector<uint32_t> group_of_columns(const Schema& schema);
+
+/// The rows of each unit that noise protects: one patient's, or a lone row that names no patient.
+std::vector<std::vector<uint32_t>> privacy_units(const Dataset& data);
+
 }  // namespace varfed

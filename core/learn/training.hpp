@@ -48,6 +48,8 @@ class Training : public Summing {
  public:
   /// The most sums that it will ask for.
   virtual size_t planned_sums() const = 0;
+  /// The most values that those sums hold together, for an estimate of traffic.
+  virtual uint64_t planned_values() const = 0;
   /// The classifier so far.
   virtual std::unique_ptr<Classifier> classifier() const = 0;
 };
