@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "learn/dataset.hpp"
+#include "learn/verdict.hpp"
+
+namespace varfed {
+
+/// Held-out scores of one class as a histogram, which is all that calibration needs, so sites can
+/// add theirs up. Counts are at [stratum][score bin][label]; one row adds 1 to one of them.
+inline constexpr size_t score_histogram_length = stratum_count * score_bins * 2;
+
+constexpr size_t histogram_index(Stratum stratum, size_t bin, uint8_t label) {
+  return (static_cast<size_t>(stratum) * score_bins + bin) * 2 + label;
+}
+
+Stratum stratum_of(const Dataset& data, size_t row);
+
+/// Adds each row of `data` whose score is not NaN.
+void count_scores(const Dataset& data, std::span<const float> scores, std::span<int64_t> histogram);
+
+/// The same bits on every platform. `noise_deviation` is that of each count, in rows; the more
+/// noise, the less it claims. The result is not validated on X.
+Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation = 0);
+
+/// From out-of-fold scores. It also checks the calls on X apart.
+Calibration fit_calibration(const Dataset& data, std::span<const float> scores);
+
+}  // namespace varfed

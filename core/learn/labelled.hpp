@@ -1,0 +1,93 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/source.hpp"
+#include "learn/dataset.hpp"
+
+namespace varfed {
+
+class Pack;
+
+/// The features that a classifier of one class takes.
+struct ClassSchema {
+  VariantClass variant_class = VariantClass::any;
+  Schema schema;
+  bool operator==(const ClassSchema&) const = default;
+};
+
+/// Column and group names match whatever their case, and may hold `*`.
+struct LabelledOptions {
+  /// The features wanted, as a model or a study states them. Each row goes to the first of its
+  /// class that its data supports. When empty, the data and the next four fields decide.
+  std::vector<ClassSchema> schemas;
+  std::vector<std::string> groups;   ///< only these feature groups; empty for the usual ones
+  std::vector<std::string> columns;  ///< with a pack, more features; without, the only ones
+  std::vector<std::string> ignore;   ///< columns or groups that are no features
+  /// "NAME=COLUMN+COLUMN": a group of a table's columns, which are otherwise a group each.
+  std::vector<std::string> column_groups;
+
+  /// "COLUMN=VALUE", "COLUMN=VALUE|VALUE" or "COLUMN!=VALUE": rows must meet them all.
+  std::vector<std::string> where;
+  bool autosomes_only = false;
+  std::string label_column;    ///< or a VCF's INFO key; empty for the usual names
+  std::string site_column;     ///< the same
+  std::string patient_column;  ///< the same
+  /// Columns of other tools' scores, kept beside the rows and never features.
+  std::vector<std::string> compared_columns;
+};
+
+/// What became of a row of the input.
+enum class Fate : uint8_t {
+  used,
+  not_chosen,  ///< by `where` or `autosomes_only`
+  no_label,
+  uncertain,
+  conflicting,
+  contradicted,  ///< the same variant has the other label in another row
+  repeated,      ///< the same variant, label and site as an earlier row
+  wrong_reference,
+  no_sequence,
+  not_scorable,
+  lacks_data,  ///< no schema fits it
+};
+
+struct InputRow {
+  Fate fate = Fate::used;
+  int8_t label = -1;     ///< 1 pathogenic, 0 benign, -1 neither
+  uint32_t same_as = 0;  ///< for a repeated row, the one that stands for it
+};
+
+struct ComparedColumn {
+  std::string name;
+  std::vector<float> scores;  ///< by input row; NaN where missing
+};
+
+struct Labelled {
+  /// With `schemas`, one for each in their order, empty or not; else one for each class present.
+  std::vector<Dataset> datasets;
+  /// One for each table row or VCF allele, through all the files. RowInfo::input_row indexes it.
+  std::vector<InputRow> rows;
+  std::vector<ComparedColumn> compared;
+  /// Assumptions made, and columns left out, in plain words.
+  std::vector<std::string> notes;
+};
+
+/// Reads labelled tables or VCFs. With a pack, features come from the coordinates. Without one,
+/// they come from a VCF's annotations or a table's other columns.
+Labelled read_labelled(std::span<Source* const> sources, const Pack* pack,
+                       const LabelledOptions& options);
+Labelled read_labelled(Source& source, const Pack* pack, const LabelledOptions& options);
+
+struct LeftOut {
+  std::string_view reason;  ///< such as "of uncertain significance"
+  size_t rows = 0;
+};
+std::vector<LeftOut> left_out(const Labelled& labelled);
+
+/// Lines for the user: the rows used by class and label, those left out and why, and the notes.
+std::vector<std::string> summary_lines(const Labelled& labelled);
+
+}  // namespace varfed

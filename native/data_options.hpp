@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "learn/labelled.hpp"
+#include "learn/model.hpp"
+
+namespace varfed {
+
+/// The labelled data of `train`, `evaluate`, `simulate` and `join`.
+struct DataOptions {
+  std::vector<std::string> paths;  ///< each command has its own option for these
+  std::string pack_path;
+  LabelledOptions labelled;
+
+  /// --pack, --where, --autosomes-only and the label, site and patient columns.
+  std::vector<Option> row_options();
+  /// --groups, --columns, --ignore and --column-group, for commands that choose their features.
+  std::vector<Option> feature_options();
+
+  /// Opens the pack, reads the files, and says what was used and what was left out.
+  Labelled read() const;
+  /// Every file that `read` opens, for refuse_to_overwrite.
+  std::vector<std::string> inputs() const;
+};
+
+/// A model file, or the bundled models for "" and "bundled", or one of them for "bundled:NAME".
+Model open_model(const std::string& path);
+
+}  // namespace varfed
