@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace varfed {
@@ -14,6 +15,11 @@ enum class VariantClass : uint8_t {
   deletion = 3,   ///< a deletion of 50 bases or more
   any = 4,        ///< a row of a feature table that does not say
 };
+
+constexpr std::string_view name_of(VariantClass variant_class) {
+  constexpr std::string_view names[] = {"coding", "non-coding", "indel", "deletion", "any"};
+  return names[static_cast<size_t>(variant_class)];
+}
 
 struct Column {
   std::string name;
