@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/parallel.hpp"
 #include "io/source.hpp"
 
 namespace varfed {
@@ -18,6 +19,8 @@ struct Chunk {
   uint64_t first_line = 1;
 };
 
+size_t count_of(char wanted, std::string_view characters);
+
 /// Throws "NAME, line N: CAUSE".
 [[noreturn]] void fail_at(std::string_view name, uint64_t line, std::string_view cause);
 
@@ -25,8 +28,8 @@ struct Chunk {
 /// A byte-order mark is dropped. Truncation and damage are errors.
 class LineReader {
  public:
-  explicit LineReader(Source& source);
-  ~LineReader();
+  /// `parallel` shares out the inflating of bgzip.
+  explicit LineReader(Source& source, ParallelFor parallel = {});
 
   /// The next line without its end, valid until the next call.
   bool next(std::string_view& line);
@@ -45,11 +48,18 @@ class LineReader {
   }
 
  private:
-  struct Stream;
+  void read_more();
+  void read_until(size_t wanted);
+  std::string_view whole_lines() const { return {text_.data() + offset_, lines_end_ - offset_}; }
+
   std::string name_;
-  std::unique_ptr<Stream> stream_;
-  std::string text_;
+  std::unique_ptr<Source> source_;
+  std::string text_;  ///< lines already given, whole lines from `offset_`, a part from `lines_end_`
   size_t offset_ = 0;
+  size_t lines_end_ = 0;
+  bool started_ = false;
+  bool ended_ = false;
+  bool after_return_ = false;
   uint64_t line_number_ = 0;
 };
 

@@ -23,8 +23,15 @@ struct VcfHeader {
   std::vector<InfoKey> info_keys;
   std::vector<std::string> samples;
 
+  size_t columns = 0;  ///< on the #CHROM line; 0 for input that is not a VCF
+
   const InfoKey* find_info(std::string_view id) const;
+  /// As read_vcf_header reads it, for a worker that has only chunks of the file.
+  std::string lines() const;
 };
+
+/// The value of `key` in a line such as ##INFO=<ID=DP,Description="Depth">.
+std::string_view meta_value(std::string_view line, std::string_view key);
 
 /// Whether the lines to come are a VCF's.
 bool is_vcf(LineReader& lines);

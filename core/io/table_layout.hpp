@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// Works out from a table's first lines how it is written.
+namespace varfed {
+
+struct TableLayout {
+  char separator = '\t';     ///< ' ' stands for any run of blanks
+  char decimal_mark = 0;     ///< 0 where no number settles it
+  size_t header_line = 0;    ///< among the lines given, from 0
+  size_t names_matched = 0;  ///< how many of the expected names the header holds
+};
+
+TableLayout find_table_layout(std::string_view first_lines,
+                              const std::vector<std::string_view>& expected_names);
+
+/// Unquotes `row` in place and points `cells` into it. False if a quote is still open at its end.
+bool split_row(std::string& row, char separator, std::vector<std::string_view>& cells);
+
+/// Whether two column names are equal but for case, spaces and punctuation.
+bool same_name(std::string_view a, std::string_view b);
+
+}  // namespace varfed

@@ -1,0 +1,206 @@
+#include "io/vcf_record.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/strings.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr size_t least_columns = 5;
+constexpr size_t fixed_columns = 9;
+constexpr int64_t largest_position = int64_t{1} << 40;
+
+// Ordered, so that a sequence is of the kind of its worst letter.
+enum class Letters : uint8_t { bases, ambiguous, other };
+
+Letters classify(std::string_view sequence) {
+  static constexpr auto kinds = [] {
+    std::array<Letters, 256> table{};
+    table.fill(Letters::other);
+    for (const char c : std::string_view("ACGTacgt")) table[uint8_t(c)] = Letters::bases;
+    for (const char c : std::string_view("NRYKMSWBDHVnrykmswbdhv")) {
+      table[uint8_t(c)] = Letters::ambiguous;
+    }
+    return table;
+  }();
+  if (sequence.empty()) return Letters::other;
+  if (sequence == "-") return Letters::bases;
+  Letters worst = Letters::bases;
+  for (const char c : sequence) worst = std::max(worst, kinds[static_cast<uint8_t>(c)]);
+  return worst;
+}
+
+bool is_placeholder(std::string_view alt) {
+  return alt == "*" || alt == "." || alt == "<NON_REF>" || alt == "<*>" || alt == "<X>";
+}
+
+bool is_breakend(std::string_view alt) {
+  return alt.find_first_of("[]") != std::string_view::npos || alt.starts_with('.') ||
+         alt.ends_with('.');
+}
+
+bool is_sex_chromosome(std::string_view chrom) {
+  const char last = to_upper(chrom.back());
+  return last == 'X' || last == 'Y' || chrom.starts_with("NC_000023") ||
+         chrom.starts_with("NC_000024");
+}
+
+void mark_unsupported(Allele& allele, std::string_view note) {
+  allele.form = Allele::Form::unsupported;
+  allele.note = note;
+}
+
+/// The value for one allele of a key that may have one value, or one for each ALT.
+std::string_view allele_value(const Allele& allele, std::string_view key) {
+  const std::string_view values = info_value(allele.info, key);
+  return values.find(',') == std::string_view::npos ? values : list_item(values, allele.alt_index);
+}
+
+void read_span(Allele& allele) {
+  const int64_t end = parse_integer(info_value(allele.info, "END")).value_or(0);
+  const auto signed_length = parse_integer(allele_value(allele, "SVLEN")).value_or(0);
+  const int64_t length = std::abs(std::clamp(signed_length, -largest_position, largest_position));
+  // One END cannot serve several ALTs.
+  const bool by_length = length > 0 && (end <= allele.pos || allele.all_alts != allele.alt);
+  allele.form = Allele::Form::span;
+  allele.span_start = allele.pos;
+  allele.span_end = by_length ? allele.pos + length : std::min(end, largest_position);
+  if (allele.span_end <= allele.span_start) {
+    mark_unsupported(allele, "deletion without a length: it needs END or SVLEN");
+  }
+}
+
+}  // namespace
+
+std::string_view list_item(std::string_view list, size_t index) {
+  for (; index > 0 && !list.empty(); --index) take_until(list, ',');
+  return take_until(list, ',');
+}
+
+std::string_view VcfRecord::sample_value(std::string_view key) const {
+  std::string_view keys = format;
+  for (std::string_view values = sample; !values.empty() && !keys.empty();) {
+    const std::string_view value = take_until(values, ':');
+    if (take_until(keys, ':') == key) return value;
+  }
+  return {};
+}
+
+Carried is_carried(std::string_view genotype, uint32_t alt_index) {
+  Carried carried = genotype.empty() ? Carried::unknown : Carried::no;
+  uint64_t called = 0;
+  for (size_t index = 0; index < genotype.size(); ++index) {
+    const char c = genotype[index];
+    if (c != '/' && c != '|' && !is_digit(c)) carried = Carried::unknown;
+    called = is_digit(c) ? called * 10 + static_cast<uint64_t>(c - '0') : 0;
+    const bool complete = index + 1 == genotype.size() || !is_digit(genotype[index + 1]);
+    if (complete && called == alt_index + 1) return Carried::yes;
+  }
+  return carried;
+}
+
+VcfParser::VcfParser(std::string name, const VcfHeader& header, size_t sample)
+    : name_(std::move(name)),
+      columns_(header.columns),
+      sample_(sample),
+      copy_number_is_per_allele_(std::ranges::any_of(header.meta_lines, [](const auto& line) {
+        return line.starts_with("##fileformat=VCFv") && line >= "##fileformat=VCFv4.4";
+      })) {}
+
+void VcfParser::split_columns(std::string_view line, uint64_t line_number,
+                              VcfRecord& record) const {
+  size_t count = count_of('\t', line) + 1;
+  // Spreadsheets pad lines with tabs, and hand-made files stop after ALT whatever their header
+  // says.
+  for (; count > columns_ && line.ends_with('\t'); --count) line.remove_suffix(1);
+  const bool may_differ = columns_ == 0 || (columns_ < fixed_columns && count == least_columns);
+  if (count < least_columns || (count != columns_ && !may_differ)) {
+    fail_at(name_, line_number,
+            text("expected {} columns with tabs between them, and found {}",
+                 std::max(columns_, least_columns), count));
+  }
+  record.line = line;
+  for (std::string_view* column :
+       {&record.chrom, &record.pos, &record.id, &record.ref, &record.alts, &record.quality,
+        &record.filter, &record.info, &record.format}) {
+    *column = trim(take_until(line, '\t'));
+  }
+  for (size_t skipped = 0; skipped < sample_; ++skipped) take_until(line, '\t');
+  record.sample = take_until(line, '\t');
+}
+
+bool VcfParser::parse(std::string_view line, uint64_t line_number, VcfRecord& record,
+                      std::vector<Allele>& alleles) const {
+  if (trim(line).empty()) return false;
+  const auto fail = [&](std::string_view cause) { fail_at(name_, line_number, cause); };
+  if (line.starts_with('#')) {
+    fail("a header line follows the records; join VCFs with 'bcftools concat'");
+  }
+  split_columns(line, line_number, record);
+  if (record.chrom.empty()) fail("CHROM is empty");
+  const int64_t pos = parse_integer(record.pos).value_or(-1);
+  if (pos < 0 || pos > largest_position) {
+    fail(text("POS {} on {} is not a position", quote(record.pos), quote(record.chrom)));
+  }
+  const auto fail_bases = [&](std::string_view column, std::string_view value) {
+    fail(
+        text("{} {} at {}:{} is not a sequence of bases", column, quote(value), record.chrom, pos));
+  };
+  const Letters ref_letters = classify(record.ref);
+  if (ref_letters == Letters::other) fail_bases("REF", record.ref);
+
+  const size_t count = count_of(',', record.alts) + 1;
+  if (count > most_alleles) fail(text("the record is over the limit of {} ALTs", most_alleles));
+  std::string_view rest = record.alts;
+  for (uint32_t index = 0; index < count; ++index) {
+    const std::string_view alt = trim(take_until(rest, ','));
+    if (is_placeholder(alt)) continue;
+    Allele& allele = alleles.emplace_back(Allele{.chrom = record.chrom,
+                                                 .pos = pos,
+                                                 .ref = record.ref,
+                                                 .alt = alt,
+                                                 .info = record.info,
+                                                 .all_alts = record.alts,
+                                                 .alt_index = index});
+    const Letters letters = std::max(ref_letters, classify(alt));
+    if (letters == Letters::bases) continue;
+    if (letters == Letters::ambiguous) {
+      mark_unsupported(allele, "REF or ALT has a base other than A, C, G or T");
+    } else if (alt.ends_with('>') && alt.find('<') != std::string_view::npos) {
+      read_symbolic(record, allele);
+    } else if (is_breakend(alt)) {
+      mark_unsupported(allele, "breakends are not scored");
+    } else {
+      fail_bases("ALT", alt);
+    }
+  }
+  return true;
+}
+
+void VcfParser::read_symbolic(const VcfRecord& record, Allele& allele) const {
+  const std::string type = to_lower(allele.alt.substr(1, allele.alt.find_first_of(":>") - 1));
+  if (type == "del" || type == "cn0" || (type == "cnv" && is_loss(record, allele))) {
+    read_span(allele);
+  } else if (type == "dup") {
+    mark_unsupported(allele, "duplications are not scored");
+  } else if (type == "inv") {
+    mark_unsupported(allele, "inversions are not scored");
+  } else if (type.starts_with("cn")) {
+    mark_unsupported(allele, "copy-number variant not shown to be a loss; only losses are scored");
+  } else {
+    mark_unsupported(allele, "this kind of structural variant is not scored");
+  }
+}
+
+bool VcfParser::is_loss(const VcfRecord& record, const Allele& allele) const {
+  // One copy of X or Y may be normal, and the file does not say the patient's sex.
+  const double normal = is_sex_chromosome(record.chrom) ? 1 : 2;
+  const auto in_info = parse_number(allele_value(allele, "CN"));
+  if (in_info && copy_number_is_per_allele_) return *in_info < 1;
+  const auto in_sample = parse_number(record.sample_value("CN"));
+  return in_sample.value_or(in_info.value_or(normal)) <= normal - 0.5;
+}
+
+}  // namespace varfed

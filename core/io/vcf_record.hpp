@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/allele.hpp"
+#include "io/vcf_header.hpp"
+
+namespace varfed {
+
+inline constexpr size_t most_alleles = 10'000;
+
+/// The columns of one line. Those that the line lacks are empty.
+struct VcfRecord {
+  std::string_view line;
+  std::string_view chrom, pos, id, ref, alts, quality, filter, info, format;
+  std::string_view sample;  ///< the chosen sample's column
+
+  /// The chosen sample's value for a FORMAT key; empty if it has none.
+  std::string_view sample_value(std::string_view key) const;
+};
+
+/// Whether a sample has an allele. Without a call, it is not known.
+enum class Carried : uint8_t { unknown, no, yes };
+
+Carried is_carried(std::string_view genotype, uint32_t alt_index);
+
+/// Item `index` of a list with commas; empty if there are fewer.
+std::string_view list_item(std::string_view list, size_t index);
+
+class VcfParser {
+ public:
+  /// `name` is the file's, for messages. `sample` is an index into the header's samples.
+  VcfParser(std::string name, const VcfHeader& header, size_t sample = 0);
+
+  /// Splits a line and appends its alleles, less the placeholders. False for a blank line.
+  bool parse(std::string_view line, uint64_t line_number, VcfRecord& record,
+             std::vector<Allele>& alleles) const;
+
+ private:
+  void split_columns(std::string_view line, uint64_t line_number, VcfRecord& record) const;
+  void read_symbolic(const VcfRecord& record, Allele& allele) const;
+  bool is_loss(const VcfRecord& record, const Allele& allele) const;
+
+  std::string name_;
+  size_t columns_;
+  size_t sample_;
+  bool copy_number_is_per_allele_;
+};
+
+}  // namespace varfed
