@@ -7,18 +7,11 @@
 #include <vector>
 
 #include "base/parallel.hpp"
+#include "learn/labelled.hpp"
+#include "learn/model.hpp"
 #include "learn/training.hpp"
 
 namespace varfed {
-
-struct Model;
-
-/// The features that a study uses for one class of variant.
-struct ClassSchema {
-  VariantClass variant_class = VariantClass::any;
-  Schema schema;
-  bool operator==(const ClassSchema&) const = default;
-};
 
 /// What a study trains. All of it is public, and comes from the study file.
 struct LearningPlan {
