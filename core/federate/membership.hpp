@@ -1,0 +1,43 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "federate/site.hpp"
+
+// What the command and the page both do between a study file and its site.
+namespace varfed {
+
+/// Checks `terms.learning`, sets the sampling that it asks for, and returns the signed file.
+/// The creator joins the roster, with data, unless it is already there.
+std::string create_study(StudyTerms terms, const Identity& creator, const Secret& entropy);
+
+LearningPlan learning_plan(const Study& study);
+
+struct ConsentSection {
+  std::string title;
+  std::vector<std::string> lines;  ///< users' names are in them: show them as text
+  bool warning = false;
+};
+
+/// The terms in plain words, for a site to read before anything is sent.
+std::vector<ConsentSection> consent_terms(const Study& study);
+std::string consent_text(const Study& study);
+
+/// Throws, naming the difference, unless `pack` is one that the study lists. A site whose data is
+/// a feature table has none.
+void check_pack(const Study& study, const std::optional<StudyPack>& pack);
+
+/// A member's learning and the site that drives it.
+struct Membership {
+  /// `data` is empty for a coordinator. `ledger` must hold the study. See StudySite for the rest.
+  Membership(const Study& study, const Identity& identity, const Ledger& ledger,
+             std::vector<Dataset> data, ByteView stored, const Secret& entropy,
+             ParallelFor parallel = run_in_order);
+
+  StudyLearning learning;
+  StudySite site;
+};
+
+}  // namespace varfed

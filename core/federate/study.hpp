@@ -1,0 +1,91 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "federate/keys.hpp"
+#include "federate/study_learning.hpp"
+#include "privacy/accountant.hpp"
+
+namespace varfed {
+
+/// Milliseconds since 1970.
+using Time = int64_t;
+/// A place on the roster.
+using MemberId = uint16_t;
+
+inline constexpr size_t most_sites = 100;
+inline constexpr size_t most_members = 120;
+inline constexpr size_t largest_study_file = 4 << 20;
+
+struct StudyMember {
+  Card card;
+  bool has_data = true;  ///< false for a coordinator, who follows the study and gets the model
+};
+
+struct StudyPack {
+  std::string build;
+  std::string fingerprint;
+};
+
+/// Which sums ask only some of the sites.
+struct Sampling {
+  size_t cohort = 0;  ///< 0 for no sampling
+  uint32_t first_round = 0;
+  uint32_t end_round = 0;
+};
+
+/// What a study's creator chooses.
+struct StudyTerms {
+  std::string name;
+  std::vector<StudyMember> members;  ///< the creator among them
+  std::string aggregator;            ///< wss://…, or ws://… on loopback
+  std::vector<ClassSchema> schemas;
+  std::vector<StudyPack> packs;             ///< one for each build in use; none for feature tables
+  std::string learning = "{}";              ///< JSON that only StudyLearning reads
+  std::optional<Budget> budget = Budget{};  ///< none switches noise off
+  size_t colluders = 1;
+  Sampling sampling;
+  Time deadline = 0;
+  std::string varfed_version = VARFED_VERSION;
+};
+
+/// A study file whose signature and terms have been checked.
+struct Study : StudyTerms {
+  Hash hash{};  ///< bound into every signature and key derivation
+  MemberId creator = 0;
+  uint64_t seed = 0;  ///< public
+  Hash key_check{};   ///< shows each member that all were given one study key
+  std::vector<Bytes> sealed_keys;
+
+  /// The members with data.
+  std::vector<MemberId> sites() const;
+  /// Who is asked for a sum, in order: a sample drawn from the seed, or every site for a retry.
+  std::vector<MemberId> cohort_of(uint32_t round, bool retry) const;
+  size_t smallest_cohort() const { return sampling.cohort != 0 ? sampling.cohort : sites().size(); }
+  /// Throws if `card` is not on the roster.
+  MemberId find(const Card& card) const;
+  /// "A, B and C".
+  std::string names(const std::vector<MemberId>& ids) const;
+  Secret open_key(const Identity& member) const;
+};
+
+/// Checks the terms, draws the seed and the study key, and returns the signed file.
+std::string write_study(const StudyTerms& terms, const Identity& creator, const Secret& entropy);
+Study read_study(std::string_view file, const std::string& source);
+
+struct Address {
+  bool tls = false;
+  std::string host;  ///< an IPv6 address has no brackets
+  uint16_t port = 0;
+  std::string path;
+};
+/// Throws unless `url` is wss://, or ws:// on loopback.
+Address parse_address(std::string_view url);
+bool is_loopback(std::string_view host);
+
+/// "2027-01-31 09:30 UTC".
+std::string format_time(Time time);
+
+}  // namespace varfed
