@@ -67,7 +67,7 @@ OutputFile::OutputFile(std::string path, Care care) : path_(std::move(path)), ca
     const mode_t ordinary_mode = exists ? existing.st_mode & 0777 : 0666;
     draft_path_ = text("{}.{}.part", path_, getpid());
     unlink(draft_path_.c_str());
-    descriptor_ = open(draft_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+    descriptor_ = open(draft_path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
                        care == Care::secret ? 0600 : ordinary_mode);
   }
   if (descriptor_ < 0) fail();
@@ -87,6 +87,22 @@ void OutputFile::write(ByteView bytes) {
     if (count < 0 && errno != EINTR) fail();
     if (count > 0) bytes = bytes.subspan(static_cast<size_t>(count));
   }
+}
+
+void OutputFile::replace_start(size_t size, ByteView longer) {
+  const auto kept_from = static_cast<off_t>(size);
+  const auto shift = static_cast<off_t>(longer.size()) - kept_from;
+  Bytes block(size_t{1} << 20);
+  for (off_t end = lseek(descriptor_, 0, SEEK_END); end > kept_from;) {
+    const off_t count = std::min<off_t>(end - kept_from, std::ssize(block));
+    end -= count;
+    if (pread(descriptor_, block.data(), static_cast<size_t>(count), end) != count) fail();
+    lseek(descriptor_, end + shift, SEEK_SET);
+    write(ByteView(block).first(static_cast<size_t>(count)));
+  }
+  lseek(descriptor_, 0, SEEK_SET);
+  write(longer);
+  lseek(descriptor_, 0, SEEK_END);
 }
 
 void OutputFile::commit() {

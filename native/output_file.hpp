@@ -20,6 +20,10 @@ class OutputFile : public Sink {
   ~OutputFile() override;
 
   void write(ByteView bytes) override;
+  /// Whether what is written is seen at once, as on a pipe, and cannot be taken back.
+  bool is_stream() const { return draft_path_.empty(); }
+  /// Puts `longer` in place of the first `size` bytes of a file, moving the rest along.
+  void replace_start(size_t size, ByteView longer);
   void commit();
 
  private:

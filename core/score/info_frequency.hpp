@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/allele.hpp"
+#include "io/vcf_header.hpp"
+
+namespace varfed {
+
+/// Population frequencies that an annotation tool has put in INFO. AF and its kin are never
+/// among them: they describe the file's own samples.
+class InfoFrequency {
+ public:
+  explicit InfoFrequency(const VcfHeader& header);
+  std::optional<double> highest(const Allele& allele) const;
+
+ private:
+  std::vector<std::string> keys_;
+};
+
+}  // namespace varfed

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "io/gzip.hpp"
+#include "score/scorer.hpp"
+#include "score/vcf_output.hpp"
+
+namespace varfed {
+
+struct OutputFormat {
+  bool vcf = false;  ///< else TSV
+  bool bgzip = false;
+};
+
+/// By the ending: ".vcf" or anything else, perhaps followed by ".gz" or ".bgz".
+OutputFormat format_of(std::string_view file_name);
+
+/// What a result must travel with, as names and values: the version, the build, the pack, the
+/// model's hash and the research-use notice.
+std::vector<std::pair<std::string, std::string>> provenance(const ScoreJob& job);
+
+/// A file is `start`, then each chunk's text in order, then `end`. One writer for each thread.
+class ResultWriter {
+ public:
+  ResultWriter(const ScoreJob& job, OutputFormat format);
+
+  /// `undeclared` is the union of every writer's, so a VCF's header is best made last.
+  std::string start(const Declarations& undeclared = {});
+  /// Replaces `out`. `chosen` has a flag for each result, or is empty for all. A VCF keeps whole
+  /// records: each that has a chosen allele.
+  void write(const ScoredChunk& chunk, std::string& out, std::span<const uint8_t> chosen = {});
+  std::string end() const;
+
+  /// Header lines for what the records written use and the input's header lacks.
+  const Declarations& undeclared() const { return vcf_.undeclared(); }
+
+ private:
+  void compress(std::string& out);
+
+  const ScoreJob& job_;
+  OutputFormat format_;
+  VcfOutput vcf_;
+  std::optional<BgzipCompressor> compressor_;
+  std::string plain_;
+};
+
+}  // namespace varfed

@@ -1,0 +1,245 @@
+#include "score/scorer.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+
+namespace varfed {
+namespace {
+
+// Enough to fill the widest SIMD many times over, and few enough to stay in the cache.
+constexpr size_t batch_rows = 256;
+
+size_t find_sample(const ScoreJob& job) {
+  const std::vector<std::string>& samples = job.header.samples;
+  if (job.sample.empty()) return 0;
+  const auto found = std::ranges::find(samples, job.sample);
+  if (found != samples.end()) return static_cast<size_t>(found - samples.begin());
+  std::vector<std::string> first;
+  for (size_t index = 0; index < std::min<size_t>(samples.size(), 10); ++index) {
+    first.push_back(quote(samples[index]));
+  }
+  throw UsageError("{} has no sample {}; it has {}{}", job.input_name, quote(job.sample),
+                   samples.empty() ? "none" : join(first, ", "),
+                   samples.size() > first.size() ? " and more" : "");
+}
+
+void check_build(const ScoreJob& job, std::string_view contig, int64_t length) {
+  const std::string_view build = build_of_contig(contig, length);
+  if (build.empty() || job.pack->build().empty() || build == job.pack->build()) return;
+  throw Error("{} is on {}, going by the {} of {}, and {} is {}. Use a pack of the file's build",
+              job.input_name, build, length > 0 ? "length" : "name", contig, job.pack->name(),
+              job.pack->build());
+}
+
+Outcome outcome_of(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::none:
+      return Outcome::scored;
+    case Obstacle::unsupported:
+      return Outcome::unsupported;
+    case Obstacle::invalid_allele:
+      return Outcome::invalid_allele;
+    case Obstacle::unknown_contig:
+      return Outcome::unknown_contig;
+    case Obstacle::no_sequence:
+      return Outcome::no_sequence;
+    case Obstacle::ref_mismatch:
+      return Outcome::ref_mismatch;
+    case Obstacle::no_annotation:
+      return Outcome::no_annotation;
+  }
+  return Outcome::unsupported;
+}
+
+}  // namespace
+
+Scorer::Scorer(const ScoreJob& job)
+    : job_(job),
+      parser_(job.input_name, job.header, find_sample(job)),
+      featurizer_(job.pack, job.header, job.transcripts),
+      info_frequency_(job.header),
+      scores_(batch_rows),
+      kept_text_(size_t{256} << 10) {
+  plan_batches();
+  if (job.pack == nullptr) return;
+  cursor_.emplace(*job.pack);
+  const auto mitochondrion = job.pack->find_contig("MT");
+  for (const VcfHeader::Contig& contig : job.header.contigs) {
+    check_build(job, contig.name, contig.length);
+    other_mitochondrion_ |= mitochondrion && contig.length > 0 &&
+                            canonical_contig(contig.name) == "MT" &&
+                            contig.length != job.pack->contigs()[*mitochondrion].length;
+  }
+}
+
+void Scorer::plan_batches() {
+  if (featurizer_.source().empty()) return;
+  std::string lacking;
+  for (const Member& member : job_.model->members) {
+    Plan plan = featurizer_.plan(member.schema);
+    lacking = plan.lacking;
+    if (plan.usable()) batches_.push_back({.member = &member, .plan = std::move(plan)});
+  }
+  if (batches_.empty()) throw Error("the model cannot score {}: {}", job_.input_name, lacking);
+}
+
+const ScoredChunk& Scorer::score(const Chunk& chunk) {
+  scored_.records.clear();
+  scored_.alleles.clear();
+  scored_.results.clear();
+  scored_.tally = {};
+  for (Batch& batch : batches_) batch.waiting.clear();
+  kept_text_.release();
+  contig_as_written_ = {};
+
+  uint64_t line_number = chunk.first_line;
+  VcfRecord record;
+  for (std::string_view rest = chunk.text; !rest.empty(); ++line_number) {
+    const size_t first = scored_.alleles.size();
+    if (!parser_.parse(take_until(rest, '\n'), line_number, record, scored_.alleles)) continue;
+    scored_.records.push_back(record);
+    if (first == scored_.alleles.size()) ++scored_.tally.reference_blocks;
+    if (record.chrom != contig_as_written_) enter_contig(record.chrom);
+    for (const Allele& allele : std::span(scored_.alleles).subspan(first)) {
+      Result& result = scored_.results.emplace_back();
+      result.record = static_cast<uint32_t>(scored_.records.size() - 1);
+      add_context(allele, result);
+      describe(allele, result);
+    }
+  }
+  for (Batch& batch : batches_) predict(batch);
+  count_results();
+  return scored_;
+}
+
+void Scorer::enter_contig(std::string_view name) {
+  contig_as_written_ = name;
+  contig_ = canonical_contig(name);
+  if (!cursor_) return;
+  check_build(job_, name, 0);
+  contig_id_ = cursor_->find_contig(name);
+}
+
+void Scorer::add_context(const Allele& allele, Result& result) {
+  const VcfRecord& record = scored_.records.back();
+  result.genotype = record.sample_value("GT");
+  result.carried = is_carried(result.genotype, allele.alt_index);
+  result.depth = record.sample_value("DP");
+  // With several samples, INFO's depth is their sum.
+  if (result.depth.empty() && job_.header.samples.size() < 2) {
+    result.depth = info_value(record.info, "DP");
+  }
+  result.frequency = info_frequency_.highest(allele);
+  if (contig_id_ && (allele.ref == "-" || allele.alt == "-")) {
+    result.base_before = cursor_->base(*contig_id_, allele.pos - (allele.ref == "-" ? 1 : 2));
+  }
+}
+
+void Scorer::describe(const Allele& allele, Result& result) {
+  if (other_mitochondrion_ && contig_ == "MT") {
+    result.outcome = Outcome::unknown_contig;
+    result.note = "the file's mitochondrial genome is not the pack's: their lengths differ";
+    return;
+  }
+  const Description& description = featurizer_.describe(allele);
+  result.outcome = outcome_of(description.obstacle);
+  const bool ref_is_wrong = description.obstacle == Obstacle::ref_mismatch;
+  if (cursor_ && allele.form == Allele::Form::bases && allele.ref != "-" && contig_ != "MT") {
+    scored_.tally.refs_checked += ref_is_wrong || description.scorable() ? 1 : 0;
+    scored_.tally.refs_wrong += ref_is_wrong ? 1 : 0;
+  }
+  if (!description.scorable()) {
+    result.note = keep(description.note);
+    return;
+  }
+  add_effect(description, result);
+  enqueue(description, result);
+}
+
+void Scorer::add_effect(const Description& description, Result& result) {
+  const Effect& effect = description.effect;
+  result.terms = effect.terms;
+  result.gene = keep(effect.gene);
+  if (description.genes.size() > 1) {
+    result.gene = keep(join({description.genes.begin(), description.genes.end()}, "&"));
+  }
+  if (!effect.transcript.empty()) {
+    const Hgvs& hgvs = featurizer_.hgvs(effect);
+    result.transcript = keep(effect.transcript);
+    result.hgvs_coding = keep(hgvs.coding);
+    result.hgvs_protein = keep(hgvs.protein);
+  }
+  result.frequency = std::max(result.frequency, featurizer_.population_frequency());
+  if (contig_id_ && job_.pack->has_frequencies()) {
+    const Variant& variant = description.variant;
+    const auto in_pack = cursor_->frequency(*contig_id_, variant.start, variant.ref, variant.alt);
+    result.frequency = std::max(result.frequency, std::optional<double>(in_pack));
+  }
+}
+
+void Scorer::enqueue(const Description& description, Result& result) {
+  const VariantClass variant_class = class_of(description);
+  const auto batch = std::ranges::find_if(batches_, [&](const Batch& candidate) {
+    return candidate.member->variant_class == variant_class && featurizer_.has_data(candidate.plan);
+  });
+  if (batch == batches_.end()) {
+    result.outcome = Outcome::no_model;
+    result.note = varfed::describe(Outcome::no_model);
+    return;
+  }
+  const Classifier* classifier = &batch->member->classifier_for(contig_);
+  if (classifier != batch->classifier || batch->waiting.size() == batch_rows) predict(*batch);
+  batch->classifier = classifier;
+  batch->rows.resize(batch_rows * batch->plan.width);
+  featurizer_.fill(batch->plan, batch->rows.data() + batch->waiting.size() * batch->plan.width);
+  const int64_t length = description.variant.end - description.variant.start;
+  batch->waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1),
+                            stratum_of(variant_class, result.terms, length), contig_});
+}
+
+void Scorer::predict(Batch& batch) {
+  const size_t count = batch.waiting.size();
+  if (count == 0) return;
+  batch.classifier->predict({batch.rows.data(), count, batch.plan.width},
+                            std::span(scores_).first(count));
+  for (size_t row = 0; row < count; ++row) {
+    const Batch::Waiting& waiting = batch.waiting[row];
+    Result& result = scored_.results[waiting.result];
+    result.member = batch.member;
+    result.score = scores_[row];
+    result.verdict =
+        batch.member->calibration.verdict(result.score, waiting.stratum, waiting.contig);
+    result.note = note_for(result.verdict.caveat);
+  }
+  batch.waiting.clear();
+}
+
+void Scorer::count_results() {
+  Tally& tally = scored_.tally;
+  for (const Result& result : scored_.results) {
+    ++tally.by_outcome[static_cast<size_t>(result.outcome)];
+    if (result.member != nullptr) ++tally.by_call[static_cast<size_t>(result.verdict.call)];
+    if (result.carried == Carried::no) ++tally.not_carried;
+  }
+}
+
+Explanation Scorer::explain(size_t index) {
+  const Allele& allele = scored_.alleles.at(index);
+  const auto batch = std::ranges::find(batches_, scored_.results[index].member, &Batch::member);
+  if (batch == batches_.end()) throw Error("a variant without a score has no explanation");
+  std::vector<float> row(batch->plan.width);
+  featurizer_.describe(allele);
+  featurizer_.fill(batch->plan, row.data());
+  const Member& member = *batch->member;
+  return member.classifier_for(canonical_contig(allele.chrom)).explain(row, member.schema);
+}
+
+std::string_view Scorer::keep(std::string_view passing_text) {
+  if (passing_text.empty()) return {};
+  char* const copy = static_cast<char*>(kept_text_.allocate(passing_text.size(), 1));
+  std::ranges::copy(passing_text, copy);
+  return {copy, passing_text.size()};
+}
+
+}  // namespace varfed

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <memory_resource>
+
+#include "features/featurizer.hpp"
+#include "genome/pack.hpp"
+#include "score/info_frequency.hpp"
+#include "score/result.hpp"
+
+namespace varfed {
+
+/// What every Scorer of one run shares. It must outlive them, as must the pack and the model.
+struct ScoreJob {
+  std::string input_name;
+  VcfHeader header;
+  const Pack* pack = nullptr;  ///< null to score from the file's own annotations
+  const Model* model = nullptr;
+  std::string sample;                    ///< whose genotypes to show; empty for the first
+  std::vector<std::string> transcripts;  ///< the lab's own choice for their genes
+};
+
+/// Scores chunks of one file, in any order. Make one for each thread or worker.
+class Scorer {
+ public:
+  /// Throws if the header shows another build than the pack's, if it lacks the sample, or if no
+  /// part of the model can run on this input.
+  explicit Scorer(const ScoreJob& job);
+
+  const ScoredChunk& score(const Chunk& chunk);
+
+  /// Why an allele of the last chunk got its score, by the groups of its member's schema.
+  Explanation explain(size_t index);
+  /// For more about one allele than its Result holds: describe it again.
+  Featurizer& featurizer() { return featurizer_; }
+
+ private:
+  /// The rows that wait for one member of the model.
+  struct Batch {
+    const Member* member = nullptr;
+    Plan plan;
+    const Classifier* classifier = nullptr;
+    std::vector<float> rows;
+    struct Waiting {
+      uint32_t result;
+      Stratum stratum;
+      std::string_view contig;
+    };
+    std::vector<Waiting> waiting;
+  };
+
+  void plan_batches();
+  void enter_contig(std::string_view name);
+  void describe(const Allele& allele, Result& result);
+  void add_context(const Allele& allele, Result& result);
+  void add_effect(const Description& description, Result& result);
+  void enqueue(const Description& description, Result& result);
+  void predict(Batch& batch);
+  void count_results();
+  std::string_view keep(std::string_view passing_text);
+
+  const ScoreJob& job_;
+  VcfParser parser_;
+  Featurizer featurizer_;
+  std::optional<PackCursor> cursor_;
+  InfoFrequency info_frequency_;
+  bool other_mitochondrion_ = false;
+  std::vector<Batch> batches_;
+  std::vector<float> scores_;
+
+  std::string_view contig_as_written_;
+  std::string_view contig_;
+  std::optional<ContigId> contig_id_;
+  std::pmr::monotonic_buffer_resource kept_text_;
+  ScoredChunk scored_;
+};
+
+}  // namespace varfed

@@ -1,0 +1,63 @@
+#include "score/transcript_list.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/strings.hpp"
+#include "genome/pack.hpp"
+#include "io/lines.hpp"
+
+namespace varfed {
+namespace {
+
+std::string_view unversioned(std::string_view id) { return id.substr(0, id.rfind('.')); }
+
+bool is_accession(std::string_view word) {
+  constexpr std::string_view prefixes[] = {"NM_", "NR_", "XM_", "XR_", "ENST", "LRG_"};
+  return std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
+}
+
+std::unordered_set<std::string_view> transcripts_of(const Pack& pack) {
+  std::unordered_set<std::string_view> ids;
+  PackCursor cursor(pack);
+  for (ContigId contig = 0; contig < pack.contigs().size(); ++contig) {
+    for (const Transcript& transcript : cursor.transcripts(contig)) {
+      ids.insert(unversioned(transcript.id));
+      if (!transcript.refseq_id.empty()) ids.insert(unversioned(transcript.refseq_id));
+    }
+  }
+  return ids;
+}
+
+}  // namespace
+
+std::vector<std::string> read_transcript_list(Source& source, const Pack* pack) {
+  std::unordered_set<std::string_view> in_pack;
+  if (pack != nullptr) in_pack = transcripts_of(*pack);
+  std::vector<std::string> transcripts;
+  LineReader lines(source);
+  for (std::string_view line; lines.next(line);) {
+    std::string words(take_until(line, '#'));
+    std::ranges::replace_if(
+        words,
+        [](char c) { return std::string_view("\t,;|\"()").find(c) != std::string_view::npos; },
+        ' ');
+    const size_t before = transcripts.size();
+    std::string_view absent;
+    for (const std::string_view word : split(words, ' ')) {
+      if (pack == nullptr ? is_accession(word) : in_pack.contains(unversioned(word))) {
+        transcripts.emplace_back(word);
+      } else if (is_accession(word)) {
+        absent = word;
+      }
+    }
+    // A line may give one transcript by both its RefSeq and its Ensembl name.
+    if (pack != nullptr && transcripts.size() == before && !absent.empty()) {
+      lines.fail("{} has no transcript {}", pack->name(), quote(absent));
+    }
+  }
+  if (transcripts.empty()) throw Error("{} names no transcript, such as NM_007294", source.name());
+  return transcripts;
+}
+
+}  // namespace varfed

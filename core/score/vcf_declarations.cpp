@@ -1,0 +1,75 @@
+#include "score/vcf_declarations.hpp"
+
+#include "base/strings.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr size_t most_declarations = 100'000;
+constexpr std::string_view description = "Description=\"Not declared in the input\"";
+
+/// The Number and Type that the VCF specification reserves for a key, or else any text.
+std::string_view type_of(std::string_view key, bool in_format) {
+  if (key == "END" || key == "DP" || key == "AN" || key == "GQ") return "Number=1,Type=Integer";
+  if (key == "AC") return "Number=A,Type=Integer";
+  if (key == "AF") return "Number=A,Type=Float";
+  if (key == "SVLEN") return "Number=.,Type=Integer";
+  if (in_format && key == "GT") return "Number=1,Type=String";
+  if (in_format && key == "AD") return "Number=R,Type=Integer";
+  if (in_format && key == "PL") return "Number=G,Type=Integer";
+  if (in_format && key == "GL") return "Number=G,Type=Float";
+  return "Number=.,Type=String";
+}
+
+}  // namespace
+
+// Splitting INFO costs as much as scoring, so a header that declares any keys is taken at its word.
+UndeclaredNames::UndeclaredNames(const VcfHeader& header)
+    : examines_info_(header.info_keys.empty()) {
+  filters_.known = {"PASS"};
+  for (const std::string& line : header.meta_lines) {
+    if (line.starts_with("##contig=")) contigs_.known.emplace(meta_value(line, "ID"));
+    if (line.starts_with("##FILTER=")) filters_.known.emplace(meta_value(line, "ID"));
+    if (line.starts_with("##FORMAT=")) formats_.known.emplace(meta_value(line, "ID"));
+  }
+}
+
+bool UndeclaredNames::is_new(Kind& kind, std::string_view name) const {
+  if (name.empty() || name == "." || kind.known.contains(name)) return false;
+  // Such a name would break out of its header line.
+  if (name.find_first_of(",<>\" ") != std::string_view::npos) return false;
+  return declarations_.size() < most_declarations && kind.known.emplace(name).second;
+}
+
+void UndeclaredNames::examine(const VcfRecord& record) {
+  const auto for_each_new = [this](Kind& kind, std::string_view names, char separator,
+                                   auto declare) {
+    if (names == kind.last) return;
+    kind.last = names;
+    while (!names.empty()) {
+      const std::string_view name = take_until(names, separator);
+      if (is_new(kind, name)) declarations_.insert(declare(name));
+    }
+  };
+  for_each_new(contigs_, record.chrom, '\t',
+               [](auto name) { return text("##contig=<ID={}>", name); });
+  for_each_new(filters_, record.filter, ';',
+               [](auto name) { return text("##FILTER=<ID={},{}>", name, description); });
+  for_each_new(formats_, record.format, ':', [](auto name) {
+    return text("##FORMAT=<ID={},{},{}>", name, type_of(name, true), description);
+  });
+  if (examines_info_) examine_info(record.info);
+}
+
+void UndeclaredNames::examine_info(std::string_view info) {
+  while (!info.empty()) {
+    const std::string_view entry = take_until(info, ';');
+    const std::string_view key = entry.substr(0, entry.find('='));
+    if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) continue;
+    declarations_.insert(text("##INFO=<ID={},{},{}>", key,
+                              key == entry ? "Number=0,Type=Flag" : type_of(key, false),
+                              description));
+  }
+}
+
+}  // namespace varfed

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "io/vcf_record.hpp"
+
+namespace varfed {
+
+/// "##" lines.
+using Declarations = std::set<std::string>;
+
+/// Finds what records use and their header does not declare, for which bcftools would warn.
+class UndeclaredNames {
+ public:
+  explicit UndeclaredNames(const VcfHeader& header);
+  void examine(const VcfRecord& record);
+  const Declarations& declarations() const { return declarations_; }
+
+ private:
+  struct Kind {
+    std::set<std::string, std::less<>> known;
+    std::string last;  ///< neighbouring records mostly repeat it
+  };
+  bool is_new(Kind& kind, std::string_view name) const;
+  void examine_info(std::string_view info);
+
+  Kind contigs_, filters_, formats_, info_keys_;
+  bool examines_info_;
+  Declarations declarations_;
+};
+
+}  // namespace varfed
