@@ -7,6 +7,13 @@
 
 namespace varfed {
 
+void shapley_weights(std::span<double> weights) {
+  const size_t players = weights.size();
+  for (size_t k = 0; k < players; ++k) {
+    weights[k] = k == 0 ? 1.0 / players : weights[k - 1] * k / (players - k);
+  }
+}
+
 Explanation Classifier::explain(std::span<const float> row, const Schema& schema) const {
   const size_t groups = schema.groups.size();
   if (groups > most_enumerated_groups) {
@@ -24,10 +31,8 @@ Explanation Classifier::explain(std::span<const float> row, const Schema& schema
     predict({masked.data(), 1, masked.size()}, {&scores[known], 1});
   }
 
-  // The chance that exactly a given set of k others precedes a group in a random order.
-  std::vector<double> chance(groups, 1.0 / static_cast<double>(groups));
-  for (size_t k = 1; k < groups; ++k) chance[k] = chance[k - 1] * k / (groups - k);
-
+  std::vector<double> chance(groups);
+  shapley_weights(chance);
   Explanation explanation{.baseline = scores[0], .by_group = std::vector<double>(groups)};
   for (size_t known = 0; known < scores.size(); ++known) {
     for (size_t group = 0; group < groups; ++group) {

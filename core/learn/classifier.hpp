@@ -17,6 +17,10 @@ struct Explanation {
   std::vector<double> by_group;  ///< in the schema's order
 };
 
+/// For a game of weights.size() players, writes at k the chance that, in a random order, exactly a
+/// given set of k others comes before a player.
+void shapley_weights(std::span<double> weights);
+
 /// A trained function from features to a score. Safe to share between threads.
 class Classifier {
  public:

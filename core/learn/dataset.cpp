@@ -1,9 +1,12 @@
 #include "learn/dataset.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <unordered_map>
 
 #include "base/error.hpp"
+#include "base/random.hpp"
 #include "base/strings.hpp"
 
 namespace varfed {
@@ -56,6 +59,21 @@ std::vector<uint32_t> group_of_columns(const Schema& schema) {
     group_of.insert(group_of.end(), schema.groups[group].columns.size(), group);
   }
   return group_of;
+}
+
+std::vector<uint64_t> row_identities(const Dataset& data) {
+  const MatrixView matrix = data.matrix();
+  std::vector<uint64_t> identities(data.size());
+  for (size_t row = 0; row < data.size(); ++row) {
+    uint64_t& identity = identities[row];
+    identity = data.info[row].identity;
+    if (identity != 0) continue;
+    for (const float value : matrix.row(row)) {
+      // The bits of a NaN differ between platforms.
+      identity = mix(identity, std::isnan(value) ? ~0U : std::bit_cast<uint32_t>(value));
+    }
+  }
+  return identities;
 }
 
 std::vector<std::vector<uint32_t>> privacy_units(const Dataset& data) {

@@ -63,6 +63,9 @@ void append_rows(Dataset& data, const Dataset& more);
 /// For each column, the index of its group.
 std::vector<uint32_t> group_of_columns(const Schema& schema);
 
+/// Each row's RowInfo::identity or, where that is 0, a hash of its values.
+std::vector<uint64_t> row_identities(const Dataset& data);
+
 /// The rows of each unit that noise protects: one patient's, or a lone row that names no patient.
 std::vector<std::vector<uint32_t>> privacy_units(const Dataset& data);
 

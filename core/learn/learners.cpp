@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "learn/trees/tree_learners.hpp"
 
 namespace varfed {
 namespace {
@@ -24,7 +25,10 @@ Settings checked_settings(const Learner& learner, const Recipe& recipe, SumKind 
 }  // namespace
 
 std::span<const Learner> learners() {
-  static const std::vector<Learner> all = {};
+  static const std::vector<Learner> all = {
+      boosted_trees_learner(), random_forest_learner(), extra_trees_learner(),
+      adaboost_learner(),      decision_tree_learner(),
+  };
   return all;
 }
 

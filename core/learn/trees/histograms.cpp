@@ -1,0 +1,172 @@
+#include "learn/trees/histograms.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+namespace varfed::trees {
+namespace {
+
+constexpr size_t most_codes = 256;
+/// So many rows cannot overflow either half of a Packed.
+constexpr size_t chunk_rows = (int64_t{1} << 31) / largest_gradient - 1;
+
+struct Bundle {
+  std::vector<uint32_t> columns;
+  std::vector<uint8_t> codes;      ///< for each row
+  std::vector<uint32_t> examples;  ///< for each code, a row that has it
+};
+
+/// Adds a column, unless the bundle would then have more than `limit` codes.
+bool try_adding(Bundle& bundle, const BinnedData& data, uint32_t column, size_t limit,
+                std::vector<uint8_t>& spare) {
+  const size_t bins = data.columns[column].edges.size() + 1;
+  const uint8_t* old_codes = bundle.codes.data();
+  const uint8_t* column_bins = data.column(column);
+  uint8_t* new_codes = spare.data();
+  std::vector<int16_t> code_of_pair(std::max<size_t>(bundle.examples.size(), 1) * bins, -1);
+  std::vector<uint32_t> examples;
+  for (uint32_t row = 0, rows = static_cast<uint32_t>(data.rows); row < rows; ++row) {
+    int16_t& code = code_of_pair[old_codes[row] * bins + column_bins[row]];
+    if (code < 0) [[unlikely]] {
+      if (examples.size() == limit) return false;
+      code = static_cast<int16_t>(examples.size());
+      examples.push_back(row);
+    }
+    new_codes[row] = static_cast<uint8_t>(code);
+  }
+  bundle.columns.push_back(column);
+  bundle.codes.swap(spare);
+  bundle.examples = std::move(examples);
+  return true;
+}
+
+std::vector<Bundle> find_bundles(const BinnedData& data) {
+  constexpr size_t tries = 4;
+  // Each code costs something at every node, which few rows do not repay.
+  const size_t limit = std::clamp<size_t>(data.rows / 128, 16, most_codes);
+  std::vector<Bundle> bundles;
+  std::vector<uint8_t> spare(data.rows);
+  for (uint32_t column = 0; column < data.columns.size(); ++column) {
+    if (data.columns[column].edges.empty()) continue;
+    bool placed = false;
+    for (size_t back = 1; !placed && back <= std::min(tries, bundles.size()); ++back) {
+      Bundle& bundle = bundles[bundles.size() - back];
+      placed = try_adding(bundle, data, column, std::max(limit, bundle.examples.size()), spare);
+    }
+    if (placed) continue;
+    bundles.push_back({.codes = std::vector<uint8_t>(data.rows)});
+    try_adding(bundles.back(), data, column, most_codes, spare);
+  }
+  return bundles;
+}
+
+/// A little over the codes, so that bundles' commonest codes fall in different sets of the cache.
+using Joint = std::array<std::array<Packed, most_codes + 8>, Histograms::slab_width>;
+
+template <size_t Bundles>
+void add_joint(const uint8_t* codes, std::span<const uint32_t> rows, const Packed* gradients,
+               Joint& joint) {
+  constexpr size_t ahead = 12;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    const size_t soon = rows[std::min(index + ahead, rows.size() - 1)];
+    __builtin_prefetch(codes + soon * Histograms::slab_width);
+    __builtin_prefetch(gradients + soon);
+    const Packed gradient = gradients[rows[index]];
+    const uint8_t* row = codes + rows[index] * Histograms::slab_width;
+#pragma GCC unroll 16
+    for (size_t bundle = 0; bundle < Bundles; ++bundle) joint[bundle][row[bundle]] += gradient;
+  }
+}
+
+constexpr auto joint_adders = []<size_t... Bundles>(std::index_sequence<Bundles...>) {
+  return std::array{add_joint<Bundles>...};
+}(std::make_index_sequence<Histograms::slab_width + 1>());
+
+void add_unpacked(Packed packed, int64_t* entry) {
+  entry[0] += unpack(packed).gradient;
+  entry[1] += unpack(packed).hessian;
+}
+
+}  // namespace
+
+Histograms::Histograms(const BinnedData& data) : data_(data), members_(data.columns.size()) {
+  const std::vector<Bundle> bundles = find_bundles(data);
+  slabs_.resize(std::max<size_t>((bundles.size() + slab_width - 1) / slab_width, 1));
+  for (size_t index = 0; index < bundles.size(); ++index) {
+    const Bundle& bundle = bundles[index];
+    const size_t part = index * slabs_.size() / bundles.size();
+    Slab& slab = slabs_[part];
+    const size_t place = slab.code_counts.size();
+    slab.code_counts.push_back(bundle.examples.size());
+    slab.codes.resize(data.rows * slab_width);
+    for (size_t row = 0; row < data.rows; ++row) {
+      slab.codes[row * slab_width + place] = bundle.codes[row];
+    }
+    for (const uint32_t column : bundle.columns) {
+      members_[column] = {.slab = part, .bundle = place};
+      for (const uint32_t row : bundle.examples) {
+        members_[column].bin_of_code.push_back(data.column(column)[row]);
+      }
+    }
+  }
+}
+
+void Histograms::add(size_t part, std::span<const uint32_t> rows, const Packed* gradients,
+                     const Layout& layout, std::span<int64_t> histogram) const {
+  for (size_t first = 0; first < rows.size(); first += chunk_rows) {
+    add_chunk(part, rows.subspan(first, std::min(chunk_rows, rows.size() - first)), gradients,
+              layout, histogram);
+  }
+}
+
+bool Histograms::joint_is_cheaper(size_t part, size_t rows, const Layout& layout) const {
+  size_t joint = rows * slabs_[part].code_counts.size();
+  size_t direct = 0;
+  for (const Layout::Entry& entry : layout.entries) {
+    if (members_[entry.column].slab != part) continue;
+    joint += 2 * members_[entry.column].bin_of_code.size();
+    direct += 2 * rows;
+  }
+  return joint < direct;
+}
+
+void Histograms::add_chunk(size_t part, std::span<const uint32_t> rows, const Packed* gradients,
+                           const Layout& layout, std::span<int64_t> histogram) const {
+  const Slab& slab = slabs_[part];
+  const bool use_joint = joint_is_cheaper(part, rows.size(), layout);
+  Joint joint;
+  if (use_joint) {
+    for (size_t bundle = 0; bundle < slab.code_counts.size(); ++bundle) {
+      std::fill_n(joint[bundle].begin(), slab.code_counts[bundle], 0);
+    }
+    joint_adders[slab.code_counts.size()](slab.codes.data(), rows, gradients, joint);
+  }
+  if (part == 0) {
+    Packed total = 0;
+    if (use_joint) {
+      total = std::reduce(joint[0].data(), joint[0].data() + slab.code_counts[0]);
+    } else {
+      for (const uint32_t row : rows) total += gradients[row];
+    }
+    add_unpacked(total, histogram.data());
+  }
+  for (const Layout::Entry& entry : layout.entries) {
+    const Member& member = members_[entry.column];
+    if (member.slab != part) continue;
+    std::array<Packed, most_bins + 1> bins;
+    std::fill_n(bins.begin(), entry.bins + 1, 0);
+    if (use_joint) {
+      const Packed* by_code = joint[member.bundle].data();
+      for (const uint8_t bin : member.bin_of_code) bins[bin] += *by_code++;
+    } else {
+      const uint8_t* bin_of_row = data_.column(entry.column);
+      for (const uint32_t row : rows) bins[bin_of_row[row]] += gradients[row];
+    }
+    int64_t* out = &histogram[entry.offset];
+    for (size_t bin = 0; bin < entry.bins; ++bin) add_unpacked(bins[bin + 1], out + 2 * bin);
+  }
+}
+
+}  // namespace varfed::trees

@@ -1,0 +1,96 @@
+#include "learn/trees/tree_learners.hpp"
+
+#include "base/error.hpp"
+#include "learn/trees/binning.hpp"
+#include "learn/trees/tree_classifier.hpp"
+#include "learn/trees/tree_training.hpp"
+
+namespace varfed {
+namespace {
+
+using trees::Method;
+using trees::TreeSettings;
+
+TreeSettings defaults(Method method) {
+  switch (method) {
+    case Method::gradient_boosting:
+      return {.trees = 200,
+              .depth = 6,
+              .learning_rate = 0.06,
+              .l2 = 5,
+              .least_leaf_weight = 1,
+              .row_share = 0.8,
+              .column_share = 0.5,
+              .validation_share = 0.1};
+    case Method::adaboost:
+      return {.trees = 200, .depth = 1, .learning_rate = 0.5};
+    case Method::random_forest:
+    case Method::extra_trees:
+      return {.trees = 100, .depth = 20, .least_leaf_weight = 3, .column_share = 0};
+    case Method::one_tree:
+      break;
+  }
+  return {.depth = 8, .least_leaf_weight = 20};
+}
+
+TreeSettings read_tree_settings(Settings& in, Method method, SumKind sums) {
+  if (sums == SumKind::noised) {
+    throw UsageError("of the tree learners only \"trees\" can be trained under noise");
+  }
+  TreeSettings out = defaults(method);
+  out.method = method;
+  if (method != Method::one_tree) out.trees = in.integer("trees", out.trees, 1, trees::most_trees);
+  out.depth = in.integer("depth", out.depth, 1, trees::most_depth);
+  out.bins = in.integer("bins", out.bins, 2, trees::most_bins);
+  out.least_leaf_weight = in.number("least_leaf_weight", out.least_leaf_weight, 0, 1e9);
+  out.column_share = in.number("column_share", out.column_share, 0, 1);
+  out.balanced = in.flag("balanced", out.balanced);
+  out.pathogenic_weight = in.number("pathogenic_weight", out.pathogenic_weight, 0.01, 100);
+  if (method == Method::gradient_boosting || method == Method::adaboost) {
+    out.learning_rate = in.number("learning_rate", out.learning_rate, 0.001, 2);
+  }
+  if (method == Method::gradient_boosting) {
+    out.l2 = in.number("l2", out.l2, 0, 1e9);
+    out.row_share = in.number("row_share", out.row_share, 0.01, 1);
+    out.patience = in.integer("patience", out.patience, 0, trees::most_trees);
+    out.validation_share = in.number("validation_share", out.validation_share, 0.01, 0.5);
+  }
+  return out;
+}
+
+template <Method Which>
+Learner tree_learner(std::string_view name, std::string_view summary) {
+  return {.name = name,
+          .summary = summary,
+          .read_settings = [](Settings& in, SumKind sums) { read_tree_settings(in, Which, sums); },
+          .begin =
+              [](Settings& in, const Dataset& data, const TrainingContext& context) {
+                return begin_trees(read_tree_settings(in, Which, context.sums), data, context);
+              }};
+}
+
+}  // namespace
+
+Learner boosted_trees_learner() {
+  Learner learner = tree_learner<Method::gradient_boosting>("trees", "gradient-boosted trees");
+  learner.load = trees::load_trees;
+  return learner;
+}
+
+Learner random_forest_learner() {
+  return tree_learner<Method::random_forest>("random-forest", "a random forest");
+}
+
+Learner extra_trees_learner() {
+  return tree_learner<Method::extra_trees>("extra-trees", "extremely randomised trees");
+}
+
+Learner adaboost_learner() {
+  return tree_learner<Method::adaboost>("adaboost", "AdaBoost on small trees");
+}
+
+Learner decision_tree_learner() {
+  return tree_learner<Method::one_tree>("decision-tree", "one decision tree");
+}
+
+}  // namespace varfed
