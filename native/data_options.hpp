@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <vector>
 
 #include "command.hpp"
-#include "learn/labelled.hpp"
+#include "evaluate/sampling.hpp"
 #include "learn/model.hpp"
 
 namespace varfed {
@@ -14,18 +13,25 @@ namespace varfed {
 struct DataOptions {
   std::vector<std::string> paths;  ///< each command has its own option for these
   std::string pack_path;
-  LabelledOptions labelled;
+  LabelledOptions labelled;  ///< an item of a list may hold several, with commas between
+  std::vector<std::string> classes;
+  RowFilters filters;
 
-  /// --pack, --where, --autosomes-only and the label, site and patient columns.
+  /// --pack, --where, --classes, --autosomes-only and the label, site and patient columns.
   std::vector<Option> row_options();
   /// --groups, --columns, --ignore and --column-group, for commands that choose their features.
   std::vector<Option> feature_options();
+  /// --benign-within and --match-lengths.
+  std::vector<Option> filter_options();
 
   /// Opens the pack, reads the files, and says what was used and what was left out.
   Labelled read() const;
   /// Every file that `read` opens, for refuse_to_overwrite.
   std::vector<std::string> inputs() const;
 };
+
+/// The JSON object for the KEY=VALUE items of --set.
+std::string settings_json(const std::vector<std::string>& assignments);
 
 /// A model file, or the bundled models for "" and "bundled", or one of them for "bundled:NAME".
 Model open_model(const std::string& path);

@@ -32,9 +32,10 @@ struct LabelledOptions {
   /// "COLUMN=VALUE", "COLUMN=VALUE|VALUE" or "COLUMN!=VALUE": rows must meet them all.
   std::vector<std::string> where;
   bool autosomes_only = false;
-  std::string label_column;    ///< or a VCF's INFO key; empty for the usual names
-  std::string site_column;     ///< the same
-  std::string patient_column;  ///< the same
+  std::vector<VariantClass> classes;  ///< empty for all
+  std::string label_column;           ///< or a VCF's INFO key; empty for the usual names
+  std::string site_column;            ///< the same
+  std::string patient_column;         ///< the same
   /// Columns of other tools' scores, kept beside the rows and never features.
   std::vector<std::string> compared_columns;
 };
@@ -42,12 +43,12 @@ struct LabelledOptions {
 /// What became of a row of the input.
 enum class Fate : uint8_t {
   used,
-  not_chosen,  ///< by `where` or `autosomes_only`
+  not_chosen,  ///< by `where`, `autosomes_only`, `classes` or a later choice of rows
   no_label,
   uncertain,
   conflicting,
   contradicted,  ///< the same variant has the other label in another row
-  repeated,      ///< the same variant, label and site as an earlier row
+  repeated,  ///< the variant and label of an earlier row; of the same site, given a `site_column`
   wrong_reference,
   no_sequence,
   not_scorable,
@@ -81,8 +82,11 @@ Labelled read_labelled(std::span<Source* const> sources, const Pack* pack,
                        const LabelledOptions& options);
 Labelled read_labelled(Source& source, const Pack* pack, const LabelledOptions& options);
 
+/// Such as "uncertain significance"; empty for a row that is used.
+std::string_view reason_for(Fate fate);
+
 struct LeftOut {
-  std::string_view reason;  ///< such as "of uncertain significance"
+  std::string_view reason;
   size_t rows = 0;
 };
 std::vector<LeftOut> left_out(const Labelled& labelled);

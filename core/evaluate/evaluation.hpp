@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "learn/labelled.hpp"
+#include "learn/model.hpp"
+
+namespace varfed {
+
+/// What one dataset's rows scored. NaN where a row has no score.
+struct DatasetScores {
+  std::vector<float> scores;
+  Calibration calibration;
+  /// The scores of further runs, each trained on another balanced subsample.
+  std::vector<std::vector<float>> repeats;
+};
+
+struct Evaluation {
+  std::string method;                   ///< in plain words
+  std::vector<DatasetScores> datasets;  ///< in the order of Labelled::datasets
+};
+
+/// For LabelledOptions::schemas, so that dataset i holds the rows for member i.
+std::vector<ClassSchema> schemas_of(const Model& model);
+
+/// Each row is scored as `varfed score` would: in a bundle, by the classifier that never saw it.
+std::vector<float> score_rows(const Member& member, const Dataset& data);
+
+/// `labelled` was read with `schemas_of(model)`.
+Evaluation apply_model(const Model& model, const Labelled& labelled);
+
+/// A TSV with a line for each input row, in order: label, score, call, class, kind and note.
+std::string predictions_table(const Labelled& labelled, const Evaluation& evaluation);
+
+}  // namespace varfed

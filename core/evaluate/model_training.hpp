@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "evaluate/evaluation.hpp"
+#include "evaluate/folds.hpp"
+#include "learn/learners.hpp"
+
+namespace varfed {
+
+struct TrainingOptions {
+  enum class Product : uint8_t {
+    model,   ///< trained on all rows, and calibrated by cross-validation
+    bundle,  ///< the same, and the classifier of each chromosome's fold
+    scores,  ///< held-out scores alone, which must be of whole chromosomes
+  };
+
+  Recipe recipe;
+  Product product = Product::model;
+  size_t folds = 5;  ///< or each_chromosome, as in every bundle
+  /// Train on equally many rows of each label, and at most this many; 0 to train on all.
+  size_t balanced = 0;
+  size_t repeats = 1;  ///< runs of cross-validation, each with another seed
+  uint64_t seed = 1;
+  std::string name;  ///< members are called "CLASS/NAME", or without one "CLASS"
+};
+
+struct Trained {
+  Model model;  ///< without members, for Product::scores
+  Evaluation held_out;
+};
+
+/// Cross-validation and training as independent tasks, each of which trains one classifier. Workers
+/// that make this from the same data and options may share the tasks out, and any may finish.
+class ModelTraining {
+ public:
+  /// Throws, with the reason, if no dataset can be trained on. They must outlive it.
+  ModelTraining(std::span<const Dataset> datasets, TrainingOptions options);
+
+  /// Classes passed over, columns that give the label away, and folds that are not by chromosome.
+  const std::vector<std::string>& warnings() const { return warnings_; }
+
+  size_t task_count() const { return tasks_.size(); }
+  Bytes run_task(size_t index, const ParallelFor& parallel = run_in_order) const;
+  /// `results` holds every task's, in their order.
+  Trained finish(std::span<const Bytes> results) const;
+
+  /// `progress` is told how many tasks are done, from whichever thread did the last.
+  Trained run(const ParallelFor& parallel = run_in_order,
+              const std::function<void(size_t done)>& progress = {}) const;
+
+ private:
+  struct Task {
+    size_t dataset;
+    size_t fold;  ///< one past the last for the classifier that sees every row
+    size_t repeat;
+  };
+
+  void plan(size_t dataset);
+  bool keeps_classifier(const Task& task) const;
+  std::string method() const;
+
+  std::span<const Dataset> datasets_;
+  TrainingOptions options_;
+  std::vector<Folds> folds_;
+  std::vector<Task> tasks_;
+  std::vector<std::string> warnings_;
+};
+
+}  // namespace varfed

@@ -1,0 +1,117 @@
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "evaluate/report.hpp"
+
+namespace varfed {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Six places keep the file small. NaN is written as null.
+double rounded(double value) { return std::round(value * 1e6) / 1e6; }
+
+/// A curve as one array for each named value.
+template <class Points, class Values>
+Json columns(const Points& points, std::initializer_list<const char*> names, const Values& values) {
+  Json result;
+  for (size_t index = 0; index < names.size(); ++index) {
+    std::vector<double> column;
+    for (const auto& point : points) column.push_back(rounded(values(point)[index]));
+    result[names.begin()[index]] = column;
+  }
+  return result;
+}
+
+Json threshold_json(const Ranking& ranking) {
+  return columns(
+      threshold_curve(ranking),
+      {"threshold", "sensitivity", "false_positive_rate", "precision", "balanced_accuracy"},
+      [](const ThresholdPoint& point) {
+        const Confusion& at = point.confusion;
+        return std::array<double, 5>{point.threshold, at.sensitivity(), 1 - at.specificity(),
+                                     at.ppv(), at.balanced_accuracy()};
+      });
+}
+
+void add_curves(const Ranking& ranking, Json& json) {
+  const std::vector<CautiousPoint> cautious = cautious_curve(ranking);
+  json["cautious"] = nullptr;
+  if (const auto point = cautious_threshold(cautious, cautious_accuracy)) {
+    json["cautious"] = {{"threshold", point->threshold},
+                        {"coverage", rounded(point->coverage)},
+                        {"balanced_accuracy", rounded(point->confusion.balanced_accuracy())}};
+  }
+  json["curves"]["thresholds"] = threshold_json(ranking);
+  json["curves"]["cautious"] = columns(
+      cautious, {"threshold", "coverage", "balanced_accuracy"}, [](const CautiousPoint& point) {
+        return std::array{point.threshold, point.coverage, point.confusion.balanced_accuracy()};
+      });
+  json["curves"]["calibration"] =
+      columns(calibration_curve(ranking), {"mean_score", "pathogenic_share", "rows"},
+              [](const CalibrationPoint& point) {
+                return std::array{point.mean_score, point.pathogenic_share,
+                                  static_cast<double>(point.rows)};
+              });
+}
+
+void add_figures(const Figures& figures, Json& json) {
+  constexpr std::pair<const char*, double Metrics::*> named[] = {
+      {"auc", &Metrics::auc},
+      {"pr_auc", &Metrics::pr_auc},
+      {"balanced_accuracy", &Metrics::balanced_accuracy},
+      {"sensitivity", &Metrics::sensitivity},
+      {"specificity", &Metrics::specificity},
+      {"mcc", &Metrics::mcc},
+      {"ppv", &Metrics::ppv}};
+  json["pathogenic"] = figures.ranking.pathogenic;
+  json["benign"] = figures.ranking.benign;
+  json["threshold"] = rounded(figures.threshold);
+  for (const auto& [name, figure] : named) json[name] = rounded(figures.metrics.*figure);
+  for (const auto& [name, figure] : named) {
+    json["intervals"][name] = {rounded(figures.intervals.low.*figure),
+                               rounded(figures.intervals.high.*figure)};
+  }
+}
+
+Json spread_json(const Spread& spread) {
+  return {{"mean", rounded(spread.mean)}, {"deviation", rounded(spread.deviation)}};
+}
+
+Json subset_json(const SubsetReport& subset) {
+  Json json = {{"name", subset.name()}, {"class", subset.variant_class}, {"kind", subset.kind}};
+  add_figures(subset.figures, json);
+  for (const Call call : {Call::damaging, Call::uncertain, Call::tolerated}) {
+    json["calls"]["pathogenic"][name_of(call)] = subset.calls[1][static_cast<size_t>(call)];
+    json["calls"]["benign"][name_of(call)] = subset.calls[0][static_cast<size_t>(call)];
+  }
+  if (subset.auc_over_repeats) {
+    json["repeats"] = {{"auc", spread_json(*subset.auc_over_repeats)},
+                       {"balanced_accuracy", spread_json(*subset.accuracy_over_repeats)}};
+  }
+  if (subset.is_headline()) add_curves(subset.figures.ranking, json);
+  json["compared"] = Json::array();
+  for (const Comparison& tool : subset.compared) {
+    Json theirs = {
+        {"name", tool.name}, {"reversed", tool.reversed}, {"our_auc", rounded(tool.our_auc)}};
+    add_figures(tool.figures, theirs);
+    theirs["curves"]["thresholds"] = threshold_json(tool.figures.ranking);
+    json["compared"].push_back(std::move(theirs));
+  }
+  return json;
+}
+
+}  // namespace
+
+std::string report_json(const Report& report) {
+  Json json = {{"format", 1},
+               {"method", report.method},
+               {"input_rows", report.input_rows},
+               {"left_out", Json::object()},
+               {"notes", report.notes}};
+  for (const auto& [reason, rows] : report.left_out) json["left_out"][reason] = rows;
+  for (const SubsetReport& subset : report.subsets) json["subsets"].push_back(subset_json(subset));
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace varfed

@@ -1,0 +1,234 @@
+#include "learn/calibration.hpp"
+
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/exact_math.hpp"
+#include "learn/local_ratio.hpp"
+
+// docs/evaluation.md states these rules for users.
+namespace varfed {
+namespace {
+
+constexpr double least_rows_of_a_label = 30;
+constexpr double most_benign_called_damaging = 0.04;
+constexpr double most_pathogenic_called_tolerated = 0.10;
+constexpr double least_sensitivity = 0.5;
+constexpr double least_confident_share = 0.95;
+/// A stratum this much commoner among pathogenic variants needs no score to be suspect.
+constexpr double settling_ratio = 10;
+
+using Windows = std::array<Tally, score_bins>;
+
+bool enough(double rows, const Tally& tally) {
+  return rows >= least_rows_of_a_label + 3 * tally.noise;
+}
+
+/// The nearest rising sequence in log ratio, by pooling adjacent violators.
+void set_ratios(const StratumCounts& counts, const Windows& windows, const Tally& whole_class,
+                Calibration::Table& table) {
+  struct Block {
+    double sum;
+    double weight;
+    size_t end;
+  };
+  std::vector<Block> blocks;
+  for (size_t bin = 0; bin < score_bins; ++bin) {
+    const double weight = 1 + counts.between(bin, bin + 1).rows();
+    Block block{weight * exact::log(likelihood_ratio(windows[bin], whole_class)), weight, bin + 1};
+    while (!blocks.empty() && blocks.back().sum * block.weight > block.sum * blocks.back().weight) {
+      block.sum += blocks.back().sum;
+      block.weight += blocks.back().weight;
+      blocks.pop_back();
+    }
+    blocks.push_back(block);
+  }
+  size_t bin = 0;
+  for (const Block& block : blocks) {
+    const auto ratio = static_cast<float>(exact::exp(block.sum / block.weight));
+    for (; bin < block.end; ++bin) table[bin].likelihood_ratio = ratio;
+  }
+}
+
+/// The lowest bin from which every bin passes; score_bins if the highest does not.
+template <class Test>
+size_t passing_from(const Test& passes) {
+  size_t first = score_bins;
+  while (first > 0 && passes(first - 1)) --first;
+  return first;
+}
+
+/// The bin before which every bin passes.
+template <class Test>
+size_t passing_before(const Test& passes) {
+  size_t end = 0;
+  while (end < score_bins && passes(end)) ++end;
+  return end;
+}
+
+size_t damaging_from(const StratumCounts& counts, const Windows& windows) {
+  const Tally total = counts.total();
+  return passing_from([&](size_t bin) {
+    const Tally above = counts.between(bin, score_bins);
+    return above.benign + above.noise <= most_benign_called_damaging * total.benign &&
+           windows[bin].pathogenic >= windows[bin].benign &&
+           likelihood_ratio(windows[bin], total) >= evidence_ratios[0];
+  });
+}
+
+size_t tolerated_before(const StratumCounts& counts, const Windows& windows) {
+  const Tally total = counts.total();
+  return passing_before([&](size_t bin) {
+    const Tally below = counts.between(0, bin + 1);
+    return below.pathogenic + below.noise <= most_pathogenic_called_tolerated * total.pathogenic &&
+           windows[bin].pathogenic < windows[bin].benign &&
+           likelihood_ratio(windows[bin], total) <= 1 / evidence_ratios[0];
+  });
+}
+
+/// PP3 and BP4 are not for loss of function or lost starts and stops (PVS1, PM4), for deletions,
+/// which have rules of their own, or where the consequence is unknown.
+bool takes_evidence(Stratum stratum) {
+  return stratum == Stratum::missense || stratum == Stratum::synonymous ||
+         (stratum >= Stratum::inframe && stratum <= Stratum::intergenic);
+}
+
+/// A score gets a level only if every more extreme score gets it too.
+void set_evidence(const Windows& windows, const Tally& total, Calibration::Table& table) {
+  std::array<Evidence, score_bins> local{};
+  for (size_t bin = 0; bin < score_bins; ++bin) {
+    const bool same = bin > 0 && windows[bin] == windows[bin - 1];
+    local[bin] = same ? local[bin - 1] : evidence_in(windows[bin], total);
+  }
+  Evidence for_harm = Evidence::pp3_very_strong;
+  Evidence against_harm = Evidence::bp4_very_strong;
+  for (size_t low = 0, high = score_bins - 1; low < score_bins; ++low, --high) {
+    for_harm = std::min(for_harm, local[high]);
+    against_harm = std::max(against_harm, local[low]);
+    if (for_harm > Evidence::none) table[high].evidence = for_harm;
+    if (against_harm < Evidence::none) table[low].evidence = against_harm;
+  }
+}
+
+void set_confidence(const Windows& windows, size_t tolerated_end, size_t damaging_start,
+                    Calibration::Table& table) {
+  const auto sure = [&](double agreeing, const Tally& window) {
+    return agreeing - window.noise >= least_confident_share * window.rows();
+  };
+  const size_t end =
+      passing_before([&](size_t bin) { return sure(windows[bin].benign, windows[bin]); });
+  const size_t start =
+      passing_from([&](size_t bin) { return sure(windows[bin].pathogenic, windows[bin]); });
+  for (size_t bin = 0; bin < score_bins; ++bin) {
+    table[bin].high_confidence =
+        bin < std::min(end, tolerated_end) || bin >= std::max(start, damaging_start);
+  }
+}
+
+Calibration::Table fit_stratum(Stratum stratum, const StratumCounts& counts,
+                               const Tally& whole_class) {
+  Calibration::Table table;
+  table.fill({.caveat = Caveat::none, .loss_of_function = is_loss_of_function(stratum)});
+  Windows windows;
+  for (size_t bin = 0; bin < score_bins; ++bin) windows[bin] = counts.around(bin);
+  set_ratios(counts, windows, whole_class, table);
+
+  const Tally total = counts.total();
+  const bool tested = enough(total.pathogenic, total) && enough(total.benign, total);
+  const bool settled = enough(total.pathogenic, total) && total.pathogenic > 4 * total.benign &&
+                       likelihood_ratio(total, whole_class) >= settling_ratio;
+  size_t damaging_start = tested ? damaging_from(counts, windows) : score_bins;
+  if (settled) {
+    damaging_start = std::min(damaging_start, passing_from([&](size_t bin) {
+                                return table[bin].likelihood_ratio >= evidence_ratios[1];
+                              }));
+  }
+  const Tally found = counts.between(std::min(damaging_start, score_bins / 2), score_bins);
+  Caveat caveat = tested || settled ? Caveat::none : Caveat::untested_kind;
+  if (tested && found.pathogenic < least_sensitivity * total.pathogenic) {
+    caveat = Caveat::poor_sensitivity;
+  }
+  const bool can_clear = caveat == Caveat::none && !settled && !is_loss_of_function(stratum);
+  const size_t tolerated_end = can_clear ? tolerated_before(counts, windows) : 0;
+
+  if (tested && takes_evidence(stratum)) set_evidence(windows, total, table);
+  set_confidence(windows, tolerated_end, damaging_start, table);
+  for (size_t bin = 0; bin < score_bins; ++bin) {
+    Verdict& verdict = table[bin];
+    if (bin >= damaging_start) {
+      verdict.call = Call::damaging;
+      verdict.evidence = std::max(verdict.evidence, Evidence::none);
+    } else if (bin < tolerated_end) {
+      verdict.call = Call::tolerated;
+    } else if (!can_clear) {
+      verdict.caveat = caveat;
+      verdict.evidence = Evidence::none;
+    }
+  }
+  return table;
+}
+
+/// X has its own selection and its own mix of labels, so its errors are counted apart. They may be
+/// half as many again as the thresholds allow, for the smaller sample.
+bool holds_on_x(const Calibration& calibration, const Dataset& data,
+                std::span<const float> scores) {
+  std::array<double, 2> rows{};
+  std::array<double, 2> wrong{};
+  for (size_t row = 0; row < data.size(); ++row) {
+    if (data.info[row].contig != "X" || std::isnan(scores[row])) continue;
+    const Verdict verdict = calibration.verdict(scores[row], stratum_of(data, row), "");
+    if (verdict.loss_of_function || verdict.caveat != Caveat::none) continue;
+    const uint8_t label = data.labels[row];
+    rows[label] += 1;
+    wrong[label] += verdict.call == (label == 1 ? Call::tolerated : Call::damaging) ? 1 : 0;
+  }
+  return std::min(rows[0], rows[1]) >= least_rows_of_a_label &&
+         wrong[0] <= 1.5 * most_benign_called_damaging * rows[0] &&
+         wrong[1] <= 1.5 * most_pathogenic_called_tolerated * rows[1];
+}
+
+}  // namespace
+
+Stratum stratum_of(const Dataset& data, size_t row) {
+  const RowInfo& info = data.info[row];
+  return stratum_of(data.variant_class, info.consequences, info.end - info.start);
+}
+
+void count_scores(const Dataset& data, std::span<const float> scores,
+                  std::span<int64_t> histogram) {
+  for (size_t row = 0; row < data.size(); ++row) {
+    if (std::isnan(scores[row])) continue;
+    ++histogram[histogram_index(stratum_of(data, row), score_bin(scores[row]), data.labels[row])];
+  }
+}
+
+Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation) {
+  if (histogram.size() != score_histogram_length)
+    throw Error("a score histogram's length is wrong");
+  std::vector<StratumCounts> strata;
+  Tally whole_class;
+  for (size_t first = 0; first < histogram.size(); first += score_bins * 2) {
+    const Tally total =
+        strata.emplace_back(histogram.subspan(first, score_bins * 2), noise_deviation).total();
+    // Most strata of a class are empty, and would add nothing but their noise.
+    if (total.rows() < 4 * total.noise) continue;
+    whole_class.pathogenic += total.pathogenic;
+    whole_class.benign += total.benign;
+  }
+  Calibration calibration;
+  for (size_t index = 0; index < stratum_count; ++index) {
+    calibration.tables.push_back(
+        fit_stratum(static_cast<Stratum>(index), strata[index], whole_class));
+  }
+  return calibration;
+}
+
+Calibration fit_calibration(const Dataset& data, std::span<const float> scores) {
+  std::vector<int64_t> histogram(score_histogram_length);
+  count_scores(data, scores, histogram);
+  Calibration calibration = fit_calibration(histogram);
+  calibration.validated_on_x = holds_on_x(calibration, data, scores);
+  return calibration;
+}
+
+}  // namespace varfed

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <deque>
+
+#include "learn/labelled.hpp"
+#include "learn/row_reader.hpp"
+#include "learn/table_features.hpp"
+
+namespace varfed {
+
+/// The columns of the input that are features or other tools' scores, through all its files.
+class TableColumns {
+ public:
+  explicit TableColumns(const LabelledOptions& options) : options_(options) {}
+
+  /// The first file decides which columns there are, and later ones must have them too.
+  void open(Records& records, const RowReader& reader);
+  /// Keeps a column that a given schema needs; null if the file lacks it.
+  const TableColumn* want(Records& records, std::string_view name);
+  void read(uint32_t row, const Records& records);
+
+  /// The groups that the chosen columns give on these rows. Beside a pack, a column of numbers
+  /// takes the form of a track's group, so that a pack with such a track can supply it later.
+  std::vector<FeatureGroup> groups(std::span<const uint32_t> rows, bool beside_pack,
+                                   std::vector<std::string>& notes) const;
+  /// Feature `index` of `group`, for each of `rows`.
+  std::vector<float> values(const FeatureGroup& group, size_t index,
+                            std::span<const uint32_t> rows) const;
+  std::vector<ComparedColumn> compared(size_t input_rows) const;
+
+ private:
+  struct Entry {
+    TableColumn cells;
+    size_t place = 0;   ///< in the file being read
+    std::string group;  ///< empty unless it was chosen as a feature
+    bool compared = false;
+  };
+
+  Entry& entry_for(const Records& records, size_t place);
+  void choose(const Records& records, const RowReader& reader);
+  std::string group_for(const std::string& column) const;
+
+  const LabelledOptions& options_;
+  std::deque<Entry> entries_;
+  bool chosen_ = false;
+};
+
+/// Whether a group is a table's own, or a track's value at the site, which a column can stand for.
+bool may_come_from_table(const FeatureGroup& group);
+
+/// The column from which feature `index` of a group comes.
+std::string_view column_behind(const FeatureGroup& group, size_t index);
+
+}  // namespace varfed
