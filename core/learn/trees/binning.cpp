@@ -153,11 +153,17 @@ struct Binning::Grid {
   }
 };
 
-Question BinnedData::question(uint32_t column, uint32_t first_right, bool missing_right) const {
-  return {.column = column,
-          .threshold = columns[column].edges[first_right - 1],
-          .missing_right = missing_right,
-          .share_below = columns[column].share_below[first_right - 1]};
+void add_steps(Ensemble& ensemble, const ColumnBins& bins, uint32_t column,
+               std::span<const int32_t> values) {
+  const auto add = [&](const auto& self, size_t first, size_t end) -> void {
+    if (end - first == 1) return ensemble.add_leaf(values[first]);
+    const size_t middle = std::midpoint(first, end);
+    ensemble.add_split(
+        bins.question(column, middle, false), [&] { self(self, first, middle); },
+        [&] { self(self, middle, end); });
+  };
+  ensemble.begin_tree();
+  add(add, 0, values.size());
 }
 
 std::vector<uint8_t> BinnedData::shares_missing() const {

@@ -19,7 +19,16 @@ struct ColumnBins {
   std::vector<float> edges;          ///< ascending from `any_value`; none if the column is constant
   std::vector<uint8_t> share_below;  ///< for each edge
   uint8_t share_missing = 0;
+
+  /// Sends the bins from `first_right` up to the right.
+  Question question(uint32_t column, size_t first_right, bool missing_right) const {
+    return {column, edges[first_right - 1], missing_right, share_below[first_right - 1]};
+  }
 };
+
+/// Adds a balanced tree that gives one of `values` for each bin of a column.
+void add_steps(Ensemble& ensemble, const ColumnBins& bins, uint32_t column,
+               std::span<const int32_t> values);
 
 /// What all sites agree on, and this site's rows in those terms.
 struct BinnedData {
@@ -29,8 +38,6 @@ struct BinnedData {
   std::vector<uint8_t> bins;              ///< one column after another
 
   const uint8_t* column(size_t index) const { return bins.data() + index * rows; }
-  /// Sends the bins from `first_right` up to the right.
-  Question question(uint32_t column, uint32_t first_right, bool missing_right) const;
   std::vector<uint8_t> shares_missing() const;
 };
 

@@ -229,9 +229,9 @@ void Grower::add_to(Ensemble& ensemble, std::span<const int32_t> values) const {
       ensemble.add_leaf(values[index]);
       return;
     }
+    const Split& split = *branch.split;
     ensemble.add_split(
-        data_.question(branch.split->column, branch.split->first_right,
-                       branch.split->missing_right),
+        data_.columns[split.column].question(split.column, split.first_right, split.missing_right),
         [&] { self(self, branch.left); }, [&] { self(self, branch.left + 1); });
   };
   ensemble.begin_tree();

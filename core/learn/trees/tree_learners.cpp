@@ -34,9 +34,7 @@ TreeSettings defaults(Method method) {
 }
 
 TreeSettings read_tree_settings(Settings& in, Method method, SumKind sums) {
-  if (sums == SumKind::noised) {
-    throw UsageError("of the tree learners only \"trees\" can be trained under noise");
-  }
+  trees::refuse_noise(sums);
   TreeSettings out = defaults(method);
   out.method = method;
   if (method != Method::one_tree) out.trees = in.integer("trees", out.trees, 1, trees::most_trees);
@@ -65,11 +63,22 @@ Learner tree_learner(std::string_view name, std::string_view summary) {
           .read_settings = [](Settings& in, SumKind sums) { read_tree_settings(in, Which, sums); },
           .begin =
               [](Settings& in, const Dataset& data, const TrainingContext& context) {
+                if (Which != Method::gradient_boosting) trees::refuse_start(context);
                 return begin_trees(read_tree_settings(in, Which, context.sums), data, context);
               }};
 }
 
 }  // namespace
+
+void trees::refuse_noise(SumKind sums) {
+  if (sums != SumKind::noised) return;
+  throw UsageError("this learner cannot be trained under noise; \"trees\" and the networks can");
+}
+
+void trees::refuse_start(const TrainingContext& context) {
+  if (context.start == nullptr) return;
+  throw UsageError("this learner cannot go on from a model; \"trees\" can");
+}
 
 Learner boosted_trees_learner() {
   Learner learner = tree_learner<Method::gradient_boosting>("trees", "gradient-boosted trees");

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/error.hpp"
 #include "base/exact_math.hpp"
 #include "learn/trees/grower.hpp"
 #include "learn/trees/margin_table.hpp"
@@ -270,9 +269,6 @@ class TreeTraining final : public Training {
 
 std::unique_ptr<Training> begin_trees(const TreeSettings& settings, const Dataset& data,
                                       const TrainingContext& context) {
-  if (context.start != nullptr && settings.method != Method::gradient_boosting) {
-    throw UsageError("of the tree learners, only boosted trees can go on from a model");
-  }
   return std::make_unique<TreeTraining>(settings, data, context);
 }
 

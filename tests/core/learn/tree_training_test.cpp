@@ -220,6 +220,7 @@ const Case cases[] = {
     {{"extra-trees", R"({"trees":8})"}, 0xe79265c9dc389416},
     {{"adaboost", R"({"trees":30})"}, 0xf1e13c4216d326d0},
     {{"decision-tree"}, 0xa8504bf897cc7ab9},
+    {{"naive-bayes"}, 0x24f95430b8ca3678},
 };
 
 TEST(TreeLearners, EqualPooledTrainingBitForBitOnEveryPlatform) {
