@@ -8,14 +8,6 @@
 namespace varfed {
 namespace {
 
-const Names chrom_names{"chrom", "chromosome", "chr", "contig", "seqname", "seqnames"};
-const Names pos_names{"pos", "position", "start", "start_position", "chromStart", "begin"};
-const Names start_names{"start", "chromStart", "start_position", "begin"};
-const Names end_names{"end", "chromEnd", "end_position", "stop"};
-const Names ref_names{"ref", "reference", "ref_allele", "reference_allele", "ref_base"};
-const Names alt_names{"alt",        "alternate",        "alternative",
-                      "alt_allele", "alternate_allele", "alternative_allele",
-                      "alt_base",   "mutant",           "Tumor_Seq_Allele2"};
 const Names variant_names{"variant", "variant_id", "gnomAD_ID"};
 
 struct Fields {

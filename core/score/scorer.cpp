@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "genome/build_check.hpp"
 
 namespace varfed {
 namespace {
@@ -22,14 +23,6 @@ size_t find_sample(const ScoreJob& job) {
   throw UsageError("{} has no sample {}; it has {}{}", job.input_name, quote(job.sample),
                    samples.empty() ? "none" : join(first, ", "),
                    samples.size() > first.size() ? " and more" : "");
-}
-
-void check_build(const ScoreJob& job, std::string_view contig, int64_t length) {
-  const std::string_view build = build_of_contig(contig, length);
-  if (build.empty() || job.pack->build().empty() || build == job.pack->build()) return;
-  throw Error("{} is on {}, going by the {} of {}, and {} is {}. Use a pack of the file's build",
-              job.input_name, build, length > 0 ? "length" : "name", contig, job.pack->name(),
-              job.pack->build());
 }
 
 Outcome outcome_of(Obstacle obstacle) {
@@ -66,7 +59,7 @@ Scorer::Scorer(const ScoreJob& job)
   cursor_.emplace(*job.pack);
   const auto mitochondrion = job.pack->find_contig("MT");
   for (const VcfHeader::Contig& contig : job.header.contigs) {
-    check_build(job, contig.name, contig.length);
+    check_contig_build(job.input_name, contig.name, contig.length, *job.pack);
     other_mitochondrion_ |= mitochondrion && contig.length > 0 &&
                             canonical_contig(contig.name) == "MT" &&
                             contig.length != job.pack->contigs()[*mitochondrion].length;
@@ -117,7 +110,7 @@ void Scorer::enter_contig(std::string_view name) {
   contig_as_written_ = name;
   contig_ = canonical_contig(name);
   if (!cursor_) return;
-  check_build(job_, name, 0);
+  check_contig_build(job_.input_name, name, 0, *job_.pack);
   contig_id_ = cursor_->find_contig(name);
 }
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "base/error.hpp"
-#include "genome/pack.hpp"
+#include "genome/build_check.hpp"
 #include "learn/verdict.hpp"
 
 namespace varfed {
@@ -36,20 +36,7 @@ void Tally::add(const Tally& other) {
 }
 
 void Tally::check_build(const std::string& input_name, const Pack& pack) const {
-  // On another build three REFs in four differ, and the rest agree by chance and would be scored
-  // as the wrong variant. A few slips in a short hand-typed list are only noted.
-  const bool most_differ = refs_wrong >= 4 && 2 * refs_wrong > refs_checked;
-  const bool many_differ = refs_wrong >= 20 && 4 * refs_wrong > refs_checked;
-  if (!most_differ && !many_differ) return;
-  const std::string& build = pack.build();
-  const std::string_view likely = build == "GRCh37"   ? "GRCh38"
-                                  : build == "GRCh38" ? "GRCh37"
-                                                      : "another build";
-  throw Error(
-      "{} is probably on {}: {} of its first {} REFs differ from {}, which is {}. "
-      "Use a pack of the file's build",
-      input_name, likely, refs_wrong, refs_checked, pack.name(),
-      build.empty() ? "of an unknown build" : build);
+  check_ref_mismatches(input_name, refs_checked, refs_wrong, pack);
 }
 
 std::vector<std::string> Tally::summary_lines() const {
