@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <limits>
 
@@ -31,6 +32,10 @@ struct Group {
   std::function<void(const Site&, float* values)> fill;
   /// Whether the source has data for this variant. Unset means always.
   std::function<bool(const Site&)> has_data = {};
+
+  bool applies_to(VariantClass variant_class) const {
+    return std::ranges::find(classes, variant_class) != classes.end();
+  }
 };
 
 }  // namespace varfed

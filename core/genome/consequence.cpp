@@ -153,10 +153,4 @@ Terms parse_terms(std::string_view words) {
   return terms;
 }
 
-std::string_view kind_name(VariantKind kind) {
-  constexpr std::string_view kinds[] = {"other",      "deep intronic", "UTR",       "promoter",
-                                        "synonymous", "RNA gene",      "intergenic"};
-  return kinds[static_cast<size_t>(kind)];
-}
-
 }  // namespace varfed

@@ -123,7 +123,4 @@ constexpr VariantKind kind_of(Terms terms) {
   return worst >= term::downstream ? VariantKind::intergenic : VariantKind::other;
 }
 
-/// "deep intronic", "UTR", "promoter", "synonymous", "RNA gene", "intergenic" or "other".
-std::string_view kind_name(VariantKind kind);
-
 }  // namespace varfed

@@ -15,7 +15,7 @@ struct Variant {
   std::string_view contig;  ///< canonical, such as "17" or "MT"
   int64_t start = 0;        ///< the bases replaced, 0-based and half-open; none for an insertion
   int64_t end = 0;
-  std::string_view ref;  ///< empty for an insertion, and for a deletion given by its span
+  std::string_view ref;  ///< empty for an insertion, and for a large deletion
   std::string_view alt;
 
   int64_t length_change() const { return static_cast<int64_t>(alt.size()) - (end - start); }

@@ -1,0 +1,57 @@
+#include "features/groups.hpp"
+#include "genome/annotator.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr int64_t flank = Surroundings::flank;
+
+float base_value(char base) { return base == 'N' ? missing : static_cast<float>(base_index(base)); }
+
+/// Whether a CpG holds or borders the `length` bases after the flank.
+bool has_cpg(std::string_view bases, size_t length) {
+  for (size_t place = flank - 1; place < flank + length; ++place) {
+    if (bases[place] == 'C' && bases[place + 1] == 'G') return true;
+  }
+  return false;
+}
+
+void fill(const Site& site, float* values) {
+  ValueWriter out(values);
+  const Surroundings& around = site.annotator->surroundings();
+  const std::string_view bases = around.before;
+  const size_t length = around.change.length();
+  const bool snv = site.variant.is_snv();
+  out.put(snv ? base_value(bases[flank]) : missing, snv ? base_value(around.after[flank]) : missing,
+          snv ? base_value(bases[flank - 1]) : missing,
+          snv ? base_value(bases[flank + 1]) : missing);
+  out.put(has_cpg(bases, length), has_cpg(around.after, around.change.alt.size()));
+  uint8_t strong = 0;
+  uint8_t cpgs = 0;
+  for (const char* side : {bases.data(), bases.data() + length + flank - 1}) {
+    for (int place = 0; place < flank; ++place) {
+      strong += (side[place] == 'C') | (side[place] == 'G');
+      cpgs += (side[place] == 'C') & (side[place + 1] == 'G');
+    }
+  }
+  out.put(strong, cpgs);
+}
+
+}  // namespace
+
+Group context_group() {
+  return {{.name = "context",
+           .columns = {{"ref_base", 0, 3},
+                       {"alt_base", 0, 3},
+                       {"base_before", 0, 3},
+                       {"base_after", 0, 3},
+                       {"ref_cpg", 0, 1},
+                       {"alt_cpg", 0, 1},
+                       {"gc_bases", 20, 80},
+                       {"cpgs", 0, 16}}},
+          small_classes(),
+          true,
+          fill};
+}
+
+}  // namespace varfed

@@ -1,0 +1,104 @@
+#include "features/featurizer.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "features/catalogue.hpp"
+#include "genome/annotator.hpp"
+
+namespace varfed {
+namespace {
+
+bool have_same_columns(const FeatureGroup& a, const FeatureGroup& b) {
+  return std::ranges::equal(a.columns, b.columns, equal_ignoring_case, &Column::name,
+                            &Column::name);
+}
+
+}  // namespace
+
+struct Featurizer::State {
+  State(const Pack* pack, const VcfHeader& header, const std::vector<std::string>& transcripts)
+      : annotator(pack, header, transcripts), catalogue(pack) {}
+
+  Site site() {
+    const Description& description = annotator.description();
+    return {description.variant, description.effect, annotator.genome(), &annotator};
+  }
+
+  Annotator annotator;
+  Catalogue catalogue;
+};
+
+Featurizer::Featurizer(const Pack* pack, const VcfHeader& header,
+                       const std::vector<std::string>& transcripts)
+    : state_(std::make_unique<State>(pack, header, transcripts)) {}
+Featurizer::Featurizer(Featurizer&&) noexcept = default;
+Featurizer::~Featurizer() = default;
+
+std::string_view Featurizer::source() const { return state_->annotator.source(); }
+
+const Description& Featurizer::describe(const Allele& allele) {
+  return state_->annotator.describe(allele);
+}
+
+std::span<const Effect> Featurizer::all_effects() { return state_->annotator.all_effects(); }
+
+const Hgvs& Featurizer::hgvs(const Effect& effect) { return state_->annotator.hgvs(effect); }
+
+std::optional<double> Featurizer::population_frequency() {
+  return state_->annotator.population_frequency();
+}
+
+std::vector<FeatureGroup> Featurizer::groups(VariantClass variant_class) const {
+  return schema(variant_class, {"all"}).groups;
+}
+
+Schema Featurizer::schema(VariantClass variant_class, const std::vector<std::string>& names) const {
+  if (names.empty()) return schema(variant_class, {"default"});
+  Schema result;
+  for (const std::string& name : names) {
+    for (Group& group : state_->catalogue.choose(name, variant_class)) {
+      if (std::ranges::count(result.groups, group.schema.name, &FeatureGroup::name) > 0) continue;
+      result.groups.push_back(std::move(group.schema));
+    }
+  }
+  return result;
+}
+
+Plan Featurizer::plan(const Schema& schema) const {
+  Plan result = {.width = schema.width()};
+  for (const FeatureGroup& wanted : schema.groups) {
+    std::optional<Group> group = state_->catalogue.find(wanted.name);
+    if (!group) {
+      if (state_->annotator.genome() == nullptr) return {.lacking = "a pack"};
+      if (wanted.source.empty()) return {.lacking = "the feature group " + quote(wanted.name)};
+      return {.lacking = text("{} in the pack", quote(wanted.source))};
+    }
+    if (group->schema.version != wanted.version || !have_same_columns(group->schema, wanted)) {
+      return {.lacking =
+                  text("version {} of the feature group {}, where this varfed has version {}",
+                       wanted.version, quote(wanted.name), group->schema.version)};
+    }
+    result.groups.push_back(std::move(*group));
+  }
+  return result;
+}
+
+bool Featurizer::has_data(const Plan& plan) {
+  const Site site = state_->site();
+  const VariantClass variant_class = class_of(state_->annotator.description());
+  return std::ranges::all_of(plan.groups, [&](const Group& group) {
+    return group.applies_to(variant_class) && (!group.has_data || group.has_data(site));
+  });
+}
+
+void Featurizer::fill(const Plan& plan, float* row) {
+  const Site site = state_->site();
+  for (const Group& group : plan.groups) {
+    group.fill(site, row);
+    row += group.schema.columns.size();
+  }
+}
+
+}  // namespace varfed

@@ -1,0 +1,107 @@
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "features/featurizer.hpp"
+#include "features/groups.hpp"
+#include "genome/annotator.hpp"
+
+// A group for each track, interval set and gene-table column of a pack.
+namespace varfed {
+namespace {
+
+/// The bases that a variant replaces or, for an insertion, the two that it parts.
+Range touched_bases(const Variant& variant) {
+  return {variant.start - variant.is_insertion(), variant.end + variant.is_insertion()};
+}
+
+/// Missing if any base has no value.
+float mean_value(const Site& site, uint32_t track) {
+  const Range bases = touched_bases(site.variant);
+  float sum = 0;
+  for (int64_t position = bases.start; position < bases.end; ++position) {
+    sum += site.cursor->track_value(track, site.annotator->contig(), position);
+  }
+  return sum / static_cast<float>(bases.length());
+}
+
+Column track_column(const Pack& pack, uint32_t track) {
+  Column column = track_group(pack.tracks()[track]).columns.front();
+  if (column.low == column.high) std::tie(column.low, column.high) = pack.track_range(track);
+  return column;
+}
+
+Group group_over_track(FeatureGroup schema, uint32_t track) {
+  return {.schema = std::move(schema),
+          .has_data = [track](const Site& site) { return !std::isnan(mean_value(site, track)); }};
+}
+
+Column gene_column(const std::string& name) {
+  if (name == "loeuf") return {name, 0, 2};
+  for (const std::string_view probability : {"pli", "pnull", "prec", "phaplo", "ptriplo"}) {
+    if (name == probability) return {name, 0, 1};
+  }
+  return {name};
+}
+
+}  // namespace
+
+FeatureGroup track_group(std::string_view track) {
+  const std::string name(track);
+  Column column = {name};
+  if (to_lower(track).starts_with("phylop")) column = {name, -4, 10};
+  if (to_lower(track).starts_with("phastcons")) column = {name, 0, 1};
+  return {.name = "track_" + name, .source = name, .columns = {column}};
+}
+
+Group track_site_group(const Pack& pack, uint32_t track) {
+  Group group = group_over_track(track_group(pack.tracks()[track]), track);
+  group.schema.columns = {track_column(pack, track)};
+  group.classes = small_classes();
+  group.fill = [track](const Site& site, float* values) { *values = mean_value(site, track); };
+  return group;
+}
+
+Group track_window_group(const Pack& pack, uint32_t track) {
+  const Column column = track_column(pack, track);
+  Group group = group_over_track({.name = "window_" + column.name, .source = column.name}, track);
+  for (const std::string_view place : window_places) {
+    group.schema.columns.push_back({text("{}_{}", column.name, place), column.low, column.high});
+  }
+  group.classes = snv_classes();
+  group.fill = [track](const Site& site, float* values) {
+    site.cursor->read_track(track, site.annotator->contig(), site.variant.start - 2, {values, 5});
+  };
+  return group;
+}
+
+Group interval_group(const Pack& pack, uint32_t set) {
+  const std::string& name = pack.interval_sets()[set];
+  const auto fill = [set, found = std::vector<const Interval*>()](const Site& site,
+                                                                  float* values) mutable {
+    const Range bases = touched_bases(site.variant);
+    site.cursor->find_intervals(set, site.annotator->contig(), bases.start, bases.end, found);
+    const auto strongest = std::ranges::max_element(found, {}, &Interval::value);
+    ValueWriter(values).put(!found.empty(), found.empty() ? 0 : (*strongest)->value);
+  };
+  return {{.name = "intervals_" + name,
+           .source = name,
+           .columns = {{"in_" + name, 0, 1}, {name + "_signal"}}},
+          small_classes(),
+          false,
+          fill};
+}
+
+Group gene_column_group(const Pack& pack, uint32_t column) {
+  const std::string& name = pack.gene_columns()[column];
+  const auto fill = [column](const Site& site, float* values) {
+    const Transcript* transcript = site.effect.model;
+    *values = transcript != nullptr ? transcript->gene->values[column] : missing;
+  };
+  return {{.name = "gene_" + name, .source = name, .columns = {gene_column(name)}},
+          small_classes(),
+          false,
+          fill};
+}
+
+}  // namespace varfed

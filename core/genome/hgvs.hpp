@@ -1,0 +1,15 @@
+#pragma once
+
+#include "genome/effect.hpp"
+#include "genome/spliced.hpp"
+
+namespace varfed {
+
+/// Names a change as VEP does: shifted to the 3' end of any repeat, with three-letter residues.
+/// A change that reaches outside the transcript has no name.
+void write_hgvs(const Spliced& spliced, Change change, Hgvs& names);
+
+/// Appends such as "p.Arg175His", "p.Arg196Ter" or "p.Pro72=". `position` counts from 1.
+void append_substitution(std::string& out, char ref, int64_t position, char alt);
+
+}  // namespace varfed
