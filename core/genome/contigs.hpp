@@ -22,7 +22,4 @@ struct Contig {
 /// A contig's place in its pack's list.
 using ContigId = uint32_t;
 
-/// Positions are stored in 32 bits. The longest human chromosome has 249 million bases.
-inline constexpr int64_t longest_contig = 2'000'000'000;
-
 }  // namespace varfed

@@ -61,9 +61,12 @@ class Pack {
   std::optional<uint32_t> find_track(std::string_view name) const;
   std::optional<uint32_t> find_interval_set(std::string_view name) const;
   std::optional<uint32_t> find_gene_column(std::string_view name) const;
-  /// The least and the greatest value that a track's source declared.
+  /// The least and the greatest value of a track.
   std::pair<float, float> track_range(uint32_t track) const;
+  /// Its bases with a value as a share of the bases with sequence, and at most 1.
+  double track_coverage(uint32_t track) const;
   bool has_frequencies() const;
+  bool is_cut_to_regions() const;
 
   /// Checks every byte of the file. `progress` is told the share done so far.
   void verify(const std::function<void(double)>& progress = {}) const;
@@ -98,8 +101,8 @@ class PackCursor {
   void read_track(uint32_t track, ContigId contig, int64_t start, std::span<float> values);
   float track_value(uint32_t track, ContigId contig, int64_t position);
 
-  /// Whether the pack describes all of a range. One that was cut to regions knows nothing of the
-  /// genes and intervals outside them; any other covers its contigs from end to end.
+  /// Whether a range is on its contig and, in a pack cut to regions, inside one. Elsewhere such a
+  /// pack has only scraps of sequence and tracks, though it keeps every gene and interval.
   bool covers(ContigId contig, int64_t start, int64_t end);
 
   /// These replace `found` with what overlaps the range, in order of start. Widen the range to

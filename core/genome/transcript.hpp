@@ -4,6 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "io/span.hpp"
+
 // Positions are on the forward strand, 0-based and half-open. The views live as long as the Pack.
 namespace varfed {
 
@@ -18,10 +20,7 @@ struct Gene {
   std::span<const float> values;
 };
 
-struct Exon {
-  int32_t start = 0;
-  int32_t end = 0;
-};
+using Exon = Span;
 
 struct Transcript {
   /// The numbers are stored in packs.

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "genome/pack/format.hpp"
+#include "genome/pack/gene_tables.hpp"
+#include "genome/pack/overlaps.hpp"
+#include "io/gene_models.hpp"
+
+namespace varfed {
+
+/// One contig's genes, with their values from `tables`. Transcripts take numbers from
+/// `first_number`.
+Bytes encode_genes(std::vector<GeneModel> models, GeneTables& tables, uint32_t first_number);
+
+/// One contig's genes and transcripts, and the memory that their views point into.
+struct ContigGenes {
+  ContigGenes(ByteView bytes, const std::string& pack_name, const Directory& directory);
+  ContigGenes(const ContigGenes&) = delete;
+  ContigGenes& operator=(const ContigGenes&) = delete;
+
+  std::string words;
+  std::vector<float> values;
+  std::vector<Exon> exons;
+  Overlaps<Gene> genes;
+  Overlaps<Transcript> transcripts;
+};
+
+}  // namespace varfed

@@ -1,0 +1,61 @@
+#include "pack_files.hpp"
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "console.hpp"
+#include "genome/pack_build.hpp"
+#include "io/file.hpp"
+#include "output_file.hpp"
+
+namespace varfed {
+
+std::vector<Option> PackFiles::options() {
+  return {
+      {"--track", &tracks, "bigWig, wiggle, bedGraph, BED or narrowPeak; may be repeated",
+       "NAME=FILE"},
+      {"--gene-table", &gene_tables, "Numbers for each gene, such as pLI; may be repeated", "FILE"},
+      {"--gene-network", &gene_network, "A table of edges, with columns gene1 and gene2", "FILE"},
+      {"--frequencies", &frequencies, "A sites VCF of a population, such as gnomAD's", "VCF"},
+      {"--frequency-key", &frequency_key, "Its INFO key for the frequency (default: AF)", "KEY"},
+      {"--regions", &regions, "Keep sequence and tracks only here, as for a panel", "BED"},
+      {"-o,--output", &output, "The pack to write", "PACK", true}};
+}
+
+void PackFiles::build() const {
+  std::vector<std::string> paths;
+  const auto open = [&](const std::string& path) -> std::unique_ptr<Source> {
+    if (path.empty()) return nullptr;
+    paths.push_back(path);
+    return std::make_unique<FileSource>(path);
+  };
+  if (genome.empty() || genes.empty()) throw UsageError("--genome and --genes each need a file");
+  PackInputs inputs;
+  for (const std::string& track : tracks) {
+    const size_t equals = track.find('=');
+    if (equals == std::string::npos || equals + 1 == track.size()) {
+      throw UsageError("--track takes NAME=FILE, such as phyloP100=hg38.phyloP100way.bw, not {}",
+                       quote(track));
+    }
+    inputs.tracks.push_back({track.substr(0, equals), open(track.substr(equals + 1))});
+  }
+  for (const std::string& table : gene_tables) {
+    if (table.empty()) throw UsageError("--gene-table needs a file");
+    inputs.gene_tables.push_back(open(table));
+  }
+  inputs.genome = open(genome);
+  inputs.genes = open(genes);
+  inputs.gene_network = open(gene_network);
+  inputs.mane = open(mane);
+  inputs.frequencies = open(frequencies);
+  inputs.regions = open(regions);
+  inputs.frequency_key = frequency_key;
+
+  refuse_to_overwrite(output, paths);
+  OutputFile file(output);
+  build_pack(inputs, file,
+             {show_progress, [](std::string_view line) { say(text("warning: {}", line)); }});
+  file.commit();
+  if (output != "-") say(text("Wrote {}", output));
+}
+
+}  // namespace varfed

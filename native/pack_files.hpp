@@ -1,0 +1,25 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace varfed {
+
+/// The paths of a pack's sources. Those that are empty are not used.
+struct PackFiles {
+  std::string genome;
+  std::string genes;
+  std::vector<std::string> tracks;  ///< each NAME=FILE
+  std::vector<std::string> gene_tables;
+  std::string gene_network;
+  std::string mane;
+  std::string frequencies;
+  std::string frequency_key = "AF";
+  std::string regions;
+  std::string output;
+
+  /// The options that `pack build` and `pack fetch` share: all but the genome, genes and MANE.
+  std::vector<Option> options();
+  void build() const;
+};
+
+}  // namespace varfed
