@@ -30,7 +30,8 @@ conda_environment() {
     echo "Installing $1 into $prefix" >&2
     program=$(conda_program) || return 1
     rm -rf "$prefix"
-    "$program" env create --quiet --yes --prefix "$prefix" --file "$1" >&2 || return 1
+    "$program" env create --yes --prefix "$prefix" --file "$1" >"$prefix.log" 2>&1 ||
+      { tail -n 40 "$prefix.log" >&2 && return 1; }
     touch "$prefix/.complete"
   fi
   echo "$prefix"

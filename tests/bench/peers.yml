@@ -4,9 +4,9 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python=3.13
+  - python=3.12
   - scikit-learn
   - pandas
   - lightgbm=4.7
-  - py-xgboost-cpu=3.4
+  - xgboost=3.4.*=cpu*
   - pytorch-cpu=2.13
