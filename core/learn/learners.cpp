@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "learn/network/network_learners.hpp"
 #include "learn/svm/svm.hpp"
 #include "learn/trees/tree_learners.hpp"
 
@@ -27,9 +28,10 @@ Settings checked_settings(const Learner& learner, const Recipe& recipe, SumKind 
 
 std::span<const Learner> learners() {
   static const std::vector<Learner> all = {
-      boosted_trees_learner(), random_forest_learner(),   extra_trees_learner(),
-      adaboost_learner(),      decision_tree_learner(),   naive_bayes_learner(),
-      svm_learner(),           multiple_kernel_learner(),
+      boosted_trees_learner(),   random_forest_learner(), extra_trees_learner(),
+      adaboost_learner(),        decision_tree_learner(), mlp_learner(),
+      neural_forest_learner(),   naive_bayes_learner(),   svm_learner(),
+      multiple_kernel_learner(),
   };
   return all;
 }

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+// The two loops in which a network spends its time. Eigen fixes its instruction set when it is
+// compiled; these pick AVX2 or AVX-512 at run time. Each lane does plain IEEE operations in a fixed
+// order, so every platform gets the same bits and prediction can use them too.
+namespace varfed {
+
+/// The rows of a right-hand factor and of a product hold a multiple of this many values.
+inline constexpr size_t product_lanes = 16;
+
+/// A matrix whose entry (i, j) is values[i * row_step + j * column_step].
+struct Strided {
+  const float* values = nullptr;
+  size_t rows = 0;
+  size_t columns = 0;
+  size_t row_step = 0;
+  size_t column_step = 1;
+  Strided transposed() const { return {values, columns, rows, column_step, row_step}; }
+};
+
+/// product = left × right, where both of those hold rows of `width` values.
+void multiply(const Strided& left, const float* right, size_t width, float* product);
+
+/// Replaces each x with 1 / (1 + exp(-x)), to within a few units in the last place.
+void apply_sigmoid(std::span<float> values);
+
+}  // namespace varfed

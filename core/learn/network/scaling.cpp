@@ -1,0 +1,164 @@
+#include "learn/network/scaling.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <numeric>
+
+namespace varfed {
+namespace {
+
+// The census is [rows, pathogenic rows], then [missing, sum, sum of squares] for each column, of
+// values moved into [-1, 1].
+constexpr size_t totals = 2;
+constexpr size_t per_column = 3;
+
+constexpr float largest_input = 5;
+// A public floor under the noised count of rows.
+constexpr double least_noised_rows = 100;
+
+/// About log2(1 + |x|), with the sign of x: exact at powers of two and straight between them, so
+/// it leaves [-1, 1] as it is and draws in long tails.
+float signed_log(float x) {
+  const int32_t steps = std::bit_cast<int32_t>(1 + std::abs(x)) - std::bit_cast<int32_t>(1.0F);
+  return std::copysign(static_cast<float>(steps) * 0x1p-23F, x);
+}
+
+struct Range {
+  float low;
+  float high;
+  bool stated;
+  double middle() const { return (double{low} + high) / 2; }
+  double half() const { return (double{high} - low) / 2; }
+};
+
+/// Noise grows with the range, so an unstated one is narrower then: ±255, against ±4 billion.
+std::vector<Range> ranges_of(const Schema& schema, bool noised) {
+  const float reach = noised ? 8 : 32;
+  std::vector<Range> ranges;
+  for (const FeatureGroup& group : schema.groups) {
+    for (const Column& column : group.columns) {
+      const Range stated{signed_log(column.low), signed_log(column.high), true};
+      ranges.push_back(stated.low < stated.high ? stated : Range{-reach, reach, false});
+    }
+  }
+  return ranges;
+}
+
+/// A row adds at most 2 to the squared norm in the totals, and at most 2 in each column.
+double census_scale(size_t width, bool noised) {
+  return noised ? std::floor(network_sensitivity / std::sqrt(2.0 * width + 2)) - 1 : 0x1p30;
+}
+
+void tally(const Dataset& data, uint32_t row, std::span<const Range> ranges, double* sums) {
+  sums[0] += 1;
+  sums[1] += data.labels[row];
+  sums += totals;
+  const float* value = data.values.data() + row * ranges.size();
+  for (const Range& range : ranges) {
+    if (std::isnan(*value)) {
+      sums[0] += 1;
+    } else {
+      const double held = std::clamp(signed_log(*value), range.low, range.high);
+      const double moved = (held - range.middle()) / range.half();
+      sums[1] += moved;
+      sums[2] += moved * moved;
+    }
+    sums += per_column;
+    ++value;
+  }
+}
+
+}  // namespace
+
+void Scaling::apply(MatrixView rows, float* scaled) const {
+  for (size_t index = 0; index < rows.rows; ++index) {
+    const std::span<const float> row = rows.row(index);
+    for (const ScaledColumn& input : columns) {
+      const float value = row[input.column];
+      const float held = std::min(std::max(signed_log(value), input.low), input.high);
+      const float standard = (held - input.centre) * input.gain;
+      *scaled++ = std::isnan(value) ? 0 : std::clamp(standard, -largest_input, largest_input);
+    }
+    for (const uint32_t column : watched) *scaled++ = std::isnan(row[column]) ? 1 : 0;
+    *scaled++ = 1;
+  }
+}
+
+void save_scaling(const Scaling& scaling, ByteWriter& out) {
+  out.put_array(scaling.columns);
+  out.put_array(scaling.watched);
+}
+
+Scaling load_scaling(ByteReader& in, size_t width) {
+  Scaling scaling{in.get_array<ScaledColumn>(), in.get_array<uint32_t>()};
+  const auto sound = [width](const ScaledColumn& input) {
+    return input.column < width && input.low <= input.high &&
+           std::isfinite(input.low + input.high + input.centre + input.gain);
+  };
+  if (scaling.columns.size() > width || scaling.watched.size() > width ||
+      !std::ranges::all_of(scaling.columns, sound) ||
+      std::ranges::any_of(scaling.watched, [width](uint32_t column) { return column >= width; })) {
+    in.fail("a network's inputs do not fit its features");
+  }
+  return scaling;
+}
+
+SumShape census_shape(const Schema& schema, bool noised) {
+  return {.length = totals + per_column * schema.width(),
+          .largest = most_network_rows * static_cast<int64_t>(census_scale(schema.width(), noised)),
+          .sensitivity = noised ? network_sensitivity : 0};
+}
+
+void contribute_census(const Dataset& data, bool noised, std::span<int64_t> vector) {
+  const std::vector<Range> ranges = ranges_of(data.schema, noised);
+  const double scale = census_scale(ranges.size(), noised);
+  std::vector<double> sums(vector.size());
+  const auto add = [&](std::span<const uint32_t> rows, double weight) {
+    std::ranges::fill(sums, 0);
+    for (const uint32_t row : rows) tally(data, row, ranges, sums.data());
+    // Rounding towards zero cannot lengthen a patient's vector.
+    for (size_t at = 0; at < sums.size(); ++at)
+      vector[at] += static_cast<int64_t>(sums[at] * weight);
+  };
+  if (noised) {
+    for (const std::vector<uint32_t>& unit : privacy_units(data)) add(unit, scale / unit.size());
+  } else {
+    std::vector<uint32_t> rows(data.size());
+    std::iota(rows.begin(), rows.end(), 0);
+    add(rows, scale);
+  }
+}
+
+Census read_census(const Schema& schema, bool noised, const Sum& sum) {
+  const std::vector<Range> ranges = ranges_of(schema, noised);
+  const double scale = census_scale(ranges.size(), noised);
+  const auto total = [&](size_t at) { return static_cast<double>(sum.values[at]) / scale; };
+  const double doubt = 4 * sum.noise_deviation / scale;
+
+  Census census{.rows = std::max(total(0), noised ? least_noised_rows : 1), .pathogenic = total(1)};
+  double last_missing = 0;
+  for (uint32_t column = 0; column < ranges.size(); ++column) {
+    const size_t at = totals + per_column * column;
+    const double missing = total(at);
+    const double present = census.rows - missing;
+    if (present <= doubt) continue;
+    // Neighbouring columns are often absent together, and one input then speaks for all.
+    if (missing > doubt && std::abs(missing - last_missing) > doubt) {
+      census.scaling.watched.push_back(column);
+      last_missing = missing;
+    }
+    const double mean = std::clamp(total(at + 1) / present, -1.0, 1.0);
+    const double variance = std::max(total(at + 2) / present - mean * mean, doubt / present);
+    if (variance * present * scale < 4) continue;  // constant, to within rounding
+    // A rare flag is not blown up until its few rows rule the gradient.
+    const Range& range = ranges[column];
+    const double deviation = std::max(std::sqrt(variance), range.stated ? 0.5 : 0.0);
+    census.scaling.columns.push_back({column, range.low, range.high,
+                                      static_cast<float>(range.middle() + mean * range.half()),
+                                      static_cast<float>(1 / (deviation * range.half()))});
+  }
+  return census;
+}
+
+}  // namespace varfed
