@@ -22,6 +22,18 @@ struct LearningPlan {
   std::vector<ClassSchema> classes;
   uint64_t seed = 0;
   bool noised = true;
+  /// What the study starts from and is compared with. Null for the models that are compiled in.
+  std::shared_ptr<const Model> bundled;
+};
+
+/// `learning` with every default filled in, so that a later release reads a study file alike.
+std::string complete_learning(const std::string& learning, bool noised);
+
+/// Sums from `first` up to `end` take this share of the members with data. The rest take them all.
+struct SampledSums {
+  double rate = 1;
+  size_t first = 0;
+  size_t end = 0;
 };
 
 /// How this site's held-out rows of one class are ranked by the model so far.
@@ -32,7 +44,7 @@ struct CurvePoint {
 };
 
 /// AUCs for one class of variant. One is absent where its rows lack either label.
-struct Comparison {
+struct SiteComparison {
   VariantClass variant_class = VariantClass::any;
   std::optional<double> all_sites;  ///< the shared model on every site's held-out rows
   size_t held_out_rows = 0;         ///< this site's, on which the next three are measured
@@ -64,8 +76,7 @@ class StudyLearning : public Summing {
   /// The most sums that it will ask for, and an estimate of their lengths added up.
   size_t planned_sums() const;
   uint64_t planned_values() const;
-  /// The share of the members with data that the next sum wants; 1 for all of them.
-  double client_rate() const;
+  SampledSums sampled_sums() const;
 
   size_t sums_absorbed() const;
   /// Equal at all members that have absorbed the same sums, and computed the same model from them.
@@ -74,15 +85,19 @@ class StudyLearning : public Summing {
   /// The model so far: the same bytes at every member. It is calibrated once done().
   Model model() const;
   /// Once done(). This trains the site's own model, so it takes a while. Nothing in it is sent.
-  std::vector<Comparison> compare() const;
+  std::vector<SiteComparison> compare() const;
 
  private:
   struct State;
   std::unique_ptr<State> state_;
 };
 
+/// Sets `recommended` and `advice`. The study's model is recommended only where it beats the
+/// others.
+void advise(SiteComparison& comparison, bool trained, size_t rows_of_rarer_label);
+
 /// A table with the advice under it, and the same as a JSON array.
-std::string comparison_text(const std::vector<Comparison>& comparisons);
-std::string comparison_json(const std::vector<Comparison>& comparisons);
+std::string comparison_text(const std::vector<SiteComparison>& comparisons);
+std::string comparison_json(const std::vector<SiteComparison>& comparisons);
 
 }  // namespace varfed

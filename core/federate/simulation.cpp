@@ -1,0 +1,93 @@
+#include "federate/simulation.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "privacy/cohort.hpp"
+#include "privacy/noise.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr size_t most_simulated_sites = 100;
+
+void check_site_count(size_t sites, bool noised, size_t colluders) {
+  if (sites == 0) throw Error("no row names a site");
+  if (sites > most_simulated_sites) {
+    throw Error("there are {} sites, and a study has at most {}", sites, most_simulated_sites);
+  }
+  if (noised && sites < colluders + 2) {
+    throw Error("a study in which {} may collude needs at least {} sites, and the data has {}",
+                colluders, colluders + 2, sites);
+  }
+}
+
+void add_seeded_noise(std::span<int64_t> vector, int64_t deviation, uint64_t seed) {
+  SecureRandom random(derive(Secret{}, "simulated noise", {bytes_of(seed)}));
+  add_noise(vector, deviation, random);
+}
+
+}  // namespace
+
+std::vector<SimulatedSite> sites_of(const std::vector<Dataset>& data) {
+  std::map<std::string, std::vector<Dataset>> by_name;
+  for (const Dataset& rows : data) {
+    std::map<std::string, std::vector<uint32_t>> indices;
+    for (uint32_t row = 0; row < rows.size(); ++row) indices[rows.info[row].site].push_back(row);
+    indices.erase("");
+    for (const auto& [name, chosen] : indices) by_name[name].push_back(take_rows(rows, chosen));
+  }
+  std::vector<SimulatedSite> sites;
+  sites.reserve(by_name.size());
+  for (auto& [name, datasets] : by_name) sites.push_back({name, std::move(datasets)});
+  return sites;
+}
+
+std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
+                                                     std::vector<SimulatedSite> sites,
+                                                     const SimulationOptions& options) {
+  const size_t count = sites.size();
+  check_site_count(count, plan.noised, options.colluders);
+  std::vector<std::unique_ptr<StudyLearning>> members(count);
+  options.parallel(count, [&](size_t site) {
+    members[site] = std::make_unique<StudyLearning>(plan, std::move(sites[site].data));
+  });
+  const StudyLearning& first = *members.front();
+  const SampledSums sampled = first.sampled_sums();
+  const size_t sample_size = std::min(count, cohort_size(sampled.rate, count, options.colluders));
+  const NoisePlan noise =
+      plan.noised ? plan_noise(options.budget, first.planned_sums(), sample_size, options.colluders)
+                  : NoisePlan{};
+
+  std::vector<std::vector<int64_t>> vectors(count);
+  for (size_t round = 0; !first.done(); ++round) {
+    const bool is_sampled = round >= sampled.first && round < sampled.end;
+    const std::vector<size_t> cohort =
+        sample_cohort(plan.seed, round, count, is_sampled ? sample_size : count);
+    const SumShape shape = first.next_sum();
+    const int64_t deviation =
+        plan.noised ? site_deviation(noise, shape.sensitivity, shape.budget_share) : 0;
+    options.parallel(cohort.size(), [&](size_t place) {
+      vectors[place].assign(shape.length, 0);
+      members[cohort[place]]->contribute(vectors[place]);
+      if (plan.noised)
+        add_seeded_noise(vectors[place], deviation, mix(mix(plan.seed, round), place));
+    });
+    std::vector<int64_t>& total = vectors.front();
+    for (size_t place = 1; place < cohort.size(); ++place) {
+      std::ranges::transform(total, vectors[place], total.begin(), std::plus());
+    }
+    const Sum sum{total, static_cast<uint32_t>(cohort.size()),
+                  std::accumulate(cohort.begin(), cohort.end(), uint64_t{0},
+                                  [](uint64_t hash, size_t site) { return mix(hash, site); }),
+                  sum_deviation(deviation, cohort.size())};
+    options.parallel(count, [&](size_t site) { members[site]->absorb(sum); });
+    if (options.watch) options.watch(sum, round + 1, first.planned_sums());
+  }
+  return members;
+}
+
+}  // namespace varfed

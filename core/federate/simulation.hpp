@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "federate/study_learning.hpp"
+#include "privacy/accountant.hpp"
+
+namespace varfed {
+
+struct SimulatedSite {
+  std::string name;
+  std::vector<Dataset> data;
+};
+
+/// The rows of each RowInfo::site, in the order of their names. Rows that name none are left out.
+std::vector<SimulatedSite> sites_of(const std::vector<Dataset>& data);
+
+struct SimulationOptions {
+  Budget budget;
+  size_t colluders = 1;
+  ParallelFor parallel = run_in_order;
+  /// Sees each sum as the members do, with how many have been made and how many are planned.
+  std::function<void(const Sum& sum, size_t made, size_t planned)> watch;
+};
+
+/// Runs a study's learning to its end with the sums made in memory, and returns each site's side
+/// of it. Cohorts and noise are a real study's, but the noise comes from the plan's seed: a run can
+/// be repeated, and its model protects nobody.
+std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
+                                                     std::vector<SimulatedSite> sites,
+                                                     const SimulationOptions& options = {});
+
+}  // namespace varfed

@@ -1,0 +1,111 @@
+#include "federate/study_learning_assessment.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "learn/calibration.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr size_t labels = 2;
+/// What one row adds, so that the noise's deviation, a whole number, can be a fraction of a row.
+constexpr int64_t row_weight = 256;
+
+/// Each count gets the same noise however few rows it holds, so under noise bins are merged:
+/// `width` of the calibration's into one, and those beyond the middle ones into the outermost.
+struct Bins {
+  size_t count;
+  size_t width;
+  explicit Bins(bool noised) : count(noised ? 12 : score_bins), width(noised ? 8 : 1) {}
+
+  size_t first() const { return (score_bins - count * width) / 2; }
+  size_t of(float score) const {
+    return std::min((std::max(score_bin(score), first()) - first()) / width, count - 1);
+  }
+  size_t index(size_t stratum, size_t bin, size_t label) const {
+    return labels + (stratum * count + bin) * labels + label;
+  }
+};
+
+/// Every row or, under noise, one of each patient's, chosen by that patient's rows alone.
+std::vector<uint32_t> counted_rows(const Dataset& data, bool noised) {
+  std::vector<uint32_t> rows(noised ? 0 : data.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  if (!noised) return rows;
+  for (const std::vector<uint32_t>& unit : privacy_units(data)) {
+    rows.push_back(
+        std::ranges::min(unit, {}, [&](uint32_t row) { return data.info[row].identity; }));
+  }
+  return rows;
+}
+
+/// Rows in one bin count as ties. `counts` is [bin][label].
+std::optional<double> auc_of(std::span<const double> counts, double least_rows) {
+  double benign = 0;
+  double pathogenic = 0;
+  double ordered = 0;
+  for (size_t at = 0; at < counts.size(); at += labels) {
+    ordered += counts[at + 1] * (benign + counts[at] / 2);
+    benign += counts[at];
+    pathogenic += counts[at + 1];
+  }
+  if (std::min(benign, pathogenic) < least_rows) return std::nullopt;
+  return std::clamp(ordered / (benign * pathogenic), 0.0, 1.0);
+}
+
+}  // namespace
+
+SumShape assessment_shape(bool noised, bool holds_out) {
+  return {.length = holds_out ? Bins(noised).index(stratum_count, 0, 0) : labels,
+          .largest = row_weight << 32,
+          .sensitivity = noised ? static_cast<double>(row_weight) : 0};
+}
+
+void contribute_assessment(const Dataset& trained_on, const Dataset& held_out,
+                           std::span<const float> held_out_scores, bool noised,
+                           std::span<int64_t> vector) {
+  for (const uint32_t row : counted_rows(trained_on, noised)) {
+    vector[trained_on.labels[row]] += row_weight;
+  }
+  const Bins bins(noised);
+  for (const uint32_t row : counted_rows(held_out, noised)) {
+    const auto stratum = static_cast<size_t>(stratum_of(held_out, row));
+    vector[bins.index(stratum, bins.of(held_out_scores[row]), held_out.labels[row])] += row_weight;
+  }
+}
+
+Assessment read_assessment(const Sum& sum, bool noised) {
+  const auto rows_at = [&](size_t at) { return static_cast<double>(sum.values[at]) / row_weight; };
+  const double noise = sum.noise_deviation / row_weight;
+  Assessment assessment{.trained = std::min(rows_at(0), rows_at(1)) >= std::max(1.0, 3 * noise)};
+  if (sum.values.size() == labels) return assessment;
+
+  const Bins bins(noised);
+  const size_t cells = bins.count * labels;
+  std::vector<int64_t> histogram(score_histogram_length);
+  std::vector<double> whole_class(cells);
+  for (size_t stratum = 0; stratum < stratum_count; ++stratum) {
+    const size_t start = bins.index(stratum, 0, 0);
+    double rows = 0;
+    for (size_t cell = 0; cell < cells; ++cell) rows += rows_at(start + cell);
+    // Most strata of a class are empty, and hold nothing but noise.
+    if (rows < 3 * noise * std::sqrt(static_cast<double>(cells))) continue;
+    for (size_t cell = 0; cell < cells; ++cell) {
+      whole_class[cell] += rows_at(start + cell);
+      int64_t left = std::llround(rows_at(start + cell));
+      for (size_t part = 0; part < bins.width; ++part) {
+        const int64_t share = left / static_cast<int64_t>(bins.width - part);
+        const size_t bin = bins.first() + cell / labels * bins.width + part;
+        histogram[histogram_index(static_cast<Stratum>(stratum), bin, cell % labels)] = share;
+        left -= share;
+      }
+    }
+  }
+  assessment.auc = auc_of(whole_class, std::max(1.0, 3 * noise * std::sqrt(bins.count)));
+  assessment.calibration = fit_calibration(histogram, noise / std::sqrt(bins.width));
+  return assessment;
+}
+
+}  // namespace varfed

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "federate/study_learning.hpp"
+
+// Which of a site's rows go where. What happens to a patient's rows depends on those rows and the
+// public seed alone, never on another patient's.
+namespace varfed {
+
+/// A Dataset for each class of the plan, in its order. Under noise each patient is left in one
+/// class, so that classes which share a sum do not add up their sensitivities.
+std::vector<Dataset> rows_by_class(const LearningPlan& plan, std::vector<Dataset> data);
+
+/// A patient's rows are held out together. A row without one is held out at every site or at none.
+bool is_held_out(const RowInfo& row, double share, uint64_t seed);
+
+/// The first member for the data's class whose feature groups the data has. Null if there is none.
+const Member* member_for(const Model& model, const Dataset& data);
+
+/// The columns that `member` reads.
+Dataset columns_for(const Member& member, const Dataset& data);
+
+}  // namespace varfed

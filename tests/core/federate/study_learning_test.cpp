@@ -1,0 +1,317 @@
+#include "federate/study_learning.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "evaluate/metrics.hpp"
+#include "federate/simulation.hpp"
+#include "learn/learners.hpp"
+#include "support/errors.hpp"
+#include "support/generated_rows.hpp"
+
+namespace varfed {
+namespace {
+
+using testing::fails_with;
+
+Dataset rows_of(VariantClass variant_class, size_t rows, uint64_t seed) {
+  Dataset data = testing::generated_rows(rows, seed);
+  data.variant_class = variant_class;
+  return data;
+}
+
+Dataset coding(size_t rows, uint64_t seed) { return rows_of(VariantClass::coding, rows, seed); }
+
+LearningPlan plan_for(const std::string& learning, bool noised,
+                      const std::vector<VariantClass>& classes = {VariantClass::coding}) {
+  LearningPlan plan{learning, {}, 5, noised, std::make_shared<Model>()};
+  for (const VariantClass each : classes) plan.classes.push_back({each, coding(0, 0).schema});
+  return plan;
+}
+
+std::vector<SimulatedSite> coding_sites(std::initializer_list<size_t> sizes) {
+  std::vector<SimulatedSite> sites;
+  for (const size_t rows : sizes) sites.push_back({"", {coding(rows, 10 + sites.size())}});
+  return sites;
+}
+
+std::vector<float> scores_of(const Member& member, const Dataset& data) {
+  std::vector<float> scores(data.size());
+  member.classifier->predict(data.matrix(), scores);
+  return scores;
+}
+
+/// On new generated rows, where knowing their rule gives 0.89.
+double auc_of(const Member& member) {
+  const Dataset test = coding(2000, 99);
+  return roc_auc(scores_of(member, test), test.labels);
+}
+
+/// A stand-in for the bundled models, which reads only the first `groups` feature groups.
+std::shared_ptr<Model> reference_model(size_t rows, size_t groups) {
+  std::vector<std::string> names = {"smooth", "counts", "patchy"};
+  names.resize(groups);
+  const Dataset data = take_groups(coding(rows, 77), names);
+  const Recipe recipe{"trees", R"({"trees": 60, "depth": 3})"};
+  return std::make_shared<Model>(
+      Model{{{"coding", VariantClass::coding, data.schema, train_classifier(recipe, data)}}});
+}
+
+const std::string few_trees = R"({"settings": {"trees": 30, "depth": 3}})";
+
+TEST(StudyLearning, WithoutNoiseItsTreesAreThoseOfThePooledRowsHeldOutOnesIncluded) {
+  const std::vector<SimulatedSite> sites = coding_sites({700, 200, 30});
+  Dataset pooled = coding(0, 0);
+  for (const SimulatedSite& site : sites) append_rows(pooled, site.data[0]);
+  const Member alone{.classifier = train_classifier({"trees", R"({"trees": 30, "depth": 3})"},
+                                                    pooled, {.seed = 5})};
+  const Model shared = simulate(plan_for(few_trees, false), sites)[2]->model();
+  EXPECT_EQ(scores_of(shared.members.at(0), pooled), scores_of(alone, pooled));
+}
+
+TEST(StudyLearning, ClassesShareSumsAndOneWithoutRowsIsLeftOutOfTheModel) {
+  const std::vector classes = {VariantClass::coding, VariantClass::indel, VariantClass::deletion};
+  std::vector<SimulatedSite> sites = coding_sites({600, 600, 600});
+  sites[0].data.push_back(rows_of(VariantClass::deletion, 1500, 3));
+  const auto members = simulate(plan_for(few_trees, false, classes), sites);
+  EXPECT_EQ(members[0]->planned_sums(),
+            StudyLearning(plan_for(few_trees, false), {}).planned_sums());
+  const Model model = members[1]->model();
+  ASSERT_EQ(model.members.size(), 2U);
+  EXPECT_EQ(model.members[1].variant_class, VariantClass::deletion);
+  for (const Member& member : model.members) EXPECT_GT(auc_of(member), 0.84);
+  EXPECT_NE(members[1]->compare()[1].advice.find("too few"), std::string::npos);
+}
+
+TEST(StudyLearning, ACoordinatorFollowsToTheSameModelAndOtherSumsGiveAnotherHash) {
+  const LearningPlan plan =
+      plan_for(R"({"learner": "mlp", "settings": {"batch_norm": true}})", false);
+  StudyLearning coordinator(plan, {});
+  const auto members =
+      simulate(plan, coding_sites({300, 300, 300}),
+               {.watch = [&](const Sum& sum, size_t, size_t) { coordinator.absorb(sum); }});
+  ASSERT_TRUE(coordinator.done());
+  EXPECT_EQ(save_model(coordinator.model()), save_model(members[1]->model()));
+  EXPECT_EQ(coordinator.state_hash(), members[2]->state_hash());
+  EXPECT_TRUE(coordinator.compare()[0].all_sites);
+  EXPECT_FALSE(coordinator.compare()[0].recommended);
+  EXPECT_NE(coordinator.state_hash(),
+            simulate(plan, coding_sites({300, 300, 301}))[0]->state_hash());
+}
+
+TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
+  for (const bool noised : {false, true}) {
+    const auto members = simulate(plan_for(R"({"learner": "mlp", "held_out": 0.4})", noised),
+                                  coding_sites({3000, 3000, 3000}));
+    const Member member = members[0]->model().members.at(0);
+    EXPECT_GT(auc_of(member), 0.86);
+    EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(member), 0.035);
+    EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::other, "1").call, Call::damaging);
+    EXPECT_EQ(member.calibration.verdict(0.03F, Stratum::other, "1").call, Call::tolerated);
+    EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::utr, "1").call, Call::uncertain);
+    EXPECT_GT(members[0]->curve().back().auc, 0.85);
+  }
+}
+
+TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
+  LearningPlan plan = plan_for(R"({"learner": "mlp", "held_out": 0.5})", false);
+  plan.bundled = reference_model(3000, 1);
+  std::vector<SimulatedSite> sites = coding_sites({4000, 150, 12, 600});
+  for (uint8_t& label : sites[3].data[0].labels) label = 1 - label;
+  const auto members = simulate(plan, sites);
+  const SiteComparison small = members[1]->compare()[0];
+  EXPECT_TRUE(small.recommended) << comparison_text({small});
+  EXPECT_GT(small.shared, small.bundled);
+  EXPECT_NE(members[2]->compare()[0].advice.find("No recommendation"), std::string::npos);
+  const SiteComparison contrary = members[3]->compare()[0];
+  EXPECT_FALSE(contrary.recommended);
+  EXPECT_NE(contrary.advice.find("your rows alone"), std::string::npos);
+
+  plan.learning = R"({"settings": {"trees": 1, "depth": 1}})";
+  plan.bundled = reference_model(5000, 3);
+  const SiteComparison weak = simulate(plan, coding_sites({600, 600, 600}))[0]->compare()[0];
+  EXPECT_FALSE(weak.recommended);
+  EXPECT_GT(weak.bundled, weak.shared);
+}
+
+TEST(StudyLearning, StartsFromABundledModelOnThatModelsFeatures) {
+  LearningPlan plan =
+      plan_for(R"({"start": "bundled", "settings": {"trees": 1, "depth": 1}})", false);
+  EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, "no bundled model for coding"));
+  plan.bundled = reference_model(5000, 3);
+  const Member member = simulate(plan, coding_sites({30, 30, 30}))[0]->model().members.at(0);
+  EXPECT_EQ(member.schema, plan.bundled->members[0].schema);
+  const Dataset test = take_groups(coding(2000, 99), {{"smooth", "counts", "patchy"}});
+  EXPECT_GT(roc_auc(scores_of(member, test), test.labels), 0.86);
+}
+
+TEST(StudyLearning, AClientRateSamplesTheRoundsAndNoOtherSum) {
+  std::vector<uint32_t> sizes;
+  const auto members =
+      simulate(plan_for(R"({"preset": "paper", "settings": {"rounds": 3}})", false),
+               coding_sites({200, 200, 200, 200, 200, 200, 200, 200}),
+               {.watch = [&](const Sum& sum, size_t, size_t) { sizes.push_back(sum.sites); }});
+  EXPECT_EQ(sizes, (std::vector<uint32_t>{8, 4, 4, 4, 8}));
+  EXPECT_GT(auc_of(members[0]->model().members.at(0)), 0.84);
+}
+
+TEST(StudyLearning, CompletedSettingsStateEveryDefaultAndReadBackTheSame) {
+  const std::string paper = complete_learning(R"({"preset": "paper"})", false);
+  for (const char* part : {R"("rounds":200)", R"("local_epochs":10)", R"("client_rate":0.5)"}) {
+    EXPECT_NE(paper.find(part), std::string::npos) << paper;
+  }
+  EXPECT_EQ(complete_learning(paper, false), paper);
+  const std::string usual = complete_learning("{}", true);
+  EXPECT_NE(usual.find(R"("learner":"trees")"), std::string::npos);
+  EXPECT_EQ(complete_learning(usual, true), usual);
+}
+
+TEST(StudyLearning, AWrongPlanOrDatasetIsRefusedWithItsCause) {
+  const std::string deep =
+      R"({"settings": {"a": )" + std::string(30000, '[') + std::string(30000, ']') + "}}";
+  for (const auto& [learning, cause] : std::vector<std::pair<std::string, std::string>>{
+           {"[", "JSON object"},
+           {deep, "plain values"},
+           {R"({"lerner": "mlp"})", "lerner"},
+           {R"({"learner": 3})", "must be a name"},
+           {R"({"learner": "adaboost"})", "adaboost"},
+           {R"({"client_rate": 0.5})", "client_rate"},
+           {R"({"preset": "paper"})", "without noise"},
+           {R"({"refit": true})", "refit"},
+           {R"({"held_out": 0.9})", "from 0 to 0.5"}}) {
+    const LearningPlan plan = plan_for(learning, true);
+    EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, cause));
+  }
+  Dataset other = coding(5, 1);
+  other.schema.groups[0].version = 2;
+  const LearningPlan plan = plan_for("{}", false);
+  EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {other}); }, "not the study's"));
+  other.variant_class = VariantClass::indel;
+  EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {other}); }, "does not train on indel"));
+}
+
+class EachNoisedLearner : public ::testing::TestWithParam<const char*> {};
+INSTANTIATE_TEST_SUITE_P(
+    StudyPrivacy, EachNoisedLearner,
+    ::testing::Values(R"("settings": {"trees": 6, "depth": 3})",
+                      R"("learner": "mlp", "settings": {"rounds": 4, "hidden": 4, "clip": 0.01})"));
+
+std::string holding_out(double share, const char* learner) {
+  return text(R"({{"held_out": {}, {}}})", share, learner);
+}
+
+std::vector<int64_t> vector_of(StudyLearning& site) {
+  std::vector<int64_t> vector(site.next_sum().length);
+  site.contribute(vector);
+  return vector;
+}
+
+TEST_P(EachNoisedLearner, APatientWithManyRowsInSeveralClassesStaysWithinEverySumsSensitivity) {
+  const LearningPlan plan =
+      plan_for(holding_out(0.3, GetParam()), true, {VariantClass::coding, VariantClass::indel});
+  const std::vector<Dataset> others = {coding(60, 1), rows_of(VariantClass::indel, 60, 2)};
+  for (uint64_t patient = 1; patient <= 10; ++patient) {
+    std::vector<Dataset> with = others;
+    for (Dataset& data : with) {
+      Dataset theirs = rows_of(data.variant_class, patient * patient, 100 + patient);
+      for (RowInfo& row : theirs.info) row.patient = patient;
+      append_rows(data, theirs);
+    }
+    StudyLearning one(plan, others);
+    StudyLearning other(plan, with);
+    double shares = 0;
+    double furthest = 0;
+    while (!one.done()) {
+      const SumShape shape = one.next_sum();
+      const std::vector<int64_t> vector = vector_of(one);
+      const std::vector<int64_t> neighbour = vector_of(other);
+      double squares = 0;
+      for (size_t at = 0; at < vector.size(); ++at)
+        squares += std::pow(vector[at] - neighbour[at], 2);
+      furthest = std::max(furthest, std::sqrt(squares) / shape.sensitivity);
+      shares += shape.budget_share;
+      one.absorb({vector});
+      other.absorb({vector});
+    }
+    EXPECT_EQ(furthest, 1) << "the patient's one count in the last sum is the most that they add";
+    EXPECT_NEAR(shares, 1, 1e-9);
+  }
+}
+
+/// The strongest attack there is: it knows every other row, sees every sum, and adds up the log
+/// likelihood ratio of the planted record being there. Positive means that it says so.
+double evidence_of_planted(LearningPlan plan, bool planted, uint64_t seed, double epsilon) {
+  plan.seed = seed;
+  const Dataset known = coding(20, 1);
+  Dataset with = known;
+  Dataset record = coding(1, 2);
+  std::ranges::fill(record.values, 1000);
+  append_rows(with, record);
+
+  StudyLearning if_absent(plan, {known});
+  StudyLearning if_present(plan, {with});
+  double evidence = 0;
+  const auto watch = [&](const Sum& sum, size_t, size_t) {
+    const std::vector<int64_t> absent = vector_of(if_absent);
+    const std::vector<int64_t> present = vector_of(if_present);
+    for (size_t at = 0; at < absent.size(); ++at) {
+      evidence +=
+          (std::pow(sum.values[at] - absent[at], 2) - std::pow(sum.values[at] - present[at], 2)) /
+          (2 * std::pow(std::max(sum.noise_deviation, 1.0), 2));
+    }
+    if_absent.absorb(sum);
+    if_present.absorb(sum);
+  };
+  simulate(plan, {{"", {planted ? with : known}}, {}, {}}, {.budget = {epsilon}, .watch = watch});
+  return evidence;
+}
+
+/// How much more often the attack says "there" when the record is there than when it is not.
+double advantage(const LearningPlan& plan, size_t trials, double epsilon) {
+  double difference = 0;
+  for (uint64_t trial = 0; trial < trials; ++trial) {
+    difference += evidence_of_planted(plan, true, 2 * trial, epsilon) > 0 ? 1 : 0;
+    difference -= evidence_of_planted(plan, false, 2 * trial + 1, epsilon) > 0 ? 1 : 0;
+  }
+  return difference / trials;
+}
+
+TEST_P(EachNoisedLearner, APlantedRecordIsFoundNoMoreOftenThanEpsilonAllows) {
+  // ε = 3 alone allows an advantage of tanh(ε/2) = 0.91. Gaussian noise of ρ-zCDP allows only
+  // erf(√ρ / 2), about 0.24, so that is the test; the margin is three standard errors.
+  constexpr size_t trials = 200;
+  const double allowed = std::erf(std::sqrt(rho_for({})) / 2);
+  const LearningPlan plan = plan_for(holding_out(0, GetParam()), true);
+  EXPECT_LT(advantage(plan, trials, 3), allowed + 3 * std::sqrt(0.5 / trials));
+  EXPECT_GT(advantage(plan, 30, 100), 0.7) << "the attack is too weak to prove anything";
+}
+
+TEST(StudyPrivacy, WithoutNoiseAPlantedRecordIsAlwaysFound) {
+  EXPECT_EQ(advantage(plan_for(R"({"settings": {"trees": 2}})", false), 5, 3), 1);
+  EXPECT_EQ(advantage(plan_for(R"({"learner": "mlp", "settings": {"rounds": 2}})", false), 5, 3),
+            1);
+}
+
+TEST(Simulation, EachSumHasTheNoiseThatTheAccountantSizesForItsSites) {
+  const LearningPlan plan = plan_for(R"({"learner": "mlp", "settings": {"rounds": 20}})", true);
+  StudyLearning follower(plan, {});
+  const NoisePlan noise = plan_noise({}, follower.planned_sums(), 8, 1);
+  double squares = 0;
+  size_t count = 0;
+  const auto watch = [&](const Sum& sum, size_t, size_t) {
+    const SumShape shape = follower.next_sum();
+    const double expected =
+        std::sqrt(8) * site_deviation(noise, shape.sensitivity, shape.budget_share);
+    for (const int64_t value : sum.values) squares += std::pow(value / expected, 2);
+    count += sum.values.size();
+    follower.absorb(sum);
+  };
+  simulate(plan, std::vector<SimulatedSite>(8), {.watch = watch});
+  EXPECT_NEAR(squares / count, 1, 4 * std::sqrt(2.0 / count));
+  EXPECT_TRUE(fails_with([&] { simulate(plan, coding_sites({9, 9})); }, "at least 3 sites"));
+}
+
+}  // namespace
+}  // namespace varfed
