@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/span.hpp"
+
 namespace varfed {
 
 /// One name for every spelling of a contig: "1" for chr1, Chr1 and NC_000001.11, "MT" for chrM.
