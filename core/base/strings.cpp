@@ -78,6 +78,16 @@ void append_integer(std::string& out, int64_t value) {
   out.append(digits.data(), static_cast<size_t>(end - digits.data()));
 }
 
+std::vector<std::string> split_lists(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    for (const std::string_view item : split(list, ',')) {
+      if (!trim(item).empty()) items.emplace_back(trim(item));
+    }
+  }
+  return items;
+}
+
 std::string quote(std::string_view characters) {
   constexpr size_t longest = 60;
   std::string quoted = "'";

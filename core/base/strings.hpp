@@ -34,6 +34,15 @@ std::optional<double> parse_number(std::string_view digits);
 
 void append_integer(std::string& out, int64_t value);
 
+/// Whether a spreadsheet would take a cell for a formula, or its quote for the start of a string.
+constexpr bool needs_spreadsheet_guard(std::string_view cell) {
+  return cell.starts_with('=') || cell.starts_with('@') || cell.starts_with('"') ||
+         (cell.size() > 1 && (cell[0] == '+' || cell[0] == '-'));
+}
+
+/// The trimmed items of some comma-separated lists, without the empty ones.
+std::vector<std::string> split_lists(const std::vector<std::string>& lists);
+
 /// A user's text, safe to show in a message: quoted, shortened, without control characters.
 std::string quote(std::string_view characters);
 

@@ -58,6 +58,8 @@ Group track_site_group(const Pack& pack, uint32_t track) {
   Group group = group_over_track(track_group(pack.tracks()[track]), track);
   group.schema.columns = {track_column(pack, track)};
   group.classes = small_classes();
+  // A model needs all its tracks, so a patchy one would leave most variants without a score.
+  group.by_default = pack.track_coverage(track) >= 0.8;
   group.fill = [track](const Site& site, float* values) { *values = mean_value(site, track); };
   return group;
 }

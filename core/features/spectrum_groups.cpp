@@ -48,7 +48,7 @@ Group spectrum_group(int longest_kmer, int flank) {
     for (int length = 1; length <= longest_kmer; ++length) {
       const int most = std::max((2 * flank + 1) >> (length - 1), 2);
       for (int code = 0; code < 1 << (2 * length); ++code) {
-        std::string name = text("{}_w{}_", side, flank);
+        std::string name = text("{}_k{}w{}_", side, longest_kmer, flank);
         for (int place = length - 1; place >= 0; --place)
           name += base_letters[code >> 2 * place & 3];
         schema.columns.push_back({name, 0, static_cast<float>(most)});

@@ -125,7 +125,7 @@ Obstacle Normaliser::locate(std::string_view chrom, Variant& variant) {
     return refuse(Obstacle::ref_mismatch,
                   text("past the end of this contig, which has {} bases", contig.length));
   }
-  if (!genome_->covers(contig_, variant.start, variant.end)) {
+  if (!variant.is_large_deletion() && !genome_->covers(contig_, variant.start, variant.end)) {
     return refuse(Obstacle::no_sequence, "the pack has no sequence here: outside its regions");
   }
   return Obstacle::none;

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/variant_reader.hpp"
+
+namespace varfed {
+
+class Pack;
+
+struct FeatureTableOptions {
+  std::vector<std::string> groups;       ///< as for Featurizer::schema
+  std::vector<std::string> kept;         ///< columns or INFO keys of the input to copy, as labels
+  std::vector<std::string> transcripts;  ///< the lab's own
+};
+
+struct FeatureTableCounts {
+  uint64_t alleles = 0;
+  uint64_t without_features = 0;
+};
+
+/// Writes a TSV with a row for each ALT allele and a column for each feature of any class.
+/// `input_name` is for messages, and `pack` may be null if the input is an annotated VCF.
+FeatureTableCounts write_feature_table(VariantReader& reader, std::string_view input_name,
+                                       const Pack* pack, const FeatureTableOptions& options,
+                                       Sink& sink);
+
+/// A TSV of the groups that a pack supplies or, with none, annotations do.
+std::string list_feature_groups(const Pack* pack);
+
+}  // namespace varfed

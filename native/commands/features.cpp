@@ -1,0 +1,65 @@
+#include "base/strings.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "features/feature_table.hpp"
+#include "genome/pack.hpp"
+#include "io/file.hpp"
+#include "output_file.hpp"
+#include "score/transcript_list.hpp"
+
+namespace varfed {
+namespace {
+
+class Features : public Command {
+ public:
+  std::vector<Option> options() override {
+    return {{"INPUT", &input_, "Variants in any form that score reads; - for standard input"},
+            {"--pack", &pack_,
+             "The reference pack. Without one, the VCF's own CSQ, ANN or BCSQ is used", "PACK"},
+            {"-o,--output", &output_, "A TSV (default: standard output)", "TABLE"},
+            {"--groups", &groups_,
+             "Feature groups, such as default,spectrum_k3_w5,distance_w100; or all", "LIST"},
+            {"--keep", &kept_, "Columns or INFO keys of the input to copy, such as label", "LIST"},
+            {"--transcripts", &transcripts_, "The lab's own transcripts, to use for their genes",
+             "FILE"},
+            {"--list", &list_, "List the feature groups and their columns, and stop"}};
+  }
+
+  void run() override {
+    if (input_.empty() && !list_) throw UsageError("INPUT is required");
+    refuse_to_overwrite(output_, {input_, pack_, transcripts_});
+    std::optional<Pack> opened;
+    if (!pack_.empty()) opened = open_pack(pack_);
+    const Pack* pack = opened ? &*opened : nullptr;
+    if (list_) {
+      write_file(output_, as_bytes(list_feature_groups(pack)));
+      return;
+    }
+    FeatureTableOptions chosen = {split_lists(groups_), split_lists(kept_)};
+    if (!transcripts_.empty()) {
+      FileSource list(transcripts_);
+      chosen.transcripts = read_transcript_list(list, pack);
+    }
+    FileSource source(input_);
+    LineReader lines(source);
+    VariantReader reader(lines);
+    OutputFile output(output_);
+    const auto counts = write_feature_table(reader, source.name(), pack, chosen, output);
+    output.commit();
+    if (counts.without_features > 0) {
+      say(text("{} of {} alleles have no features: see the note column", counts.without_features,
+               counts.alleles));
+    }
+  }
+
+ private:
+  std::string input_, pack_, transcripts_;
+  std::string output_ = "-";
+  std::vector<std::string> groups_, kept_;
+  bool list_ = false;
+};
+
+const Listed<Features> listed(15, "features", "Write the features of every variant as a table");
+
+}  // namespace
+}  // namespace varfed
