@@ -34,6 +34,8 @@ struct Ledger {
   std::vector<Reservation> reservations;
 
   bool holds(const Study& study) const;
+  /// `limits`, except that having agreed to a study without noise is leave to go on with it.
+  SiteLimits limits_for(const Study& study) const;
   /// Of the noised studies together, at ledger_delta.
   double epsilon() const;
   /// Reserves the study's whole budget, once, or throws if a limit forbids it. Call it at consent,

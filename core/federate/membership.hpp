@@ -9,11 +9,21 @@
 // What the command and the page both do between a study file and its site.
 namespace varfed {
 
+class Pack;
+
+/// The features of a study that is made without an example of the data. With no `classes` it
+/// trains on coding and non-coding SNVs, and with no `groups` on the usual ones.
+std::vector<ClassSchema> pack_schemas(const Pack& pack, std::vector<VariantClass> classes,
+                                      const std::vector<std::string>& groups);
+/// Lets sites use `pack`, the one for its build, to make the features of `terms.schemas`.
+void add_pack(StudyTerms& terms, const Pack& pack);
+
 /// Checks `terms.learning`, sets the sampling that it asks for, and returns the signed file.
 /// The creator joins the roster, with data, unless it is already there.
 std::string create_study(StudyTerms terms, const Identity& creator, const Secret& entropy);
 
 LearningPlan learning_plan(const Study& study);
+SiteLearning site_learning(StudyLearning& learning);
 
 struct ConsentSection {
   std::string title;
@@ -31,7 +41,8 @@ void check_pack(const Study& study, const std::optional<StudyPack>& pack);
 
 /// A member's learning and the site that drives it.
 struct Membership {
-  /// `data` is empty for a coordinator. `ledger` must hold the study. See StudySite for the rest.
+  /// A coordinator has no `data`. For any other, `ledger` must hold the study. See StudySite for
+  /// the rest.
   Membership(const Study& study, const Identity& identity, const Ledger& ledger,
              std::vector<Dataset> data, ByteView stored, const Secret& entropy,
              ParallelFor parallel = run_in_order);

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "federate/ledger.hpp"
-#include "learn/training.hpp"
+#include "federate/replay.hpp"
 
 // A member's side of a study, as a state machine without I/O. Its shell does this:
 //
@@ -23,13 +22,6 @@ namespace varfed {
 
 inline constexpr Time heartbeat_interval = 5'000;
 inline constexpr Time silence_limit = 60'000;
-
-/// What a site drives. It must be new: the site replays the log into it.
-struct SiteLearning {
-  Summing* summing = nullptr;
-  size_t planned_sums = 0;
-  std::function<Bytes()> state_hash;  ///< of the shared state
-};
 
 struct SiteStep {
   Bytes store;

@@ -4,17 +4,18 @@
 #include <string>
 #include <vector>
 
+#include "federate/address.hpp"
 #include "federate/keys.hpp"
 #include "federate/study_learning.hpp"
 #include "privacy/accountant.hpp"
+#include "privacy/secure_sum.hpp"
 
 namespace varfed {
 
 /// Milliseconds since 1970.
 using Time = int64_t;
-/// A place on the roster.
-using MemberId = uint16_t;
 
+inline constexpr Time latest_time = 253'402'300'799'000;  ///< the end of the year 9999
 inline constexpr size_t most_sites = 100;
 inline constexpr size_t most_members = 120;
 inline constexpr size_t largest_study_file = 4 << 20;
@@ -71,19 +72,14 @@ struct Study : StudyTerms {
   Secret open_key(const Identity& member) const;
 };
 
+Hash check_of_study_key(const Secret& key);
+
 /// Checks the terms, draws the seed and the study key, and returns the signed file.
 std::string write_study(const StudyTerms& terms, const Identity& creator, const Secret& entropy);
 Study read_study(std::string_view file, const std::string& source);
 
-struct Address {
-  bool tls = false;
-  std::string host;  ///< an IPv6 address has no brackets
-  uint16_t port = 0;
-  std::string path;
-};
-/// Throws unless `url` is wss://, or ws:// on loopback.
-Address parse_address(std::string_view url);
-bool is_loopback(std::string_view host);
+/// Sites must agree on a model to the bit, so a study is joined with the release that made it.
+void check_version(const Study& study);
 
 /// "2027-01-31 09:30 UTC".
 std::string format_time(Time time);

@@ -28,6 +28,11 @@ ByteView bytes_of(const T& value) {
   return {reinterpret_cast<const uint8_t*>(&value), sizeof(T)};
 }
 
+template <class Range>
+ByteView bytes_of_all(const Range& values) {
+  return {reinterpret_cast<const uint8_t*>(values.data()), values.size() * sizeof(*values.data())};
+}
+
 /// `purpose` and the parts' lengths are hashed too, so no two uses can be confused.
 Hash hash_parts(std::string_view purpose, std::initializer_list<ByteView> parts);
 Secret derive(const Secret& key, std::string_view purpose, std::initializer_list<ByteView> parts);

@@ -1,0 +1,170 @@
+#include "federate/keys.hpp"
+
+#include <sodium.h>
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "federate/document.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr std::string_view key_format = "varfed key";
+constexpr std::string_view card_prefix = "varfed-key-1:";
+constexpr size_t card_check_size = 4;
+constexpr size_t longest_name = 80;
+
+// RFC 9106's second recommendation, which a browser tab can afford.
+constexpr int64_t argon_passes = 3;
+constexpr int64_t argon_mebibytes = 64;
+
+/// Removes the first character. Nothing if it is not UTF-8.
+std::optional<char32_t> take_character(std::string_view& rest) {
+  const int length = std::max(1, std::countl_one(static_cast<uint8_t>(rest[0])));
+  const bool continuation = (rest[0] & 0xc0) == 0x80;
+  if (continuation || length > 4 || rest.size() < static_cast<size_t>(length)) return {};
+  char32_t code = rest[0] & (length == 1 ? 0x7f : 0x7f >> length);
+  for (int at = 1; at < length; ++at) {
+    if ((rest[at] & 0xc0) != 0x80) return {};
+    code = code << 6 | (rest[at] & 0x3f);
+  }
+  rest.remove_prefix(length);
+  constexpr std::array<char32_t, 5> least = {0, 0, 0x80, 0x800, 0x10000};
+  if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return {};
+  return code;
+}
+
+/// Controls, line breaks, and marks that are invisible or change the direction of text.
+bool disguises(char32_t code) {
+  return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x200b || code == 0x200e ||
+         code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2060 && code <= 0x206f) || code == 0xfeff;
+}
+
+std::string card_digits(const PublicKey& key) {
+  return to_hex(key) + to_hex(hash_parts("varfed card", {key})).substr(0, 2 * card_check_size);
+}
+
+Secret stretch(std::string_view passphrase, const Document& lock) {
+  const Bytes salt = lock.bytes("salt", crypto_pwhash_SALTBYTES);
+  Secret key;
+  if (crypto_pwhash(key.data(), key.size(), passphrase.data(), passphrase.size(), salt.data(),
+                    lock.integer("passes", 1, 10),
+                    static_cast<size_t>(lock.integer("mebibytes", 1, 1024)) << 20,
+                    crypto_pwhash_ALG_ARGON2ID13) != 0) {
+    throw Error("there is not enough memory to check the passphrase");
+  }
+  return key;
+}
+
+Document open_key_file(std::string_view file, const std::string& source) {
+  if (file.find(card_prefix) < 8) {
+    throw Error("{} is a public key; the secret key file is needed here", source);
+  }
+  return Document::open(file, key_format, source);
+}
+
+Secret unlock(const Document& lock, std::string_view passphrase, const std::string& source) {
+  if (passphrase.empty()) throw Error("{} needs its passphrase", source);
+  Secret seed;
+  std::optional<Bytes> opened = decrypt_once(
+      stretch(passphrase, lock), lock.bytes("secret", seed.size() + encryption_overhead));
+  if (!opened) throw Error("that is not the passphrase of {}", source);
+  std::ranges::copy(*opened, seed.begin());
+  wipe(*opened);
+  return seed;
+}
+
+}  // namespace
+
+void check_name(std::string_view name) {
+  if (name.empty() || name.size() > longest_name || trim(name) != name) {
+    throw Error("the name {} must have 1 to {} bytes, and no space at either end", quote(name),
+                longest_name);
+  }
+  for (std::string_view rest = name; !rest.empty();) {
+    const std::optional<char32_t> code = take_character(rest);
+    if (!code) throw Error("a name is not in UTF-8");
+    if (disguises(*code)) throw Error("a name holds an invisible or control character");
+  }
+}
+
+Identity new_identity(std::string_view name, const Secret& entropy) {
+  check_name(name);
+  return {std::string(name), Signer(derive(entropy, "varfed identity", {}))};
+}
+
+std::string write_card(const Card& card) {
+  return text("{}{} {}", card_prefix, card_digits(card.key), card.name);
+}
+
+Card read_card(std::string_view line, const std::string& source) {
+  const size_t start = line.find(card_prefix);
+  if (start == std::string_view::npos) {
+    const bool secret = line.find(key_format) != std::string_view::npos;
+    throw Error("{} is {}: a public key is one line that starts with {}", source,
+                secret ? "a secret key, which must stay with its owner" : "not a public key",
+                card_prefix);
+  }
+  std::string_view rest = line.substr(start + card_prefix.size());
+  if (rest.find(card_prefix) != std::string_view::npos) {
+    throw Error("{} holds more than one public key", source);
+  }
+  Card card;
+  const std::string digits = to_lower(rest.substr(0, 2 * (card.key.size() + card_check_size)));
+  if (!from_hex(digits.substr(0, 2 * card.key.size()), card.key) ||
+      digits != card_digits(card.key)) {
+    throw Error("the public key in {} is mistyped or cut short", source);
+  }
+  // Email may have wrapped the name onto the next line.
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n", digits.size()), rest.size()));
+  card.name = trim(rest.substr(0, rest.find_first_of("\r\n")));
+  if (card.name.empty()) throw Error("the public key in {} has no name after it", source);
+  check_name(card.name);
+  return card;
+}
+
+std::string write_key_file(const Identity& identity, std::string_view passphrase,
+                           const Secret& entropy) {
+  Document file = Document::of_format(key_format);
+  file.set_string("name", identity.name).set_bytes("public_key", identity.signer.public_key());
+  if (passphrase.empty()) return file.set_bytes("secret", identity.signer.seed()).pretty();
+  const Secret salt = derive(entropy, "varfed salt", {});
+  Document lock;
+  lock.set_integer("passes", argon_passes).set_integer("mebibytes", argon_mebibytes);
+  lock.set_bytes("salt", ByteView(salt).first(crypto_pwhash_SALTBYTES));
+  lock.set_bytes("secret", encrypt_once(stretch(passphrase, lock), identity.signer.seed()));
+  return file.set_object("argon2id", lock).pretty();
+}
+
+KeyFileSummary summarise_key_file(std::string_view file, const std::string& source) {
+  const Document key = open_key_file(file, source);
+  check_name(key.string("name"));
+  return {{key.string("name"), key.fixed<PublicKey>("public_key")}, key.has("argon2id")};
+}
+
+Identity read_key_file(std::string_view file, std::string_view passphrase,
+                       const std::string& source) {
+  const auto [card, locked] = summarise_key_file(file, source);
+  const Document key = open_key_file(file, source);
+  const Signer signer(locked ? unlock(key.object("argon2id"), passphrase, source)
+                             : key.fixed<Secret>("secret"));
+  if (signer.public_key() != card.key) key.fail("secret", "the secret of its public key");
+  return {card.name, signer};
+}
+
+std::string fingerprint(ByteView hash) {
+  std::vector<std::string> groups;
+  for (size_t at = 0; at < 16; at += 2) groups.push_back(to_hex(hash.subspan(at, 2)));
+  return join(groups, "-");
+}
+
+bool is_fingerprint_of(std::string_view typed, ByteView hash) {
+  std::string digits = to_lower(trim(typed));
+  std::erase_if(digits, [](char character) { return character == ' ' || character == '-'; });
+  return digits == to_hex(hash.first(16));
+}
+
+}  // namespace varfed

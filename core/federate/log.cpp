@@ -1,0 +1,94 @@
+#include "federate/log.hpp"
+
+#include "base/error.hpp"
+#include "federate/journal.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr std::string_view log_magic = "varfed log";
+constexpr uint32_t log_version = 1;
+
+/// A record's first byte, which is its place in LogRecord.
+enum class Kind : uint8_t { start, attempt, sum, end };
+
+void put(ByteWriter& out, const LogStart& start) {
+  out.put_string(log_magic);
+  out.put(log_version);
+  out.put(start.study);
+}
+
+void put(ByteWriter& out, const LogAttempt& mark) { out.put(mark.attempt); }
+
+void put(ByteWriter& out, const PaddedSum& sum) {
+  out.put(sum.id);
+  out.put(sum.basis);
+  out.put_array(sum.survivors);
+  out.put_array(sum.endorsements);
+  out.put_array(sum.values);
+}
+
+void put(ByteWriter& out, const LogEnd& end) { out.put_array(end.endorsements); }
+
+LogRecord get_record(ByteReader& in, const Study& study, const std::string& name) {
+  switch (in.get<Kind>()) {
+    case Kind::start:
+      if (in.get_string() != log_magic) throw Error("{} is not a study's log", name);
+      if (in.get<uint32_t>() != log_version) throw Error("{} is from a later varfed", name);
+      if (in.get<Hash>() != study.hash) throw Error("{} belongs to another study", name);
+      return LogStart{study.hash};
+    case Kind::attempt:
+      return LogAttempt{in.get<uint32_t>()};
+    case Kind::sum:
+      return PaddedSum{in.get<SumId>(), in.get<SumBasis>(), in.get_array<Advert>(),
+                       in.get_array<Endorsement>(), in.get_array<field::Residue>()};
+    case Kind::end:
+      return LogEnd{in.get_array<Endorsement>()};
+  }
+  in.fail("a record is of an unknown kind");
+}
+
+}  // namespace
+
+Bytes write_log_record(const LogRecord& record) {
+  ByteWriter out;
+  out.put(static_cast<Kind>(record.index()));
+  std::visit([&out](const auto& content) { put(out, content); }, record);
+  return frame_record(out.bytes());
+}
+
+LogRecord read_log_record(ByteView record, const Study& study, const std::string& name) {
+  ByteReader in(record, name);
+  LogRecord read = get_record(in, study, name);
+  in.expect_end();
+  return read;
+}
+
+void LogHead::check_next(const PaddedSum& sum) const {
+  if (sum.id.round != rounds || sum.id.attempt < attempt || sum.basis.previous != hash) {
+    throw Error("the log is forked or out of order at round {}", rounds + 1);
+  }
+}
+
+void LogHead::extend(const PaddedSum& sum) {
+  check_next(sum);
+  // Any threshold of signatures will do, so which ones the log holds is no part of its hash.
+  hash = hash_parts("varfed log entry", {bytes_of(sum.id), bytes_of(sum.basis),
+                                         bytes_of_all(sum.survivors), bytes_of_all(sum.values)});
+  attempt = sum.id.attempt;
+  ++rounds;
+}
+
+SumSetting sum_setting(const Study& study, const LogHead& head, SumId id) {
+  const bool retry = id.round == head.rounds && id.attempt != head.attempt;
+  SumSetting setting{.study = study.hash, .id = id, .cohort = study.cohort_of(id.round, retry)};
+  setting.threshold = sum_threshold(setting.cohort.size(), study.colluders);
+  for (const StudyMember& member : study.members) setting.roster.push_back(member.card.key);
+  return setting;
+}
+
+Hash final_statement(const Study& study, const LogHead& head) {
+  return hash_parts("varfed final head", {study.hash, bytes_of(head)});
+}
+
+}  // namespace varfed

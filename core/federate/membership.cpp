@@ -1,0 +1,103 @@
+#include "federate/membership.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "features/featurizer.hpp"
+#include "federate/contributor.hpp"
+#include "genome/pack.hpp"
+#include "io/vcf_header.hpp"
+#include "privacy/cohort.hpp"
+
+namespace varfed {
+namespace {
+
+std::vector<Dataset> checked_data(const Study& study, const Identity& identity,
+                                  const Ledger& ledger, std::vector<Dataset> data) {
+  if (!study.members[study.find(identity.card())].has_data) return {};
+  if (!ledger.holds(study)) throw Error("this site has not agreed to the study");
+  if (std::ranges::all_of(data, [](const Dataset& rows) { return rows.size() == 0; })) {
+    throw Error("none of this site's rows is of a kind that the study trains on");
+  }
+  return data;
+}
+
+}  // namespace
+
+LearningPlan learning_plan(const Study& study) {
+  return {study.learning, study.schemas, study.seed, study.budget.has_value()};
+}
+
+SiteLearning site_learning(StudyLearning& learning) {
+  return {&learning, learning.planned_sums(), [&learning] { return learning.state_hash(); }};
+}
+
+std::string create_study(StudyTerms terms, const Identity& creator, const Secret& entropy) {
+  const auto is_creator = [&](const StudyMember& member) {
+    return member.card.key == creator.signer.public_key();
+  };
+  if (std::ranges::none_of(terms.members, is_creator)) {
+    terms.members.insert(terms.members.begin(), {creator.card()});
+  }
+  terms.learning = complete_learning(terms.learning, terms.budget.has_value());
+  const Study draft{terms};
+  const size_t sites = draft.sites().size();
+  StudyLearning learning(learning_plan(draft), {});
+  const SampledSums sampled = learning.sampled_sums();
+  const size_t cohort = cohort_size(sampled.rate, sites, terms.colluders);
+  terms.sampling = {};
+  if (cohort < sites) {
+    terms.sampling = {cohort, static_cast<uint32_t>(sampled.first),
+                      static_cast<uint32_t>(sampled.end)};
+  }
+  std::string file = write_study(terms, creator, entropy);
+  // Whatever would stop the first sum should stop the creator, not the sites.
+  const Replay trial(read_study(file, "the new study"), creator, site_learning(learning));
+  check_headroom(learning.next_sum(), sites, trial.deviation(learning.next_sum()));
+  return file;
+}
+
+std::vector<ClassSchema> pack_schemas(const Pack& pack, std::vector<VariantClass> classes,
+                                      const std::vector<std::string>& groups) {
+  if (classes.empty()) classes = {VariantClass::coding, VariantClass::noncoding};
+  const VcfHeader no_header;
+  const Featurizer featurizer(&pack, no_header);
+  std::vector<ClassSchema> schemas;
+  schemas.reserve(classes.size());
+  for (const VariantClass variant_class : classes) {
+    schemas.push_back({variant_class, featurizer.schema(variant_class, groups)});
+  }
+  return schemas;
+}
+
+void add_pack(StudyTerms& terms, const Pack& pack) {
+  const VcfHeader no_header;
+  const Featurizer featurizer(&pack, no_header);
+  for (const ClassSchema& features : terms.schemas) {
+    const Plan plan = featurizer.plan(features.schema);
+    if (!plan.usable()) throw Error("the {} pack lacks {}", pack.build(), plan.lacking);
+  }
+  terms.packs.push_back({pack.build(), pack.fingerprint()});
+}
+
+void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
+  std::vector<std::string> wanted;
+  for (const auto& [build, print] : study.packs) {
+    if (pack && pack->fingerprint == print) return;
+    wanted.push_back(text("the {} pack {}", build, print));
+  }
+  if (!pack && wanted.empty()) return;
+  throw Error("the study needs {}, and this site has {}",
+              wanted.empty() ? "no pack" : join(wanted, " or "),
+              pack ? text("the {} pack {}", pack->build, pack->fingerprint) : "none");
+}
+
+Membership::Membership(const Study& study, const Identity& identity, const Ledger& ledger,
+                       std::vector<Dataset> data, ByteView stored, const Secret& entropy,
+                       ParallelFor parallel)
+    : learning(learning_plan(study), checked_data(study, identity, ledger, std::move(data)),
+               std::move(parallel)),
+      site(study, identity, ledger.limits_for(study), site_learning(learning), stored, entropy) {}
+
+}  // namespace varfed

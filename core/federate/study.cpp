@@ -1,0 +1,78 @@
+#include "federate/study.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "privacy/cohort.hpp"
+
+namespace varfed {
+
+std::vector<MemberId> Study::sites() const {
+  std::vector<MemberId> ids;
+  for (size_t id = 0; id < members.size(); ++id) {
+    if (members[id].has_data) ids.push_back(static_cast<MemberId>(id));
+  }
+  return ids;
+}
+
+std::vector<MemberId> Study::cohort_of(uint32_t round, bool retry) const {
+  std::vector<MemberId> all = sites();
+  if (retry || sampling.cohort == 0 || round < sampling.first_round ||
+      round >= sampling.end_round) {
+    return all;
+  }
+  std::vector<MemberId> cohort;
+  for (const size_t at : sample_cohort(seed, round, all.size(), sampling.cohort)) {
+    cohort.push_back(all[at]);
+  }
+  return cohort;
+}
+
+MemberId Study::find(const Card& card) const {
+  const auto found =
+      std::ranges::find(members, card.key, [](const StudyMember& m) { return m.card.key; });
+  if (found == members.end()) {
+    throw Error("the key of {} ({}) is not on the roster of this study", card.name,
+                fingerprint(card.key));
+  }
+  return static_cast<MemberId>(found - members.begin());
+}
+
+std::string Study::names(const std::vector<MemberId>& ids) const {
+  std::string listed;
+  for (size_t at = 0; at < ids.size(); ++at) {
+    if (at != 0) listed += at + 1 == ids.size() ? " and " : ", ";
+    listed += members[ids[at]].card.name;
+  }
+  return listed;
+}
+
+Hash check_of_study_key(const Secret& key) { return hash_parts("varfed study key", {key}); }
+
+Secret Study::open_key(const Identity& member) const {
+  const std::optional<Secret> key = member.signer.unseal(sealed_keys[find(member.card())]);
+  if (!key || check_of_study_key(*key) != key_check) {
+    throw Error("the study file does not give {} the study's key", member.name);
+  }
+  return *key;
+}
+
+void check_version(const Study& study) {
+  if (study.varfed_version == VARFED_VERSION) return;
+  throw Error("the study was made with varfed {}, and this is varfed {}; all must use the same",
+              study.varfed_version, std::string_view(VARFED_VERSION));
+}
+
+std::string format_time(Time time) {
+  namespace chrono = std::chrono;
+  const chrono::sys_time<chrono::milliseconds> point{chrono::milliseconds(time)};
+  const auto day = chrono::floor<chrono::days>(point);
+  const chrono::year_month_day date(day);
+  const int64_t minutes = chrono::floor<chrono::minutes>(point - day).count();
+  return text("{}-{:02}-{:02} {:02}:{:02} UTC", int{date.year()}, unsigned{date.month()},
+              unsigned{date.day()}, minutes / 60, minutes % 60);
+}
+
+}  // namespace varfed
