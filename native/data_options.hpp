@@ -24,6 +24,8 @@ struct DataOptions {
   /// --benign-within and --match-lengths.
   std::vector<Option> filter_options();
 
+  /// `labelled` with its lists split and its classes filled in.
+  LabelledOptions parsed() const;
   /// Opens the pack, reads the files, and says what was used and what was left out.
   Labelled read() const;
   /// Every file that `read` opens, for refuse_to_overwrite.

@@ -73,6 +73,8 @@ class ByteReader {
   }
   std::string get_string() { return std::string(as_text(get_raw(get<uint32_t>()))); }
   ByteView get_raw(size_t size);
+  /// A reader of its own for bytes that `put_array` wrote.
+  ByteReader get_section() { return {get_raw(get<uint32_t>()), name_}; }
   /// A 32-bit count of items that each take at least `least_item_size` of the remaining bytes.
   size_t get_count(size_t least_item_size = 1);
 

@@ -107,8 +107,7 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
   for (size_t index = 0; index < tasks_.size(); ++index) {
     const Task& task = tasks_[index];
     const Folds& folds = folds_[task.dataset];
-    const std::string name = "a fold's result";
-    ByteReader in(results[index], name);
+    ByteReader in(results[index], "a fold's result");
     const std::vector<float> scores = in.get_array<float>();
     const std::vector<uint32_t> rows = folds.rows_in(task.fold);
     if (scores.size() != rows.size()) in.fail("it is of other data");
@@ -116,7 +115,7 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
     std::vector<float>& of_run = task.repeat == 0 ? all.scores : all.repeats[task.repeat - 1];
     for (size_t row = 0; row < rows.size(); ++row) of_run[rows[row]] = scores[row];
     if (!keeps_classifier(task)) continue;
-    auto classifier = load_tagged(in, datasets_[task.dataset].schema.width(), name);
+    auto classifier = load_tagged(in, datasets_[task.dataset].schema.width());
     if (task.fold == folds.size()) {
       members[task.dataset].classifier = std::move(classifier);
     } else {

@@ -5,6 +5,7 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "features/featurizer.hpp"
+#include "genome/build_check.hpp"
 #include "genome/pack.hpp"
 #include "learn/table_columns.hpp"
 
@@ -52,6 +53,8 @@ class Reading {
   std::optional<Featurizer> featurizer_;
   std::deque<Target> targets_;
   Labelled result_;
+  uint64_t refs_checked_ = 0;  ///< in the file being read
+  uint64_t refs_wrong_ = 0;
 };
 
 /// A column stands in for a track when the user says so, or when nothing else could be scored.
@@ -120,6 +123,10 @@ Fate Reading::place(Records& records, const RowReader& reader, uint32_t row) {
   if (featurizer_) {
     if (records.allele() == nullptr) return Fate::not_scorable;
     const Description& description = featurizer_->describe(*records.allele());
+    const bool wrong_ref = description.obstacle == Obstacle::ref_mismatch;
+    refs_wrong_ += wrong_ref ? 1 : 0;
+    refs_checked_ +=
+        wrong_ref || (description.scorable() && !description.variant.ref.empty()) ? 1 : 0;
     if (!description.scorable()) return fate_of(description.obstacle);
     variant_class = class_of(description);
     info.identity = description.variant.identity();
@@ -163,8 +170,12 @@ void Reading::read(Source& source) {
     throw Error("the features of {} cannot be made without {}", source.name(),
                 targets_.back().plan.lacking);
   }
-  size_t checked = 0;
-  size_t mismatches = 0;
+  if (pack_ != nullptr) {
+    for (const VcfHeader::Contig& contig : records.header()->contigs) {
+      check_contig_build(source.name(), contig.name, contig.length, *pack_);
+    }
+  }
+  refs_checked_ = refs_wrong_ = 0;
   while (records.next()) {
     const auto row = static_cast<uint32_t>(result_.rows.size());
     if (row == most_rows) throw Error("{} is over the limit of {} rows", source.name(), most_rows);
@@ -172,13 +183,8 @@ void Reading::read(Source& source) {
     columns_.read(row, records);
     if (input.fate != Fate::used) continue;
     input.fate = place(records, reader, row);
-    mismatches += input.fate == Fate::wrong_reference ? 1 : 0;
-    checked += input.fate == Fate::no_sequence || input.fate == Fate::not_scorable ? 0 : 1;
   }
-  if (mismatches >= 10 && mismatches * 4 > checked) {
-    throw Error("{}: {} of {} REF alleles disagree with {}, so the file is of another genome build",
-                source.name(), mismatches, checked, pack_->name());
-  }
+  if (pack_ != nullptr) check_ref_mismatches(source.name(), refs_checked_, refs_wrong_, *pack_);
   reader.finish(result_);
 }
 

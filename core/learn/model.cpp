@@ -93,18 +93,17 @@ Bytes save_member(const Member& member) {
   return out.take();
 }
 
-Member load_member(ByteView bytes, const std::string& name) {
-  ByteReader in(bytes, name);
+Member load_member(ByteReader in) {
   Member member;
   member.name = get_name(in);
   member.variant_class = in.get<VariantClass>();
   if (member.variant_class > VariantClass::any) in.fail("a member's class of variant is unknown");
   member.schema = load_schema(in);
-  member.classifier = load_tagged(in, member.schema.width(), name);
+  member.classifier = load_tagged(in, member.schema.width());
   member.held_out.resize(in.get_count(12));
   for (Member::HeldOut& held_out : member.held_out) {
     held_out.contig = get_name(in);
-    held_out.classifier = load_tagged(in, member.schema.width(), name);
+    held_out.classifier = load_tagged(in, member.schema.width());
   }
   member.calibration = load_calibration(in);
   return member;
@@ -124,10 +123,9 @@ void save_tagged(const Classifier& classifier, ByteWriter& out) {
   out.put_array(body.bytes());
 }
 
-std::shared_ptr<const Classifier> load_tagged(ByteReader& in, size_t width,
-                                              const std::string& name) {
+std::shared_ptr<const Classifier> load_tagged(ByteReader& in, size_t width) {
   const std::string kind = in.get_string();
-  ByteReader body(in.get_raw(in.get<uint32_t>()), name);
+  ByteReader body = in.get_section();
   return load_classifier(kind, body, width);
 }
 
@@ -160,7 +158,7 @@ Model load_model(ByteView file, const std::string& name) {
   const size_t members = in.get_count(4);
   if (members == 0 || members > most_members) in.fail(text("it has {} members", members));
   for (size_t index = 0; index < members; ++index) {
-    model.members.push_back(load_member(in.get_raw(in.get<uint32_t>()), name));
+    model.members.push_back(load_member(in.get_section()));
   }
   return model;
 }

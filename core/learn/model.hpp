@@ -51,8 +51,7 @@ std::string model_hash(ByteView file);
 
 /// A classifier after its kind and length, as a model file holds it.
 void save_tagged(const Classifier& classifier, ByteWriter& out);
-std::shared_ptr<const Classifier> load_tagged(ByteReader& in, size_t width,
-                                              const std::string& name);
+std::shared_ptr<const Classifier> load_tagged(ByteReader& in, size_t width);
 
 /// Several models as one. Members keep their order.
 Model merge_models(const std::vector<Model>& models);

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "genome/contigs.hpp"
 #include "genome/variant.hpp"
+#include "io/span.hpp"
 #include "io/variant_text.hpp"
 
 namespace varfed {
@@ -74,11 +75,11 @@ RowReader::RowReader(Records& records, const LabelledOptions& options)
       condition.values.emplace_back(trim(value));
   }
   if (records.header() != nullptr) return;
-  chrom_ = records.find({"chrom", "chromosome", "chr", "contig"});
-  pos_ = records.find({"pos", "position", "start"});
-  end_ = records.find({"end", "stop"});
-  ref_ = records.find({"ref", "reference"});
-  alt_ = records.find({"alt", "alternate"});
+  chrom_ = records.find(chrom_names);
+  pos_ = records.find(pos_names);
+  end_ = records.find(end_names);
+  ref_ = records.find(ref_names);
+  alt_ = records.find(alt_names);
   coding_ = records.find({"coding"});
   for (size_t column = 0; column < records.names().size(); ++column) {
     if (fits(records.names()[column], "consequence*")) consequences_.push_back(column);

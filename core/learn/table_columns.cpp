@@ -30,8 +30,7 @@ bool names_a_gene(std::string_view column) {
 }  // namespace
 
 bool may_come_from_table(const FeatureGroup& group) {
-  return group.source == table_source ||
-         (!group.source.empty() && group == track_group(group.source));
+  return group.source == table_source || group.name == track_group(group.source).name;
 }
 
 std::string_view column_behind(const FeatureGroup& group, size_t index) {

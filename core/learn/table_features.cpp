@@ -5,6 +5,7 @@
 
 #include "base/strings.hpp"
 #include "features/group.hpp"
+#include "features/residues.hpp"
 #include "io/table_layout.hpp"
 #include "io/variant_text.hpp"
 
@@ -16,6 +17,15 @@ constexpr size_t most_levels = 32;
 /// A rarer value teaches nothing, and in a model file it could point to a row.
 constexpr size_t least_rows_of_a_level = 10;
 
+constexpr std::pair<std::string_view, float Residue::*> residue_properties[] = {
+    {"hydropathy", &Residue::hydropathy}, {"volume", &Residue::volume},
+    {"polarity", &Residue::polarity},     {"charge", &Residue::charge},
+    {"helix", &Residue::helix},           {"sheet", &Residue::sheet}};
+
+size_t residue_in(std::string_view cell) {
+  return cell.size() == 1 ? residue_index(to_upper(cell[0])) : residue_count;
+}
+
 std::optional<std::pair<double, double>> parse_fraction(std::string_view cell) {
   const auto part = parse_integer(take_until(cell, '/'));
   const auto whole = parse_integer(cell);
@@ -23,7 +33,6 @@ std::optional<std::pair<double, double>> parse_fraction(std::string_view cell) {
   return std::pair<double, double>(*part, *whole);
 }
 
-/// Spreadsheets write these in several ways, and in the user's language's case.
 std::optional<double> parse_truth(std::string_view cell) {
   if (equal_ignoring_case(cell, "true")) return 1;
   if (equal_ignoring_case(cell, "false")) return 0;
@@ -34,6 +43,10 @@ float derive(std::string_view how, std::string_view cell) {
   const std::string_view verb = take_until(how, ' ');
   if (verb == "is") return equal_ignoring_case(cell, how) ? 1 : 0;
   if (verb == "has") return (parse_terms(cell) & parse_terms(how)) != 0 ? 1 : 0;
+  for (const auto& [name, property] : residue_properties) {
+    if (verb == name)
+      return residue_in(cell) < residue_count ? residues[residue_in(cell)].*property : missing;
+  }
   const auto fraction = parse_fraction(cell);
   if (!fraction) return missing;
   const auto [part, whole] = *fraction;
@@ -154,6 +167,10 @@ std::vector<Column> TableColumn::text_features(std::span<const uint32_t> rows,
     return {};
   }
   std::vector<Column> columns;
+  const auto is_residue = [](std::string_view cell) { return residue_in(cell) < residue_count; };
+  if (std::ranges::count_if(spellings_, is_residue) >= 15 && levels.size() > 1) {
+    for (const auto& [name, property] : residue_properties) columns.push_back({named(name)});
+  }
   for (const auto& [how, count] : levels) {
     const bool printable = std::ranges::none_of(how, [](unsigned char c) { return c < ' '; });
     if (count >= least_rows_of_a_level && count < rows.size() && printable) {

@@ -13,6 +13,7 @@
 //   GerpS                     the number in that column
 //   Segway::is R5             1 where the cell holds that text
 //   consequence::has intron_variant
+//   aa_ref::volume            a property of the amino acid with that letter
 //   Exon::part, ::whole, ::share   of a cell such as 3/12
 namespace varfed {
 

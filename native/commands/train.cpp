@@ -1,0 +1,214 @@
+// `varfed train` and `varfed evaluate`.
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "console.hpp"
+#include "data_options.hpp"
+#include "evaluate/model_training.hpp"
+#include "evaluate/report.hpp"
+#include "output_file.hpp"
+#include "threads.hpp"
+
+namespace varfed {
+namespace {
+
+using Product = TrainingOptions::Product;
+
+/// What the two commands share: data, a learner and folds.
+class LearningCommand : public Command {
+ protected:
+  std::vector<Option> with_shared(std::vector<Option> own) {
+    const std::vector<Option> learning = {
+        {"--learner", &learner_, "One of " + learner_names() + "; trees unless given", "NAME"},
+        {"--set", &settings_, "A setting of the learner, such as depth=6", "KEY=VALUE"},
+        {"--balanced",
+         &balanced_,
+         "Train on equally many rows of each label, at most this many",
+         "ROWS",
+         false,
+         {{1, 1e9}}},
+        {"--seed", &seed_, "For subsamples and starting weights", "N", false, {{0, 1e15}}},
+        threads_option(threads_)};
+    for (const auto& more :
+         {data_.row_options(), data_.filter_options(), data_.feature_options(), learning}) {
+      own.insert(own.end(), more.begin(), more.end());
+    }
+    return own;
+  }
+
+  /// Checks the settings, so that a mistake in them shows before the data is read.
+  TrainingOptions training_options(Product product) {
+    data_.filters.seed = static_cast<uint64_t>(seed_);
+    TrainingOptions options{.recipe = {.settings = settings_json(settings_)},
+                            .product = product,
+                            .balanced = static_cast<size_t>(balanced_),
+                            .seed = data_.filters.seed};
+    if (!learner_.empty()) options.recipe.learner = learner_;
+    if (folds_) options.folds = static_cast<size_t>(*folds_);
+    complete_settings(options.recipe);
+    return options;
+  }
+
+  Trained train(Labelled& labelled, const TrainingOptions& options) const {
+    const ModelTraining training(labelled.datasets, options);
+    for (const std::string& warning : training.warnings()) {
+      say("warning: " + warning);
+      labelled.notes.push_back(warning);
+    }
+    return training.run(thread_pool(threads_), [&](size_t done) {
+      show_progress(text("trained {} of {} classifiers", done, training.task_count()));
+    });
+  }
+
+  DataOptions data_;
+  std::string learner_;
+  std::vector<std::string> settings_;
+  std::optional<int64_t> folds_;
+  int64_t balanced_ = 0;
+  int64_t seed_ = 1;
+  int64_t threads_ = available_cores();
+
+ private:
+  static std::string learner_names() {
+    std::vector<std::string> names;
+    for (const Learner& learner : learners()) names.emplace_back(learner.name);
+    return join(names, ", ");
+  }
+};
+
+class Train : public LearningCommand {
+ public:
+  std::vector<Option> options() override {
+    return with_shared({{"DATA", &data_.paths, "Labelled tables or VCFs", "", true},
+                        {"-o,--output", &output_, "The model to write", "MODEL", true},
+                        {"--name", &name_, "What results call this model", "NAME"},
+                        {"--folds",
+                         &folds_,
+                         "Calibrate on this many folds of whole chromosomes; 5 unless given",
+                         "N",
+                         false,
+                         {{2, 100}}},
+                        {"--loco", &bundle_,
+                         "Save a bundle, which scores each variant with a classifier that never "
+                         "saw its chromosome"},
+                        {"--report", &report_path_,
+                         "Write the held-out figures and curves here, as JSON", "FILE"}});
+  }
+
+  void run() override {
+    if (bundle_ && folds_)
+      throw UsageError("--loco has a fold for each chromosome, so drop --folds");
+    if (output_ == report_path_) throw UsageError("--output and --report name the same file");
+    TrainingOptions options = training_options(bundle_ ? Product::bundle : Product::model);
+    options.name = name_;
+    refuse_to_overwrite(output_, data_.inputs());
+    refuse_to_overwrite(report_path_, data_.inputs());
+    OutputFile output(output_);
+    std::optional<OutputFile> report_file;
+    if (!report_path_.empty()) report_file.emplace(report_path_);
+
+    Labelled labelled = data_.read();
+    const Trained trained = train(labelled, options);
+    const Report report =
+        make_report(labelled, trained.held_out, thread_pool(threads_), report_file ? 200 : 0);
+    const Bytes file = save_model(trained.model);
+    output.write(file);
+    if (report_file) {
+      report_file->write(as_bytes(report_json(report)));
+      report_file->commit();
+    }
+    output.commit();
+    for (const SubsetReport& subset : report.subsets) {
+      if (subset.is_headline())
+        say(text("held-out AUC, {}: {:.3f}", subset.name(), subset.figures.metrics.auc));
+    }
+    say(text("wrote model {}", model_hash(file).substr(0, 16)));
+  }
+
+ private:
+  std::string output_;
+  std::string name_;
+  std::string report_path_;
+  bool bundle_ = false;
+};
+
+class Evaluate : public LearningCommand {
+ public:
+  std::vector<Option> options() override {
+    return with_shared(
+        {{"DATA", &data_.paths, "Labelled tables or VCFs", "", true},
+         {"--model", &model_path_, "Test this model: a file, bundled, or bundled:NAME", "MODEL"},
+         {"--loco", &loco_, "Train and test, leaving one chromosome out at a time"},
+         {"--folds",
+          &folds_,
+          "The same, quicker, with this many folds of whole chromosomes",
+          "N",
+          false,
+          {{2, 100}}},
+         {"--repeats",
+          &repeats_,
+          "Cross-validate this many times, each with another seed",
+          "N",
+          false,
+          {{1, 1000}}},
+         {"--compare", &data_.labelled.compared_columns,
+          "Evaluate these columns of other tools' scores too", "LIST"},
+         {"--predictions", &predictions_path_, "Write each input row's label and score here",
+          "TSV"},
+         {"--json", &json_, "Write the report as JSON, with its curves"}});
+  }
+
+  void run() override {
+    check_usage();
+    TrainingOptions options = training_options(Product::scores);
+    if (loco_) options.folds = each_chromosome;
+    options.repeats = static_cast<size_t>(repeats_);
+    std::vector<std::string> inputs = data_.inputs();
+    inputs.push_back(model_path_);
+    refuse_to_overwrite(predictions_path_, inputs);
+    std::optional<OutputFile> predictions;
+    if (!predictions_path_.empty()) predictions.emplace(predictions_path_);
+
+    std::optional<Model> model;
+    if (!model_path_.empty())
+      data_.labelled.schemas = schemas_of(model.emplace(open_model(model_path_)));
+    if (model && model->members.empty()) throw Error("this build has no bundled models");
+    Labelled labelled = data_.read();
+    const Evaluation evaluation =
+        model ? apply_model(*model, labelled) : train(labelled, options).held_out;
+    const Report report = make_report(labelled, evaluation, thread_pool(threads_));
+    if (predictions) predictions->write(as_bytes(predictions_table(labelled, evaluation)));
+    // Standard output holds one result.
+    (predictions_path_ == "-" ? say : print)(json_ ? report_json(report) : report_text(report));
+    if (predictions) predictions->commit();
+  }
+
+ private:
+  void check_usage() const {
+    const bool has_model = !model_path_.empty();
+    if (has_model + loco_ + folds_.has_value() != 1) {
+      throw UsageError("give one of --model, --loco and --folds");
+    }
+    if (has_model && (!learner_.empty() || !settings_.empty() || balanced_ > 0 || repeats_ > 1 ||
+                      !data_.labelled.groups.empty())) {
+      throw UsageError(
+          "--learner, --set, --groups, --balanced and --repeats are for training, "
+          "and --model is trained already");
+    }
+    if (json_ && predictions_path_ == "-") {
+      throw UsageError("--json and --predictions - would both write to standard output");
+    }
+  }
+
+  std::string model_path_;
+  std::string predictions_path_;
+  int64_t repeats_ = 1;
+  bool loco_ = false;
+  bool json_ = false;
+};
+
+const Listed<Train> train_command(30, "train", "Train a model on labelled variants");
+const Listed<Evaluate> evaluate_command(31, "evaluate",
+                                        "Test a model, or cross-validate a learner");
+
+}  // namespace
+}  // namespace varfed

@@ -1,0 +1,139 @@
+#include "data_options.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "console.hpp"
+#include "genome/pack.hpp"
+#include "io/file.hpp"
+#include "io/table_layout.hpp"
+#include "learn/bundled.hpp"
+
+namespace varfed {
+namespace {
+
+std::vector<std::string> without_commas(const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    for (const std::string_view item : split(list, ',')) {
+      if (!trim(item).empty()) items.emplace_back(trim(item));
+    }
+  }
+  return items;
+}
+
+VariantClass class_named(std::string_view name) {
+  using enum VariantClass;
+  for (const VariantClass variant_class : {coding, noncoding, indel, deletion}) {
+    if (same_name(name, name_of(variant_class))) return variant_class;
+  }
+  throw UsageError("--classes: {} is not coding, noncoding, indel or deletion", quote(name));
+}
+
+}  // namespace
+
+std::vector<Option> DataOptions::row_options() {
+  return {
+      {"--pack", &pack_path, "Make features from each row's coordinates with this pack", "PACK"},
+      {"--where", &labelled.where, "Use only rows such as split=train, site!=A or stars=2|3",
+       "COLUMN=VALUE"},
+      {"--classes", &classes, "Use only these of coding, noncoding, indel and deletion", "LIST"},
+      {"--autosomes-only", &labelled.autosomes_only, "Leave out X, Y and MT"},
+      {"--label-column", &labelled.label_column, "The labels, if not in label, CLNSIG or the like",
+       "NAME"},
+      {"--site-column", &labelled.site_column, "The column that names each row's site", "NAME"},
+      {"--patient-column", &labelled.patient_column, "The column that names each row's patient",
+       "NAME"}};
+}
+
+std::vector<Option> DataOptions::feature_options() {
+  return {{"--groups", &labelled.groups, "Use only these feature groups", "LIST"},
+          {"--columns", &labelled.columns,
+           "With a pack, add these columns as features; without, use only these", "LIST"},
+          {"--ignore", &labelled.ignore, "Leave out these columns or groups; * stands for anything",
+           "LIST"},
+          {"--column-group", &labelled.column_groups, "Make one feature group of several columns",
+           "NAME=COLUMN+COLUMN"}};
+}
+
+std::vector<Option> DataOptions::filter_options() {
+  return {{.names = "--benign-within",
+           .target = &filters.benign_within,
+           .help = "Keep only benign rows this near a pathogenic one (FATHMM-XF: 1000)",
+           .value_name = "BASES",
+           .range = {{1, 1e9}}},
+          {"--match-lengths", &filters.match_lengths,
+           "Keep deletions in pathogenic and benign pairs of one length"}};
+}
+
+LabelledOptions DataOptions::parsed() const {
+  LabelledOptions options = labelled;
+  for (auto* list : {&options.groups, &options.columns, &options.ignore, &options.column_groups,
+                     &options.compared_columns}) {
+    *list = without_commas(*list);
+  }
+  for (const std::string& name : without_commas(classes))
+    options.classes.push_back(class_named(name));
+  return options;
+}
+
+Labelled DataOptions::read() const {
+  const LabelledOptions options = parsed();
+  std::optional<Pack> pack;
+  if (!pack_path.empty()) pack = open_pack(pack_path);
+  std::deque<FileSource> files;
+  std::vector<Source*> sources;
+  sources.reserve(paths.size());
+  for (const std::string& path : paths) sources.push_back(&files.emplace_back(path));
+  Labelled result = read_labelled(sources, pack ? &*pack : nullptr, options);
+  apply_filters(result, filters);
+  for (const std::string& line : summary_lines(result)) say(line);
+  return result;
+}
+
+std::vector<std::string> DataOptions::inputs() const {
+  std::vector<std::string> files = paths;
+  if (!pack_path.empty()) files.push_back(pack_path);
+  return files;
+}
+
+std::string settings_json(const std::vector<std::string>& assignments) {
+  auto settings = nlohmann::json::object();
+  for (const std::string& assignment : without_commas(assignments)) {
+    std::string_view value = assignment;
+    const std::string key(trim(take_until(value, '=')));
+    value = trim(value);
+    if (key.empty() || value.empty()) {
+      throw UsageError("--set: {} is not of the form KEY=VALUE", quote(assignment));
+    }
+    if (const auto whole = parse_integer(value)) {
+      settings[key] = *whole;
+    } else if (const auto number = parse_number(value)) {
+      settings[key] = *number;
+    } else if (value == "true" || value == "false") {
+      settings[key] = value == "true";
+    } else {
+      settings[key] = value;
+    }
+  }
+  return settings.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Model open_model(const std::string& path) {
+  constexpr std::string_view prefix = "bundled:";
+  if (path.empty() || path == "bundled") return bundled_model();
+  if (!path.starts_with(prefix)) return load_model(read_file(path, largest_model_file), path);
+  std::vector<std::string> names;
+  for (const BundledFile& file : bundled_files()) {
+    // A file's name starts with its rank, as in "2-sequence".
+    const std::string_view name = file.name.substr(file.name.find_first_not_of("0123456789-"));
+    if (name == path.substr(prefix.size())) return load_model(file.bytes, path);
+    names.emplace_back(name);
+  }
+  throw UsageError("there is no model {}; the bundled ones are {}", quote(path), join(names, ", "));
+}
+
+}  // namespace varfed
