@@ -1,0 +1,41 @@
+// Writes dist/npm/: the package in wasm/package with its core and its types.
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import typescript from "typescript";
+import { build } from "vite";
+
+const folder = "dist/npm";
+
+await build({
+  logLevel: "warn",
+  build: {
+    target: "es2023",
+    outDir: folder,
+    minify: false,
+    lib: { entry: ["wasm/package/index.ts", "wasm/package/node.ts"], formats: ["es"] },
+    rolldownOptions: { external: /^node:/, output: { chunkFileNames: "shared.js" } },
+  },
+});
+
+for (const name of ["index", "node", "results", "sources"]) {
+  const source = readFileSync(`wasm/package/${name}.ts`, "utf8");
+  const { outputText, diagnostics = [] } = typescript.transpileDeclaration(source, {});
+  if (diagnostics.length > 0) throw new Error(`An export of ${name}.ts lacks a written type.`);
+  writeFileSync(`${folder}/${name}.d.ts`, outputText.replaceAll('.ts"', '.js"'));
+}
+
+for (const file of ["build/wasm/core.wasm", "LICENSE"])
+  copyFileSync(file, `${folder}/${basename(file)}`);
+copyFileSync("docs/npm.md", `${folder}/README.md`);
+
+const manifest = {
+  name: "varfed",
+  version: /project\(varfed VERSION (\S+)/.exec(readFileSync("CMakeLists.txt", "utf8"))?.[1],
+  description: "Scores human variants for pathogenicity, in Node or a browser",
+  license: "MIT",
+  type: "module",
+  sideEffects: false,
+  engines: { node: ">=22" },
+  exports: { ".": { node: "./node.js", default: "./index.js" }, "./core.wasm": "./core.wasm" },
+};
+writeFileSync(`${folder}/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);

@@ -1,0 +1,48 @@
+// What the Data screen asks about packs and models.
+#include <nlohmann/json.hpp>
+
+#include "genome/pack.hpp"
+#include "js.hpp"
+#include "learn/bundled.hpp"
+
+namespace varfed {
+namespace {
+
+using nlohmann::json;
+
+std::string describe_pack(const js::Ranges& ranges) {
+  const Pack pack(js::range_source(ranges));
+  return js::to_text({{"build", pack.build()},
+                      {"fingerprint", pack.fingerprint()},
+                      {"size", pack.size()},
+                      {"transcripts", pack.transcript_count()},
+                      {"tracks", pack.tracks()},
+                      {"intervalSets", pack.interval_sets()},
+                      {"geneColumns", pack.gene_columns()},
+                      {"frequencies", pack.has_frequencies()}});
+}
+
+void verify_pack(const js::Ranges& ranges, const emscripten::val& progress) {
+  Pack(js::range_source(ranges)).verify([&](double share) { progress(share); });
+}
+
+std::string describe(const Model& model) {
+  json members = json::array();
+  for (const Member& member : model.members) members.push_back(member.name);
+  return js::to_text(
+      {{"hash", model.hash}, {"description", model.description}, {"members", members}});
+}
+
+std::string describe_model(const js::Uint8Array& file, const std::string& name) {
+  return describe(load_model(js::copy_in(file), name));
+}
+
+EMSCRIPTEN_BINDINGS(library) {
+  emscripten::function("describePack", describe_pack);
+  emscripten::function("verifyPack", verify_pack);
+  emscripten::function("describeModel", describe_model);
+  emscripten::function("describeBundledModel", +[] { return describe(bundled_model()); });
+}
+
+}  // namespace
+}  // namespace varfed

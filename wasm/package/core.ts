@@ -1,0 +1,28 @@
+import createCore, { type MainModule } from "#core";
+
+export type Core = MainModule;
+
+/** A new instance of the C++ core, with memory of its own. */
+export function instantiate(module: WebAssembly.Module): Promise<Core> {
+  return new Promise((resolve, reject) => {
+    const instantiateWasm = (
+      imports: WebAssembly.Imports,
+      done: (instance: WebAssembly.Instance) => void,
+    ) => void WebAssembly.instantiate(module, imports).then(done, reject);
+    createCore({ instantiateWasm }).then(resolve, reject);
+  });
+}
+
+interface ExceptionHelpers {
+  getExceptionMessage(exception: unknown): [type: string, message: string];
+  decrementExceptionRefcount(exception: unknown): void;
+}
+
+/** C++ exceptions reach JavaScript opaque. This gives an Error with the core's message. */
+export function readable(core: Core, thrown: unknown): Error {
+  if (thrown instanceof Error) return thrown;
+  const helpers = core as unknown as ExceptionHelpers;
+  const [type, message] = helpers.getExceptionMessage(thrown);
+  helpers.decrementExceptionRefcount(thrown);
+  return new Error(type === "std::bad_alloc" ? "There is not enough memory for this." : message);
+}

@@ -1,0 +1,114 @@
+// The npm package: the core's scoring for any JavaScript. docs/npm.md shows how to use it.
+import type { ChunkScorer, Total } from "#core";
+import { instantiate, readable, type Core } from "./core.ts";
+import { readResults, type Column, type Provenance, type Result, type Summary } from "./results.ts";
+import { rangesOfBytes, streamOf, type Ranges } from "./sources.ts";
+
+export type { Provenance, Ranges, Result, Summary };
+
+/** A file's content as text or bytes, or a way to read it. */
+export type Content = string | Uint8Array | Ranges;
+
+export interface Options {
+  /** A .vfpack. Without one, the input's VEP, SnpEff or bcftools annotations are scored. */
+  pack?: Uint8Array | Ranges;
+  /** A .vfmodel. The default is the bundled model. */
+  model?: Uint8Array;
+  /** Whose genotypes to report. The default is the first sample. */
+  sample?: string;
+  /** The lab's list of transcripts. */
+  transcripts?: Content;
+  /** Called once, after the last result. */
+  onEnd?: (summary: Summary, provenance: Provenance) => void;
+}
+
+export interface Varfed {
+  version: string;
+  /** One result for each ALT allele, in the input's order. It reads only as far as it is asked. */
+  score(input: Content, options?: Options): Generator<Result, void>;
+  /** The bytes that `varfed score` writes in this format. */
+  write(input: Content, format: "tsv" | "vcf" | "vcf.gz", options?: Options): Uint8Array[];
+}
+
+const everyAllele = new Uint8Array();
+
+function ranges(name: string, content: Content): Ranges {
+  if (typeof content === "string") return rangesOfBytes(name, new TextEncoder().encode(content));
+  return content instanceof Uint8Array ? rangesOfBytes(name, content) : content;
+}
+
+interface Steps<Part> {
+  begin?(scorer: ChunkScorer): void;
+  part(scorer: ChunkScorer): Part;
+  end?(scorer: ChunkScorer): void;
+}
+
+function* scoreChunks<Part>(core: Core, input: Content, options: Options, steps: Steps<Part>) {
+  const owned: { delete(): void }[] = [];
+  const own = <Thing extends { delete(): void }>(thing: Thing) => (owned.unshift(thing), thing);
+  try {
+    const file = ranges("the input", input);
+    const reader = own(new core.ChunkReader(streamOf(file)));
+    const model = own(
+      options.model ? core.Model.load(options.model.slice(), "the model") : core.Model.bundled(),
+    );
+    const pack = options.pack ? ranges("the pack", options.pack) : null;
+    const list = options.transcripts
+      ? streamOf(ranges("the transcripts", options.transcripts))
+      : null;
+    const scorer = own(
+      new core.ChunkScorer(file.name, reader.header(), pack, model, options.sample ?? "", list),
+    );
+    const total: Total = own(new core.Total());
+    steps.begin?.(scorer);
+    // Nothing is given out while the file may yet prove to be of another build.
+    const held: Part[] = [];
+    while (reader.next()) {
+      scorer.score(reader.text(), reader.firstLine());
+      total.add(scorer.tally(), scorer);
+      held.push(steps.part(scorer));
+      if (total.settled()) yield* held.splice(0);
+    }
+    yield* held;
+    steps.end?.(scorer);
+    options.onEnd?.(
+      JSON.parse(total.summary()) as Summary,
+      JSON.parse(scorer.provenance()) as Provenance,
+    );
+  } catch (error) {
+    throw readable(core, error);
+  } finally {
+    for (const thing of owned) thing.delete();
+  }
+}
+
+/** `wasm` is the package's core.wasm. By default it is fetched from beside this module. */
+export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Varfed> {
+  const beside = import.meta.url;
+  wasm ??= await (await fetch(new URL("core.wasm", beside))).arrayBuffer();
+  const core = await instantiate(
+    wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm as BufferSource),
+  );
+  const columns = JSON.parse(core.columns()) as Column[];
+  return {
+    version: core.version(),
+
+    *score(input, options = {}) {
+      const part = (scorer: ChunkScorer) => scorer.cells(everyAllele);
+      for (const cells of scoreChunks(core, input, options, { part }))
+        yield* readResults(cells, columns);
+    },
+
+    write(input, format, options = {}) {
+      let [start, end] = [everyAllele, everyAllele];
+      const body = [
+        ...scoreChunks(core, input, options, {
+          begin: (scorer) => scorer.writeAs(`.${format}`),
+          part: (scorer) => scorer.write(everyAllele),
+          end: (scorer) => ([start, end] = [scorer.start(scorer.undeclared()), scorer.end()]),
+        }),
+      ];
+      return [start, ...body, end];
+    },
+  };
+}

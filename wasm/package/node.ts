@@ -1,0 +1,20 @@
+// What Node gets: the same, with files.
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { join } from "node:path";
+import { load as loadFrom, type Ranges, type Varfed } from "./index.ts";
+
+export type * from "./index.ts";
+
+export const load = (wasm?: BufferSource | WebAssembly.Module): Promise<Varfed> =>
+  loadFrom(wasm ?? readFileSync(join(import.meta.dirname, "core.wasm")));
+
+/** A file that is read as needed, so it may be larger than memory. */
+export function openFile(path: string): Ranges & { close(): void } {
+  const file = openSync(path, "r");
+  return {
+    name: path,
+    size: fstatSync(file).size,
+    readAt: (offset, into) => readSync(file, into, 0, into.length, offset),
+    close: () => closeSync(file),
+  };
+}

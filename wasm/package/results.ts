@@ -1,0 +1,68 @@
+/** One allele's result. The names are the columns of `varfed score`; null stands for its ".". */
+export interface Result {
+  chrom: string;
+  pos: number;
+  ref: string;
+  alt: string;
+  gene: string | null;
+  /** Sequence Ontology terms joined by "&". */
+  consequence: string | null;
+  /** From 0 to 1. Where it is null, `note` says why. */
+  score: number | null;
+  /** A prediction, never a clinical classification. */
+  call: "damaging" | "tolerated" | "uncertain" | null;
+  note: string | null;
+  confidence: "high" | null;
+  likelihood_ratio: number | null;
+  evidence: string | null;
+  impact: "HIGH" | "MODERATE" | "LOW" | "MODIFIER" | null;
+  transcript: string | null;
+  hgvs_c: string | null;
+  hgvs_p: string | null;
+  model: string | null;
+  genotype: string | null;
+  carried: "yes" | "no" | null;
+  depth: number | null;
+  filter: string | null;
+  population_af: number | null;
+}
+
+export interface Summary {
+  alleles: number;
+  scored: number;
+  damaging: number;
+  uncertain: number;
+  tolerated: number;
+  unscored: { reason: string; count: number }[];
+  /** Unscored for want of a pack. */
+  unannotated: number;
+  notCarried: number;
+  /** Records without a variant, which have no result. */
+  referenceBlocks: number;
+}
+
+/** What a result must travel with. */
+export interface Provenance {
+  version: string;
+  build: string;
+  pack: string;
+  model: string;
+  notice: string;
+}
+
+export interface Column {
+  name: keyof Result;
+  numeric: boolean;
+}
+
+/** `cells` is what ChunkScorer.cells gave. */
+export function readResults(cells: string, columns: Column[]): Result[] {
+  const value = (cell: string | undefined, { numeric }: Column) => {
+    if (!cell || cell === ".") return null;
+    return numeric ? (Number.isFinite(Number(cell)) ? Number(cell) : null) : cell;
+  };
+  return (JSON.parse(cells) as string[][]).map((row) => {
+    const named = columns.map((column, at) => [column.name, value(row[at], column)]);
+    return Object.fromEntries(named) as Result;
+  });
+}

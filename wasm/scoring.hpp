@@ -1,0 +1,51 @@
+#pragma once
+
+#include "js.hpp"
+#include "score/result_table_batch.hpp"
+#include "score/result_writer.hpp"
+
+namespace varfed {
+
+/// A Scorer with all that it needs, for a worker that is handed chunks of a file.
+class ChunkScorer {
+ public:
+  /// `header` is a VcfHeader's lines. `transcripts` is a stream, or null. `model` must outlive it.
+  ChunkScorer(const std::string& name, const js::Uint8Array& header, const js::Ranges& pack,
+              const Model& model, const std::string& sample, const emscripten::val& transcripts);
+
+  /// The calls below are about this chunk, until the next.
+  void score(const js::Uint8Array& text, double first_line);
+  void score_line(std::string line);
+  js::Uint8Array tally() const;
+  js::Uint8Array table_rows();
+  /// JSON: for each chosen allele, the text of each of `fields`. Empty `chosen` means all.
+  std::string cells(const js::Uint8Array& chosen) const;
+  /// JSON: all that the variant's panel shows.
+  std::string detail(size_t index);
+
+  /// Chooses the output's format by a file's name.
+  void write_as(const std::string& file_name);
+  js::Uint8Array write(const js::Uint8Array& chosen);
+  /// Header lines for `start`, which takes those of every worker, joined.
+  std::string undeclared();
+  js::Uint8Array start(const std::string& undeclared);
+  js::Uint8Array end();
+
+  const ScoreJob& job() const { return job_; }
+
+ private:
+  const ScoredChunk& scored() const;
+  Bytes checked(const js::Uint8Array& chosen) const;
+  ResultWriter& writer();
+
+  std::unique_ptr<Pack> pack_;
+  ScoreJob job_;
+  Scorer scorer_;
+  Chunk chunk_;
+  const ScoredChunk* scored_ = nullptr;
+  RowPacker packer_;
+  std::optional<ResultWriter> writer_;
+  std::string written_;
+};
+
+}  // namespace varfed
