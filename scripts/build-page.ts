@@ -1,0 +1,98 @@
+// Writes dist/web/ and dist/varfed.html. The same sources give the same bytes.
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { build } from "vite";
+
+const folder = "dist/web";
+const target = ["chrome120", "firefox128", "safari17.4"];
+
+const read = (name: string) => readFileSync(`${folder}/${name}`);
+const sha256 = (content: string | Buffer, form: "hex" | "base64") =>
+  createHash("sha256").update(content).digest(form);
+
+function withPolicy(html: string, sources: { script: string; style: string; worker: string }) {
+  const policy = [
+    "default-src 'none'",
+    `script-src ${sources.script} 'wasm-unsafe-eval'`,
+    `style-src ${sources.style}`,
+    `worker-src ${sources.worker}`,
+    "img-src 'self' data:",
+    "manifest-src 'self'",
+    // A pack's or an aggregator's address is the user's to give. The kiosk takes these away.
+    "connect-src 'self' https: wss: ws: http://localhost:* http://127.0.0.1:*",
+    "base-uri 'none'",
+    "form-action 'none'",
+  ].join("; ");
+  const tag = `<meta http-equiv="Content-Security-Policy" content="${policy}" />`;
+  return html.replace(/<meta charset.*>/, (charset) => `${charset}\n    ${tag}`);
+}
+
+/** The page with its script, styles, icon and core inside it. */
+function singleFile(html: string, assets: string[]): string {
+  const asset = (ending: string) => read(assets.find((name) => name.endsWith(ending)) ?? ending);
+  const script = asset(".js")
+    .toString()
+    .replace(/<(?=\/?script|!--)/gi, "\\x3c");
+  const style = asset(".css").toString();
+  const core = gzipSync(asset(".wasm"), { level: 9 }).toString("base64");
+  const icon = `data:image/svg+xml;base64,${read("icon.svg").toString("base64")}`;
+  const bare = html
+    .replace(/ *<(script|link rel="(stylesheet|manifest)").*\n/g, "")
+    .replace("./icon.svg", icon);
+  const hashed = (content: string) => `'sha256-${sha256(content, "base64")}'`;
+  return withPolicy(bare, { script: hashed(script), style: hashed(style), worker: "blob:" })
+    .replace("</head>", () => `<style>${style}</style>\n</head>`)
+    .replace(
+      /<\/body>\s*<\/html>\s*$/,
+      () => `<script id="core" type="application/octet-stream">${core}</script>
+<script type="module">${script}</script>\n</body>\n</html>\n`,
+    );
+}
+
+const listFiles = () =>
+  readdirSync(folder, { recursive: true, encoding: "utf8" })
+    .filter((name) => name.includes("."))
+    .sort();
+const listHashes = () =>
+  listFiles()
+    .map((name) => `${sha256(read(name), "hex")}  ${name}\n`)
+    .join("");
+
+await build({
+  root: "web",
+  base: "./",
+  logLevel: "warn",
+  worker: { format: "iife" },
+  build: {
+    target,
+    outDir: `../${folder}`,
+    emptyOutDir: true,
+    modulePreload: false,
+    chunkSizeWarningLimit: 1000,
+    license: { fileName: "licenses.txt" },
+  },
+});
+
+const html = read("index.html").toString();
+const assets = listFiles().filter((name) => name.startsWith("assets/"));
+const single = singleFile(html, assets);
+writeFileSync("dist/varfed.html", single);
+writeFileSync("dist/varfed.html.sha256", `${sha256(single, "hex")}  varfed.html\n`);
+const served = withPolicy(html, { script: "'self'", style: "'self'", worker: "'self' blob:" });
+writeFileSync(`${folder}/index.html`, served);
+
+await build({
+  logLevel: "warn",
+  define: {
+    PAGE_FILES: JSON.stringify(["./", "icon.svg", "manifest.json", ...assets]),
+    PAGE_VERSION: JSON.stringify(sha256(listHashes(), "hex")),
+  },
+  build: {
+    target,
+    outDir: folder,
+    emptyOutDir: false,
+    rolldownOptions: { input: "web/offline.ts", output: { entryFileNames: "offline.js" } },
+  },
+});
+writeFileSync(`${folder}/SHA256SUMS`, listHashes());

@@ -1,0 +1,64 @@
+import { effect, signal } from "@preact/signals";
+import { useRef } from "preact/hooks";
+import { models, packs } from "./data/library.ts";
+import { clearings, clearKiosk, idleMinutes, kiosk } from "./kiosk.ts";
+import { screens } from "./screens.ts";
+import { dark } from "./ui/theme.ts";
+
+const offered = screens.filter((screen) => !(kiosk && screen.connects));
+const addressed = () => offered.find(({ id }) => location.hash === `#${id}`)?.id ?? "score";
+const current = signal(addressed());
+addEventListener("hashchange", () => (current.value = addressed()));
+
+// A file dropped beside a drop zone would otherwise be opened, and its path kept in the history.
+for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+
+effect(() => {
+  document.title = `${offered.find(({ id }) => id === current.value)?.title} · varfed`;
+});
+
+function Header() {
+  const pack = packs.active.value;
+  return (
+    <header class="masthead">
+      <span class="brand">varfed</span>
+      <nav aria-label="Screens">
+        {offered.map(({ id, title }) => (
+          <a key={id} href={`#${id}`} aria-current={id === current.value ? "page" : undefined}>
+            {title}
+          </a>
+        ))}
+      </nav>
+      <a class="in-use" href="#data">
+        <span>{pack ? `${pack.info.build || "Pack"} · ${pack.name}` : "No pack"}</span>
+        <span>{models.active.value?.name ?? "Bundled model"}</span>
+      </a>
+      {kiosk && (
+        <button onClick={clearKiosk} title={`Also after ${idleMinutes} idle minutes`}>
+          Clear kiosk
+        </button>
+      )}
+      <button class="quiet" onClick={() => (dark.value = !dark.value)}>
+        {dark.value ? "Light" : "Dark"}
+        <span class="unseen"> colours</span>
+      </button>
+    </header>
+  );
+}
+
+export function App() {
+  const shown = useRef(new Set<string>()).current.add(current.value);
+  return (
+    <>
+      <Header />
+      <main key={clearings.value}>
+        {offered.map(({ id, title, View }) => (
+          <div key={id} class={`screen ${id}-screen`} hidden={id !== current.value}>
+            <h1 class="unseen">{title}</h1>
+            {shown.has(id) && <View />}
+          </div>
+        ))}
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,266 @@
+import { proxy } from "comlink";
+import type { ComponentChildren } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { inWorker, type Client } from "../../worker/client.ts";
+import type { FileRef } from "../../worker/files.ts";
+import type { ModelInfo, PackInfo } from "../../worker/library.ts";
+import { idleMinutes, kiosk } from "../kiosk.ts";
+import { Badge, bytes, Card, count, Facts, Field, FileButton, Notice } from "../ui/index.ts";
+import { TaskStatus, useTask, type Task } from "../ui/index.ts";
+import "./data.css";
+import { models, packs } from "./library.ts";
+import { isKept, type Entry, type Shelf } from "./shelf.ts";
+
+type Verify = (
+  client: Client,
+  file: FileRef,
+  progress: (share: number) => void,
+) => Promise<unknown>;
+
+function Choice(props: {
+  group: string;
+  name: string;
+  chosen: boolean;
+  onChoose: () => void;
+  actions?: ComponentChildren;
+  children: ComponentChildren;
+}) {
+  return (
+    <li class={props.chosen ? "choice chosen" : "choice"}>
+      <div class="row spread">
+        <label class="row">
+          <input type="radio" name={props.group} checked={props.chosen} onChange={props.onChoose} />
+          <strong>{props.name}</strong>
+        </label>
+        <div class="row">{props.actions}</div>
+      </div>
+      <div class="about">{props.children}</div>
+    </li>
+  );
+}
+
+function Actions<Info>(props: {
+  shelf: Shelf<Info>;
+  entry: Entry<Info>;
+  task: Task;
+  verify: Verify;
+}) {
+  const { shelf, entry, task } = props;
+  const [intact, setIntact] = useState(false);
+  const busy = task.running !== undefined;
+  const verify = () =>
+    task.run(`Verifying ${entry.name}`, async (progress, signal) => {
+      setIntact(false);
+      await inWorker((client) => props.verify(client, entry.file, proxy(progress)), signal);
+      setIntact(true);
+    });
+  const keep = () => task.run(`Copying ${entry.name}`, (...how) => shelf.keep(entry, ...how));
+  const remove = () => {
+    if (!isKept(entry) || confirm(`Remove ${entry.name} from this browser?`)) {
+      task.run(`Removing ${entry.name}`, () => shelf.remove(entry.name));
+    }
+  };
+  return (
+    <>
+      {intact && <Badge tone="good">Intact</Badge>}
+      <Badge>{isKept(entry) ? "Kept in this browser" : "For this visit"}</Badge>
+      {shelf.canKeep && !isKept(entry) && (
+        <button disabled={busy} onClick={keep}>
+          Keep
+        </button>
+      )}
+      <button disabled={busy} onClick={verify}>
+        Verify
+      </button>
+      <button disabled={busy} onClick={remove}>
+        Remove
+      </button>
+    </>
+  );
+}
+
+function Choices<Info>(props: {
+  shelf: Shelf<Info>;
+  task: Task;
+  verify: Verify;
+  /** What is used when no entry is. */
+  none: { name: string; about: ComponentChildren };
+  About: (props: { info: Info }) => ComponentChildren;
+}) {
+  const { shelf, task, none, About } = props;
+  const choice = (entry: Entry<Info> | null) => ({
+    group: none.name,
+    name: entry?.name ?? none.name,
+    chosen: shelf.active.value === entry,
+    onChoose: () => shelf.choose(entry),
+  });
+  return (
+    <>
+      <TaskStatus task={task} />
+      <ul class="stack choices">
+        <Choice {...choice(null)}>{none.about}</Choice>
+        {shelf.entries.value.map((entry) => (
+          <Choice
+            key={entry.name}
+            {...choice(entry)}
+            actions={<Actions {...props} entry={entry} />}
+          >
+            <About info={entry.info} />
+          </Choice>
+        ))}
+      </ul>
+      {shelf.damaged.value.map(({ name, error }) => (
+        <Notice key={name} tone="warning" title={`${name} no longer opens`}>
+          {error}{" "}
+          <button onClick={() => task.run(`Removing ${name}`, () => shelf.remove(name))}>
+            Remove
+          </button>
+        </Notice>
+      ))}
+    </>
+  );
+}
+
+const AboutPack = ({ info }: { info: PackInfo }) => (
+  <Facts
+    of={{
+      Genome: `${info.build || "Unknown build"}, ${count(info.transcripts)} transcripts, ${bytes(info.size)}`,
+      Tracks: [...info.tracks, ...info.intervalSets].join(", "),
+      "Gene values": info.geneColumns.join(", "),
+      Frequencies: info.frequencies && "Included",
+      Fingerprint: <code>{info.fingerprint}</code>,
+    }}
+  />
+);
+
+const AboutModel = ({ info }: { info: ModelInfo }) => (
+  <Facts
+    of={{ Made: info.description, Scores: info.members.join(", "), Hash: <code>{info.hash}</code> }}
+  />
+);
+
+function Download({ task }: { task: Task }) {
+  const [address, setAddress] = useState("");
+  return (
+    <form
+      class="row download"
+      onSubmit={(event) => {
+        event.preventDefault();
+        task.run("Downloading the pack", (...how) => packs.download(address, ...how));
+      }}
+    >
+      <Field label="Or download a whole pack from an address">
+        <input
+          type="url"
+          required
+          placeholder="https://"
+          value={address}
+          onInput={({ currentTarget }) => setAddress(currentTarget.value)}
+        />
+      </Field>
+      <button disabled={task.running !== undefined}>Download</button>
+    </form>
+  );
+}
+
+function Packs() {
+  const task = useTask();
+  const add = ([file]: [File, ...File[]]) =>
+    task.run(`Adding ${file.name}`, async (...how) => {
+      const entry = await packs.lend(file);
+      if (packs.canKeep) await packs.keep(entry, ...how);
+    });
+  const about = "Scores a VCF that VEP, SnpEff or bcftools has annotated, and nothing else.";
+  return (
+    <Card
+      title="Reference pack"
+      actions={
+        <FileButton
+          primary
+          label="Add a pack"
+          disabled={task.running !== undefined}
+          onFiles={add}
+        />
+      }
+    >
+      <p class="muted">
+        A pack is one file of public data for a genome build: sequence, genes and conservation. With
+        one, any VCF, table or pasted variant can be scored.
+      </p>
+      <Choices
+        shelf={packs}
+        task={task}
+        About={AboutPack}
+        none={{ name: "No pack", about }}
+        verify={(client, file, progress) => client.library.verifyPack(file, progress)}
+      />
+      {packs.entries.value.length === 0 && (
+        <Notice title="How to get a pack">
+          Copy a colleague's <code>.vfpack</code> file: it holds no patient data. Or have someone
+          build one, once, with <code>varfed pack fetch GRCh38 -o GRCh38.vfpack</code> (or GRCh37).
+        </Notice>
+      )}
+      {!packs.canKeep && (
+        <Notice tone="neutral">
+          Opened this way, the page cannot keep files. Add the pack at each visit: it is read where
+          it lies.
+        </Notice>
+      )}
+      {packs.canKeep && !kiosk && <Download task={task} />}
+    </Card>
+  );
+}
+
+function Models() {
+  const task = useTask();
+  const [bundled, setBundled] = useState<ModelInfo>();
+  useEffect(
+    () => void inWorker((client) => client.library.describeBundledModel()).then(setBundled),
+    [],
+  );
+  const add = ([file]: [File, ...File[]]) =>
+    task.run(`Adding ${file.name}`, async (...how) => {
+      const entry = await models.lend(file);
+      if (models.canKeep) await models.keep(entry, ...how);
+    });
+  return (
+    <Card
+      title="Model"
+      actions={
+        <FileButton label="Add a model" disabled={task.running !== undefined} onFiles={add} />
+      }
+    >
+      <Choices
+        shelf={models}
+        task={task}
+        About={AboutModel}
+        none={{ name: "Bundled model", about: bundled && <AboutModel info={bundled} /> }}
+        verify={(client, file) => client.library.describeModel(file)}
+      />
+    </Card>
+  );
+}
+
+function Kiosk() {
+  return (
+    <Card title="Offline and kiosk">
+      <p>
+        After one visit this page works with the network off, and your browser can install it as an
+        app. Variants stay in memory: they are never stored or sent.
+      </p>
+      <p>
+        {kiosk ? "This is a kiosk: it" : "A kiosk"} can open no connection at all, hides federation,
+        and clears the patient after {idleMinutes} idle minutes.{" "}
+        {!kiosk && <a href="?kiosk">Reload as a kiosk</a>}
+      </p>
+    </Card>
+  );
+}
+
+export const DataScreen = () => (
+  <>
+    <Packs />
+    <Models />
+    <Kiosk />
+  </>
+);

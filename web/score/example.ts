@@ -1,0 +1,3 @@
+import text from "./example.vcf?raw";
+
+export const example = new File([text], "example.vcf");

@@ -1,0 +1,163 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import type { Detail, Effect, Row } from "../../worker/results.ts";
+import { count, Facts, Notice, plural } from "../ui/index.ts";
+import { Contributions, GeneFigure, TrackFigure } from "./figures.tsx";
+import { latestOnly } from "./latest.ts";
+import "./panel.css";
+import { detailOf, selected, type Run } from "./session.ts";
+import {
+  CallBadge,
+  consequenceWords,
+  evidenceWords,
+  geneWords,
+  scoreText,
+  threeDigits,
+  variantName,
+} from "./words.tsx";
+
+const Part = ({ title, children }: { title: string; children: ComponentChildren }) => (
+  <div class="part">
+    <h3>{title}</h3>
+    {children}
+  </div>
+);
+
+function placeInGene({ exon, intron, exonCount, residue, proteinLength }: Effect): string {
+  const of = (total: number) => (total > 0 ? ` of ${count(total)}` : "");
+  const parts = [
+    exon > 0 && `exon ${exon}${of(exonCount)}`,
+    exon === 0 && intron > 0 && `intron ${intron}${of(exonCount - 1)}`,
+    residue > 0 && `amino acid ${count(residue)}${of(proteinLength)}`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+function Transcripts({ effects, effectCount = 0 }: Detail) {
+  return (
+    <Part title="Transcripts">
+      <ul class="transcripts">
+        {effects.map((effect, at) => (
+          <li key={at}>
+            <code>
+              {[effect.transcript, effect.coding].filter(Boolean).join(":")} {effect.protein}
+            </code>
+            <small>
+              {effect.gene} · {consequenceWords(effect.consequence)}
+              {at === 0 && effects.length > 1 && " · reported"}
+            </small>
+          </li>
+        ))}
+      </ul>
+      {effectCount > effects.length && (
+        <small>And {plural(effectCount - effects.length, "other")}.</small>
+      )}
+    </Part>
+  );
+}
+
+function Details({ run, detail }: { run: Run; detail: Detail }) {
+  const { effects, gene, tracks, explanation, fields } = detail;
+  const place = effects[0] ? placeInGene(effects[0]) : "";
+  return (
+    <>
+      {(gene || place || tracks.length > 0) && (
+        <Part title="Place in the gene">
+          {place && <p class="place">{place}</p>}
+          {gene && (
+            <GeneFigure gene={gene} description={`The variant on ${fields.transcript}: ${place}`} />
+          )}
+          {tracks.map((track) => (
+            <TrackFigure key={track.name} {...track} />
+          ))}
+        </Part>
+      )}
+      {fields.model && (
+        <Part title="Why this score">
+          {explanation ? (
+            <Contributions {...explanation} />
+          ) : (
+            <p class="muted">{detail.unexplained}</p>
+          )}
+        </Part>
+      )}
+      {effects.length > 0 && <Transcripts {...detail} />}
+      {fields.model && (
+        <Part title="Scored by">
+          <Facts
+            of={{
+              Model: `${run.job.model?.name ?? "Bundled"}, part ${fields.model}`,
+              Confidence: fields.confidence,
+              Hash: <code>{run.provenance.model}</code>,
+            }}
+          />
+        </Part>
+      )}
+    </>
+  );
+}
+
+export function Panel({ run, row }: { run: Run; row: Row }) {
+  const [found, setFound] = useState<{ row: Row; detail?: Detail; error?: string }>();
+  const load = useMemo(
+    () =>
+      latestOnly(async () => {
+        const wanted = selected.value;
+        if (!wanted) return;
+        await detailOf(run, wanted).then(
+          (detail) => setFound({ row: wanted, detail }),
+          (error: Error) => setFound({ row: wanted, error: error.message }),
+        );
+      }),
+    [run],
+  );
+  useEffect(() => void load(), [row]);
+  const { detail, error } =
+    found?.row.number === row.number ? found : { detail: null, error: null };
+  return (
+    <section class="panel" aria-label="Variant" aria-busy={!detail && !error} tabIndex={0}>
+      <div class="title">
+        <h2>{[geneWords(row.gene), row.change].filter(Boolean).join(" ") || variantName(row)}</h2>
+        <button class="quiet" onClick={closePanel}>
+          Close
+        </button>
+      </div>
+      {row.note && <Notice tone="warning">{row.note}</Notice>}
+      <Facts
+        of={{
+          Variant: <code>{variantName(row, 60)}</code>,
+          Consequence: consequenceWords(row.consequence),
+          Call: (
+            <>
+              <CallBadge call={row.call} /> {row.call && `score ${scoreText(row.score)}`}
+            </>
+          ),
+          Evidence:
+            row.call &&
+            [
+              evidenceWords(row.evidence) || "Neither PP3 nor BP4",
+              row.ratio !== null && `likelihood ratio ${threeDigits(row.ratio)}`,
+            ]
+              .filter(Boolean)
+              .join(", "),
+          Genotype: [
+            row.genotype,
+            !row.carried && "not carried",
+            /\d/.test(row.depth) && `depth ${row.depth}`,
+            row.filter !== "." && row.filter,
+          ]
+            .filter(Boolean)
+            .join(", "),
+          Frequency: threeDigits(row.frequency),
+        }}
+      />
+      {error && <Notice tone="danger">{error}</Notice>}
+      {detail && <Details run={run} detail={detail} />}
+    </section>
+  );
+}
+
+export function closePanel(): void {
+  selected.value = null;
+  document.querySelector<HTMLElement>("[role=grid]")?.focus();
+}

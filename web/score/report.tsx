@@ -1,0 +1,107 @@
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Result } from "../../wasm/package/results.ts";
+import type { Query, View } from "../../worker/results.ts";
+import { count, Facts, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { about, firstResults } from "./export.ts";
+import type { Run } from "./session.ts";
+import { scoredWords, unscoredWords } from "./summary.ts";
+import {
+  consequenceWords,
+  evidenceWords,
+  geneWords,
+  scoreText,
+  threeDigits,
+  variantName,
+} from "./words.tsx";
+
+const mostRows = 200;
+const headings = [
+  "Variant",
+  "Gene",
+  "HGVS",
+  "Consequence",
+  "Genotype",
+  "Frequency",
+  "Score",
+  "Call",
+];
+
+function Line({ result }: { result: Result }) {
+  const failed = result.filter !== "PASS" && result.filter;
+  return (
+    <tr>
+      <td>{variantName(result, 12)}</td>
+      <td>{geneWords(result.gene ?? "")}</td>
+      <td>
+        {[result.transcript, result.hgvs_c].filter(Boolean).join(":")} {result.hgvs_p}
+      </td>
+      <td>
+        {consequenceWords(result.consequence ?? "")} <small>{result.note}</small>
+      </td>
+      <td>
+        {result.genotype}{" "}
+        <small>
+          {result.carried === "no" && "not carried"} {failed}
+        </small>
+      </td>
+      <td>{threeDigits(result.population_af)}</td>
+      <td>{scoreText(result.score)}</td>
+      <td>
+        {result.call ?? "unscored"} <small>{evidenceWords(result.evidence ?? "")}</small>
+      </td>
+    </tr>
+  );
+}
+
+export function Report(props: { run: Run; view: View & { query: Query }; onClose: () => void }) {
+  const { run, view } = props;
+  const [results, setResults] = useState<Result[]>();
+  const task = useTask();
+  const back = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    back.current?.focus();
+    task.run("Preparing the report", async (progress, signal) => {
+      setResults(await firstResults({ run, query: view.query, rows: mostRows, progress, signal }));
+    });
+  }, []);
+  const facts = about(run, view.query).filter(([name]) => name !== "notice");
+  return (
+    <article class="card report">
+      <div class="row spread">
+        <h2>Variant scores from varfed</h2>
+        <div class="row unprinted">
+          <button ref={back} onClick={props.onClose}>
+            Back
+          </button>
+          <button class="primary" disabled={!results} onClick={() => print()}>
+            Print
+          </button>
+        </div>
+      </div>
+      <Notice tone="warning">{run.provenance.notice}</Notice>
+      <Facts of={{ date: new Date().toLocaleDateString("sv"), ...Object.fromEntries(facts) }} />
+      <p>{[scoredWords(view.summary), ...unscoredWords(view.summary)].join(" ")}</p>
+      <TaskStatus task={task} />
+      {results && (
+        <table class="plain">
+          <caption>
+            {results.length < view.rows ? `The first ${results.length} of the` : "The"}{" "}
+            {count(view.rows)} that pass the filters, in the table's order
+          </caption>
+          <thead>
+            <tr>
+              {headings.map((heading) => (
+                <th key={heading}>{heading}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {results.map((result, at) => (
+              <Line key={at} result={result} />
+            ))}
+          </tbody>
+        </table>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,214 @@
+import { useEffect, useState } from "preact/hooks";
+import type { Query, View } from "../../worker/results.ts";
+import { count, duration, Notice, plural, Progress, TaskStatus, useTask } from "../ui/index.ts";
+import { example } from "./example.ts";
+import { exportAs, type Format } from "./export.ts";
+import { change, Filters } from "./filters.tsx";
+import { closePanel, Panel } from "./panel.tsx";
+import { Report } from "./report.tsx";
+import "./score.css";
+import { asked, cancel, clearPatient, files, meansFor, run, score, selected } from "./session.ts";
+import { status, view, warmPool, type Run } from "./session.ts";
+import { Start } from "./start.tsx";
+import { scoredWords, unscoredWords } from "./summary.ts";
+import { Table } from "./table.tsx";
+
+type Shown = { run: Run; view: View & { query: Query } };
+type Asked = { file: File; sample: string };
+
+function Picker(props: {
+  label: string;
+  names: string[];
+  at: number;
+  onPick: (at: number) => void;
+}) {
+  if (props.names.length < 2) return null;
+  return (
+    <label class="row">
+      <span class="muted">{props.label}</span>
+      <select onChange={({ currentTarget }) => props.onPick(currentTarget.selectedIndex)}>
+        {props.names.map((name, at) => (
+          <option key={at} selected={at === props.at}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function Patient({ file, sample }: Asked) {
+  // Kept while another sample is scored, so that the list keeps the keyboard's focus.
+  const [known, setKnown] = useState({ file, samples: [] as string[] });
+  if (run.value && run.value.samples !== known.samples)
+    setKnown({ file, samples: run.value.samples });
+  const samples = known.file === file ? known.samples : [];
+  return (
+    <div class="row patient">
+      <h2>{file.name}</h2>
+      <Picker
+        label="File"
+        names={files.value.map(({ name }) => name)}
+        at={files.value.indexOf(file)}
+        onPick={(at) => score(files.value[at] ?? file)}
+      />
+      {samples.length === 1 && <span class="muted">Sample {samples[0]}</span>}
+      <Picker
+        label="Sample"
+        names={samples}
+        at={Math.max(samples.indexOf(sample), 0)}
+        onPick={(at) => score(file, samples[at])}
+      />
+      <button onClick={clearPatient}>Clear patient</button>
+    </div>
+  );
+}
+
+/** How the run is going. It is apart from the table, which progress then does not redraw. */
+function Status({ file, sample, means }: Asked & { means: string }) {
+  const now = status.value;
+  const again = <button onClick={() => score(file, sample)}>Score again</button>;
+  if (now?.is === "scoring") {
+    const left = now.secondsLeft === undefined ? "" : `about ${duration(now.secondsLeft)} left`;
+    return (
+      <Progress label="Scoring" share={now.share}>
+        <span class="muted">{left}</span>
+        <button onClick={cancel}>Cancel</button>
+      </Progress>
+    );
+  }
+  if (now?.is === "cancelled")
+    return <Notice tone="neutral">Scoring was cancelled. {again}</Notice>;
+  if (meansFor(file) !== means) {
+    return (
+      <Notice tone="warning">
+        The pack or the model has changed since this was scored. {again}
+      </Notice>
+    );
+  }
+  if (now?.is === "failed")
+    return (
+      <Notice tone="danger" title="This could not be scored">
+        {now.error}
+      </Notice>
+    );
+  const summary = view.value?.summary;
+  return summary && summary.unannotated > summary.scored ? (
+    <Notice title="This needs a reference pack">
+      Without one, only variants that VEP, SnpEff or bcftools has annotated are scored.{" "}
+      <a href="#data">Add a pack</a>.
+    </Notice>
+  ) : null;
+}
+
+function Totals({ run: { job }, view: { summary } }: Shown) {
+  const now = status.value;
+  return (
+    <p
+      class="totals"
+      role="status"
+      aria-busy={now?.is !== "done"}
+      data-seconds={now?.is === "done" ? now.seconds : undefined}
+    >
+      <strong>{scoredWords(summary)}</strong>{" "}
+      <span class="muted">
+        {unscoredWords(summary).join(" ")}
+        {job.file === example &&
+          " Well-known variants on GRCh38 with made-up genotypes: no patient's."}
+      </span>
+    </p>
+  );
+}
+
+function Counts({ view: { rows, summary, genesMissing, query } }: Shown) {
+  return (
+    <div class="row counts">
+      <span>{plural(rows, "row")}</span>
+      {query.genotypes === "carried" && summary.notCarried > 0 && (
+        <button class="quiet" onClick={() => change({ genotypes: "all" })}>
+          Show {count(summary.notCarried)} that the sample does not carry
+        </button>
+      )}
+      {genesMissing.length > 0 && (
+        <span class="missing">No variant in {genesMissing.join(", ")}</span>
+      )}
+    </div>
+  );
+}
+
+const formats: Record<Format, string> = {
+  tsv: "TSV",
+  vcf: "VCF",
+  "vcf.gz": "VCF.gz",
+  xlsx: "xlsx",
+};
+
+function Footer({ onReport, ...shown }: Shown & { onReport: () => void }) {
+  const task = useTask();
+  const [filtered, setFiltered] = useState(true);
+  const rows = filtered ? shown.view.rows : shown.view.summary.alleles;
+  const waiting = status.value?.is !== "done" || task.running !== undefined;
+  // A filter that hides nothing is no filter, but a workbook takes its order.
+  const hides = filtered && rows < shown.view.summary.alleles;
+  const save = (format: Format) =>
+    task.run(`Exporting ${plural(rows, "row")}`, (progress, signal) => {
+      const query = hides || (filtered && format === "xlsx") ? shown.view.query : null;
+      return exportAs(format, { run: shown.run, query, rows, progress, signal });
+    });
+  return (
+    <>
+      <TaskStatus task={task} />
+      <div class="row spread">
+        <Counts {...shown} />
+        <div class="row">
+          <Picker
+            label="Export"
+            names={["These rows", "All rows"]}
+            at={filtered ? 0 : 1}
+            onPick={(at) => setFiltered(at === 0)}
+          />
+          {Object.entries(formats).map(([format, name]) => (
+            <button
+              key={format}
+              disabled={waiting || rows === 0}
+              onClick={() => save(format as Format)}
+            >
+              {name}
+            </button>
+          ))}
+          <button disabled={waiting} onClick={onReport}>
+            Report
+          </button>
+        </div>
+      </div>
+    </>
+  );
+}
+
+function Workbench(shown: Shown) {
+  const [reporting, setReporting] = useState(false);
+  if (reporting) return <Report {...shown} onClose={() => setReporting(false)} />;
+  return (
+    <>
+      <Totals {...shown} />
+      <Filters view={shown.view} />
+      <div class="bench" onKeyDown={({ key }) => key === "Escape" && closePanel()}>
+        <Table {...shown} />
+        {selected.value && <Panel run={shown.run} row={selected.value} />}
+      </div>
+      <Footer {...shown} onReport={() => setReporting(true)} />
+    </>
+  );
+}
+
+export function ScoreScreen() {
+  useEffect(() => void warmPool().then(() => performance.mark("ready")), []);
+  if (!asked.value) return <Start />;
+  return (
+    <>
+      <Patient {...asked.value} />
+      <Status {...asked.value} />
+      {run.value && view.value && <Workbench run={run.value} view={view.value} />}
+    </>
+  );
+}

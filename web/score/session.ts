@@ -1,0 +1,171 @@
+// The patient being scored. All of it is in memory, here and in the pool's workers.
+import { batch, effect, signal } from "@preact/signals";
+import { releaseProxy, transfer, type Remote } from "comlink";
+import type { Provenance } from "../../wasm/package/results.ts";
+import { runPass, startPool, withInput, type Pool } from "../../worker/pool.ts";
+import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
+import type { Job, ScoredRows } from "../../worker/scoring.ts";
+import { models, packs } from "../data/library.ts";
+import { onClear } from "../kiosk.ts";
+import { example } from "./example.ts";
+import { latestOnly } from "./latest.ts";
+
+export interface Run {
+  job: Job;
+  pool: Pool;
+  results: Remote<Results>;
+  provenance: Provenance;
+  samples: string[];
+}
+
+export type Status =
+  | { is: "scoring"; share: number; secondsLeft?: number }
+  | { is: "done"; seconds: number }
+  | { is: "cancelled" }
+  | { is: "failed"; error: string };
+
+export const noFilters: Query = {
+  genes: "",
+  consequence: "",
+  call: "",
+  leastScore: null,
+  mostFrequency: null,
+  genotypes: "carried",
+  passedFilter: false,
+  order: "suspicion",
+  reversed: false,
+};
+
+/** The files that were dropped together, or a workbook's sheets. One is scored at a time. */
+export const files = signal<File[]>([]);
+/** The lab's own transcripts. They outlast a patient. */
+export const transcripts = signal<File | null>(null);
+export const asked = signal<{ file: File; sample: string; means: string } | null>(null);
+export const status = signal<Status | null>(null);
+export const run = signal<Run | null>(null);
+export const query = signal(noFilters);
+export const view = signal<(View & { query: Query }) | null>(null);
+export const selected = signal<Row | null>(null);
+
+let pool: Promise<Pool> | undefined;
+let scoring = new AbortController();
+/** No row is shown while the file may yet prove to be of another build. */
+let buildSettled = false;
+
+/** Starts the workers ahead of the first file. */
+export const warmPool = () => (pool ??= startPool());
+
+/** The example is annotated, and its build need not be the pack's. */
+const packFor = (file: File) => (file === example ? null : packs.active.value);
+
+/** Changes when scoring `file` again would give other results. */
+export const meansFor = (file: File) =>
+  [packFor(file)?.info.fingerprint, models.active.value?.info.hash].join();
+
+const refresh = latestOnly(async () => {
+  const [current, wanted] = [run.value, query.value];
+  if (!current || !buildSettled) return;
+  const found = await current.results.select(wanted);
+  if (run.value === current) view.value = { ...found, query: wanted };
+});
+
+effect(() => void (query.value && queueMicrotask(() => void refresh())));
+
+function dropResults() {
+  scoring.abort();
+  refresh.forget();
+  const results = run.value?.results;
+  void results?.close().finally(() => results[releaseProxy]());
+  buildSettled = false;
+  batch(() => (run.value = view.value = selected.value = null));
+}
+
+async function fillTable(job: Job, signal: AbortSignal) {
+  const started = performance.now();
+  const elapsed = () => (performance.now() - started) / 1000;
+  const workers = await warmPool();
+  let results: Remote<Results>;
+  let nextReport = 0;
+  let nextView = 0;
+
+  async function begin(header: Uint8Array<ArrayBuffer>, samples: string[]) {
+    results = await workers.results.results.open(job, header);
+    const provenance = await results.provenance();
+    if (signal.aborted) await results.close();
+    else run.value = { job, pool: workers, results, provenance, samples };
+  }
+
+  async function take(scored: ScoredRows, share: number) {
+    const settled = await results.append(transfer(scored, [scored.rows.buffer]));
+    signal.throwIfAborted();
+    buildSettled = settled;
+    const now = elapsed();
+    if (now < nextReport) return;
+    nextReport = now + 0.25;
+    const secondsLeft = now > 1 ? (now * (1 - share)) / share : undefined;
+    status.value = { is: "scoring", share, secondsLeft };
+    // A view costs time in proportion to the rows so far, so ever longer waits keep the sum linear.
+    if (!settled || now < nextView) return;
+    nextView = now * 1.3 + 0.5;
+    void refresh();
+  }
+
+  await runPass(
+    workers,
+    job,
+    { begin, take, work: (scorer, chunk) => scorer.tableRows(chunk) },
+    signal,
+  );
+  buildSettled = true;
+  await refresh();
+  signal.throwIfAborted();
+  status.value = { is: "done", seconds: elapsed() };
+}
+
+export function score(file: File, sample = ""): void {
+  dropResults();
+  const { signal } = (scoring = new AbortController());
+  asked.value = { file, sample, means: meansFor(file) };
+  status.value = { is: "scoring", share: 0 };
+  const job = {
+    file,
+    sample,
+    pack: packFor(file)?.file ?? null,
+    model: models.active.value?.file ?? null,
+    transcripts: transcripts.value,
+  };
+  fillTable(job, signal).catch((error: Error) => {
+    if (signal.aborted) return;
+    dropResults();
+    status.value = { is: "failed", error: error.message };
+  });
+}
+
+/** Keeps the patient's rows out of sight: a part of them could be taken for all. */
+export function cancel(): void {
+  dropResults();
+  status.value = { is: "cancelled" };
+}
+
+/** Ends the workers too, so that nothing of the patient is left in their memory. */
+export function clearPatient(): void {
+  dropResults();
+  batch(() => {
+    files.value = [];
+    asked.value = status.value = null;
+    query.value = noFilters;
+  });
+  void pool?.then((workers) => workers.stop());
+  pool = startPool();
+}
+
+onClear(clearPatient);
+
+export async function detailOf({ job, pool: workers, results }: Run, row: Row): Promise<Detail> {
+  const detail = await results.detail(row.number);
+  if (detail) return detail;
+  const before = await results.chunkOf(row.number);
+  const chunk = await withInput(workers, job.file, (input) => input.next(before));
+  if (!chunk) throw new Error(`${job.file.name} has changed since it was scored.`);
+  return results.detailFrom(row.number, chunk);
+}

@@ -1,0 +1,117 @@
+import { useState } from "preact/hooks";
+import { inWorker } from "../../worker/client.ts";
+import { models, packs } from "../data/library.ts";
+import { Card, DropZone, Field, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { example } from "./example.ts";
+import { files, score, transcripts, warmPool } from "./session.ts";
+
+function begin(chosen: File[]) {
+  files.value = chosen;
+  if (chosen[0]) score(chosen[0]);
+}
+
+/** Packs and models among the files are put to use, and workbooks become their sheets. */
+async function sortOut(dropped: File[]): Promise<File[]> {
+  const { reader } = await warmPool();
+  const inputs: File[] = [];
+  for (const file of dropped) {
+    if (file.name.endsWith(".vfpack")) await packs.lend(file);
+    else if (file.name.endsWith(".vfmodel")) await models.lend(file);
+    else if (!/\.(tbi|csi|idx)$/.test(file.name) || dropped.length === 1) {
+      inputs.push(...(await reader.spreadsheet.asText(file)));
+    }
+  }
+  return inputs;
+}
+
+function Paste() {
+  const [pasted, setPasted] = useState("");
+  return (
+    <Card title="Or paste variants">
+      <Field label="One a line, or a table with a header">
+        <textarea
+          class="mono"
+          rows={6}
+          autocomplete="off"
+          spellcheck={false}
+          value={pasted}
+          placeholder={"17-43106487-A-C\nchr7:117587778:G:T\n1,20915172,C,T"}
+          onInput={({ currentTarget }) => setPasted(currentTarget.value)}
+        />
+      </Field>
+      <div class="row">
+        <button
+          disabled={!pasted.trim()}
+          onClick={() => begin([new File([pasted], "Pasted variants")])}
+        >
+          Score these
+        </button>
+      </div>
+    </Card>
+  );
+}
+
+function Transcripts() {
+  const task = useTask();
+  const chosen = transcripts.value;
+  const choose = ([file]: [File, ...File[]]) =>
+    task.run(`Reading ${file.name}`, async (_, signal) => {
+      [transcripts.value = null] = await inWorker(
+        (client) => client.spreadsheet.asText(file),
+        signal,
+      );
+    });
+  return (
+    <>
+      <div class="row muted">
+        Genes are reported on{" "}
+        {chosen ? `the transcripts of ${chosen.name}.` : "their MANE or canonical transcripts."}
+        {chosen ? (
+          <button onClick={() => (transcripts.value = null)}>Use the usual ones</button>
+        ) : (
+          <FileButton label="Use the lab's list" onFiles={choose} />
+        )}
+      </div>
+      <TaskStatus task={task} />
+    </>
+  );
+}
+
+export function Start() {
+  const task = useTask();
+  const open = (dropped: File[]) =>
+    task.run("Opening", async (_, signal) => {
+      const inputs = await sortOut(dropped);
+      signal.throwIfAborted();
+      begin(inputs);
+    });
+  return (
+    <div class="stack start">
+      <div class="columns">
+        <Card
+          title="Score a file"
+          actions={
+            <button class="quiet" onClick={() => begin([example])}>
+              Try an example
+            </button>
+          }
+        >
+          <DropZone multiple label="Choose files" onFiles={open}>
+            <strong>Drop a VCF, a table, a workbook or a BED file here</strong>
+            <span class="muted">It is read on this machine, and is never sent or stored.</span>
+          </DropZone>
+        </Card>
+        <Paste />
+      </div>
+      <TaskStatus task={task} />
+      {!packs.active.value && (
+        <Notice title="You have no reference pack yet">
+          Without one, varfed scores VCFs that VEP, SnpEff or bcftools has annotated, as the example
+          is. For any other file and for pasted variants, <a href="#data">add a pack</a>.
+        </Notice>
+      )}
+      <Transcripts />
+      <p class="muted">For research use. A call is a prediction, not a clinical classification.</p>
+    </div>
+  );
+}

@@ -1,0 +1,74 @@
+import type { ComponentChildren } from "preact";
+import { useId } from "preact/hooks";
+
+export type Tone = "neutral" | "info" | "good" | "warning" | "danger";
+type Parent<Props> = Props & { children?: ComponentChildren };
+
+export function Card(props: Parent<{ title: string; actions?: ComponentChildren }>) {
+  const id = useId();
+  return (
+    <section class="card" aria-labelledby={id}>
+      <div class="row spread">
+        <h2 id={id}>{props.title}</h2>
+        {props.actions && <div class="row">{props.actions}</div>}
+      </div>
+      {props.children}
+    </section>
+  );
+}
+
+/** Screen readers announce one of tone "danger" at once. */
+export function Notice({
+  tone = "info",
+  title,
+  children,
+}: Parent<{ tone?: Tone; title?: string }>) {
+  return (
+    <div class={`notice ${tone}`} role={tone === "danger" ? "alert" : undefined}>
+      {title && <strong>{title}</strong>}
+      <div>{children}</div>
+    </div>
+  );
+}
+
+export function Badge({ tone = "neutral", children }: Parent<{ tone?: Tone }>) {
+  return <span class={`badge ${tone}`}>{children}</span>;
+}
+
+/** A label around one input, select or textarea. */
+export function Field({ label, hint, children }: Parent<{ label: string; hint?: string }>) {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      {children}
+      {hint && <small>{hint}</small>}
+    </label>
+  );
+}
+
+/** Names and values in two columns. Those without a value are left out. */
+export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(of)
+        .filter(([, value]) => value || value === 0)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+/** `share` runs from 0 to 1. Without one the bar only shows that work is going on. */
+export function Progress({ label, share, children }: Parent<{ label: string; share?: number }>) {
+  return (
+    <div class="row progress">
+      <span>{label}</span>
+      <progress key={share === undefined} aria-label={label} value={share} />
+      {children}
+    </div>
+  );
+}

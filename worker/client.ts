@@ -1,0 +1,63 @@
+import { wrap, type Remote } from "comlink";
+// A worker made from a blob inherits the page's Content-Security-Policy, and runs over file://.
+import CoreWorker from "./main.ts?worker&inline";
+import type { Services } from "./main.ts";
+
+/** A worker's services, each function made asynchronous. */
+export type Client = { [Name in keyof Services]: Remote<Services[Name]> };
+
+export interface RunningWorker {
+  client: Client;
+  /** Ends the worker at once and frees its memory. Calls in flight never return. */
+  stop(): void;
+}
+
+let compiled: WebAssembly.Module;
+
+/** Compiles the core once for every worker. The single-file page carries it inside itself. */
+export async function compileCore(address: string): Promise<void> {
+  const embedded = document.getElementById("core")?.textContent;
+  if (embedded) {
+    const zipped = Uint8Array.from(atob(embedded), (character) => character.charCodeAt(0));
+    const bytes = new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"));
+    compiled = await WebAssembly.compile(await new Response(bytes).arrayBuffer());
+  } else {
+    // Not compileStreaming, which fails on hosts that give .wasm files the wrong type.
+    compiled = await WebAssembly.compile(await (await fetch(address)).arrayBuffer());
+  }
+}
+
+export async function startWorker(): Promise<RunningWorker> {
+  const worker = new CoreWorker();
+  const client = wrap(worker) as unknown as Client;
+  await new Promise((resolve, reject) => {
+    worker.onerror = () => reject(new Error("This browser could not start a worker."));
+    client.core.start(compiled).then(resolve, reject);
+  });
+  return { client, stop: () => worker.terminate() };
+}
+
+/** Runs one job in a worker of its own. `signal` cancels it, even in the middle of a call. */
+export async function inWorker<Result>(
+  job: (client: Client) => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const worker = await startWorker();
+  try {
+    return await untilAborted(job(worker.client), signal);
+  } finally {
+    worker.stop();
+  }
+}
+
+export function untilAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(signal?.reason as Error);
+    if (signal?.aborted) abort();
+    signal?.addEventListener("abort", abort);
+    void work.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+  });
+}
+
+/** How many workers to give parallel work. Each has a copy of the models and a cache of the pack. */
+export const poolSize = Math.min(navigator.hardwareConcurrency, 6);

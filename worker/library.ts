@@ -1,0 +1,49 @@
+import { core } from "./core.ts";
+import { openRanges, type FileRef } from "./files.ts";
+
+export interface PackInfo {
+  /** Empty for a genome that is not recognised. */
+  build: string;
+  fingerprint: string;
+  size: number;
+  transcripts: number;
+  tracks: string[];
+  intervalSets: string[];
+  geneColumns: string[];
+  frequencies: boolean;
+}
+
+export interface ModelInfo {
+  hash: string;
+  description: string;
+  members: string[];
+}
+
+const largestModel = 1 << 30;
+
+export async function readModel(ref: FileRef): Promise<Uint8Array<ArrayBuffer>> {
+  const file = ref instanceof File ? ref : await ref.getFile();
+  if (file.size > largestModel) throw new Error(`${file.name} is too large to be a model.`);
+  return new Uint8Array(await file.arrayBuffer());
+}
+
+export const library = {
+  async describePack(ref: FileRef) {
+    using pack = await openRanges(ref);
+    return JSON.parse(core.describePack(pack)) as PackInfo;
+  },
+
+  async verifyPack(ref: FileRef, progress: (share: number) => void) {
+    using pack = await openRanges(ref);
+    let reported = 0;
+    core.verifyPack(pack, (share: number) => {
+      if (share >= reported + 0.01) progress((reported = share));
+    });
+  },
+
+  /** Checks every byte of it. */
+  describeModel: async (ref: FileRef) =>
+    JSON.parse(core.describeModel(await readModel(ref), ref.name)) as ModelInfo,
+
+  describeBundledModel: () => JSON.parse(core.describeBundledModel()) as ModelInfo,
+};

@@ -1,0 +1,104 @@
+import { proxy, transfer } from "comlink";
+import type { ChunkScorer, Model } from "#core";
+import { readResults, type Column } from "../wasm/package/results.ts";
+import { core } from "./core.ts";
+import { openRanges, streamOfFile, type FileRef } from "./files.ts";
+import { readModel } from "./library.ts";
+
+/** All that decides a run's results. */
+export interface Job {
+  file: File;
+  /** Empty for the first. */
+  sample: string;
+  pack: FileRef | null;
+  /** Null for the bundled one. */
+  model: FileRef | null;
+  transcripts: File | null;
+}
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export interface Chunk {
+  text: Bytes;
+  firstLine: number;
+  /** How much of the file has been read. */
+  share: number;
+}
+
+export interface ScoredRows {
+  rows: Bytes;
+  tally: Bytes;
+}
+
+const moved = (bytes: Bytes) => transfer(bytes, [bytes.buffer]);
+
+function read(file: File) {
+  const stream = streamOfFile(file);
+  const reader = new core.ChunkReader(stream);
+  return proxy({
+    header: () => reader.header(),
+    samples: () => JSON.parse(reader.samples()) as string[],
+    /** The chunk after the next `skipped`, or null at the end. */
+    next(skipped = 0): Chunk | null {
+      for (let left = skipped; left >= 0; left--) if (!reader.next()) return null;
+      const text = reader.text();
+      const share = stream.position / file.size;
+      return transfer({ text, firstLine: reader.firstLine(), share }, [text.buffer]);
+    },
+    close: () => reader.delete(),
+  });
+}
+
+let bundled: Model | undefined;
+const bundledModel = () => (bundled ??= core.Model.bundled());
+
+/** A scorer for the job, and what frees it with its pack and model. */
+export async function openScorer(job: Job, header: Bytes): Promise<[ChunkScorer, () => void]> {
+  const modelFile = job.model && (await readModel(job.model));
+  const pack = job.pack && (await openRanges(job.pack));
+  let model: Model | null = null;
+  const release = () => {
+    model?.delete();
+    pack?.[Symbol.dispose]();
+  };
+  try {
+    model = modelFile && core.Model.load(modelFile, job.model?.name ?? "");
+    const transcripts = job.transcripts && streamOfFile(job.transcripts);
+    const used = model ?? bundledModel();
+    const scorer = new core.ChunkScorer(job.file.name, header, pack, used, job.sample, transcripts);
+    return [scorer, () => (scorer.delete(), release())];
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+/** `chosen` has a byte for each allele of the chunk, or none for all. */
+async function open(job: Job, header: Bytes, outputName: string) {
+  const [scorer, close] = await openScorer(job, header);
+  scorer.writeAs(outputName);
+  return proxy({
+    tableRows({ text, firstLine }: Chunk): ScoredRows {
+      scorer.score(text, firstLine);
+      const rows = scorer.tableRows();
+      return transfer({ rows, tally: scorer.tally() }, [rows.buffer]);
+    },
+    results({ text, firstLine }: Chunk, chosen: Bytes) {
+      scorer.score(text, firstLine);
+      return readResults(scorer.cells(chosen), JSON.parse(core.columns()) as Column[]);
+    },
+    write({ text, firstLine }: Chunk, chosen: Bytes) {
+      scorer.score(text, firstLine);
+      return moved(scorer.write(chosen));
+    },
+    undeclared: () => scorer.undeclared(),
+    start: (undeclared: string) => scorer.start(undeclared),
+    end: () => scorer.end(),
+    close,
+  });
+}
+
+export type Input = ReturnType<typeof read>;
+export type Scorer = Awaited<ReturnType<typeof open>>;
+
+export const scoring = { read, open, warm: () => void bundledModel() };

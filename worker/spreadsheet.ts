@@ -1,0 +1,60 @@
+import readWorkbook from "read-excel-file/universal";
+import writeWorkbook from "write-excel-file/universal";
+
+type Cell = string | number | null;
+
+const largestWorkbook = 50e6;
+
+function cellText(cell: unknown): string {
+  const text = cell instanceof Date ? cell.toISOString().slice(0, 10) : `${(cell ?? "") as string}`;
+  const oneLine = text.replace(/[\t\r\n]+/g, " ");
+  return /[",;|]/.test(oneLine) ? `"${oneLine.replaceAll('"', '""')}"` : oneLine;
+}
+
+export const spreadsheet = {
+  /**
+   * What the core can read of `file`: each sheet of an xlsx workbook that holds anything, as
+   * tab-separated text whose lines are the sheet's rows; any other file as it is.
+   */
+  async asText(file: File): Promise<File[]> {
+    if ((await file.slice(0, 4).text()) !== "PK\x03\x04") return [file];
+    if (file.size > largestWorkbook) {
+      throw new Error(
+        `${file.name} is a workbook or a zip archive of more than 50 MB. Save the sheet as text, or unpack the archive.`,
+      );
+    }
+    const sheets = await readWorkbook(file).catch((cause: unknown) => {
+      const advice = "Save it as xlsx or text, or unpack it if it is a zip archive.";
+      throw new Error(`${file.name} is not a readable xlsx workbook. ${advice}`, { cause });
+    });
+    const filled = sheets.filter(({ data }) => data.length > 0);
+    if (filled.length === 0) throw new Error(`${file.name} has no filled sheet.`);
+    return filled.map(({ sheet, data }) => {
+      const lines = data.map((row) => `${row.map(cellText).join("\t")}\n`);
+      return new File(lines, filled.length > 1 ? `${file.name} (${sheet})` : file.name);
+    });
+  },
+
+  /** The first row of each sheet is its header. Text stays text, whatever it starts with. */
+  write(sheets: Record<string, Cell[][]>): Promise<Blob> {
+    const longestCell = 32_767;
+    const fit = (cell: Cell) => (typeof cell === "string" ? cell.slice(0, longestCell) : cell);
+    const width = (rows: Cell[][], column: number) =>
+      Math.min(
+        Math.max(...rows.slice(0, 200).map((row) => String(row[column] ?? "").length)) + 2,
+        70,
+      );
+    const written = Object.entries(sheets).map(([sheet, rows]) => {
+      const [header = [], ...body] = rows;
+      const bold = header.map((name) => ({ value: String(name), fontWeight: "bold" as const }));
+      const columns = header.map((_, column) => ({ width: width(rows, column) }));
+      return {
+        sheet,
+        columns,
+        stickyRowsCount: 1,
+        data: [bold, ...body.map((row) => row.map(fit))],
+      };
+    });
+    return writeWorkbook(written).toBlob();
+  },
+};
