@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/exact_math.hpp"
+#include "features/group.hpp"
 #include "learn/local_ratio.hpp"
 
 // docs/evaluation.md states these rules for users.
@@ -168,25 +169,6 @@ Calibration::Table fit_stratum(Stratum stratum, const StratumCounts& counts,
   return table;
 }
 
-/// X has its own selection and its own mix of labels, so its errors are counted apart. They may be
-/// half as many again as the thresholds allow, for the smaller sample.
-bool holds_on_x(const Calibration& calibration, const Dataset& data,
-                std::span<const float> scores) {
-  std::array<double, 2> rows{};
-  std::array<double, 2> wrong{};
-  for (size_t row = 0; row < data.size(); ++row) {
-    if (data.info[row].contig != "X" || std::isnan(scores[row])) continue;
-    const Verdict verdict = calibration.verdict(scores[row], stratum_of(data, row), "");
-    if (verdict.loss_of_function || verdict.caveat != Caveat::none) continue;
-    const uint8_t label = data.labels[row];
-    rows[label] += 1;
-    wrong[label] += verdict.call == (label == 1 ? Call::tolerated : Call::damaging) ? 1 : 0;
-  }
-  return std::min(rows[0], rows[1]) >= least_rows_of_a_label &&
-         wrong[0] <= 1.5 * most_benign_called_damaging * rows[0] &&
-         wrong[1] <= 1.5 * most_pathogenic_called_tolerated * rows[1];
-}
-
 }  // namespace
 
 Stratum stratum_of(const Dataset& data, size_t row) {
@@ -224,11 +206,16 @@ Calibration fit_calibration(std::span<const int64_t> histogram, double noise_dev
 }
 
 Calibration fit_calibration(const Dataset& data, std::span<const float> scores) {
-  std::vector<int64_t> histogram(score_histogram_length);
-  count_scores(data, scores, histogram);
-  Calibration calibration = fit_calibration(histogram);
-  calibration.validated_on_x = holds_on_x(calibration, data, scores);
-  return calibration;
+  const auto tables_from = [&](bool x) {
+    std::vector<float> chosen(scores.begin(), scores.end());
+    for (size_t row = 0; row < data.size(); ++row) {
+      if ((data.info[row].contig == "X") != x) chosen[row] = missing;
+    }
+    std::vector<int64_t> histogram(score_histogram_length);
+    count_scores(data, chosen, histogram);
+    return fit_calibration(histogram).tables;
+  };
+  return {.tables = tables_from(false), .x_tables = tables_from(true)};
 }
 
 }  // namespace varfed

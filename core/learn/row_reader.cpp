@@ -128,10 +128,7 @@ VariantClass RowReader::locate(RowInfo& info) const {
   const auto filled = [&](std::optional<size_t> column) {
     return column && !is_missing(records_.cell(*column));
   };
-  for (const size_t column : consequences_) {
-    // A later column is the more detailed, as in CADD's output.
-    if (const Terms terms = parse_terms(records_.cell(column))) info.consequences = terms;
-  }
+  for (const size_t column : consequences_) info.consequences |= parse_terms(records_.cell(column));
   if (filled(chrom_)) info.contig = canonical_contig(records_.cell(*chrom_));
   const bool is_span = end_ && !ref_ && !alt_;
   if (filled(chrom_) && filled(pos_)) {

@@ -34,7 +34,7 @@ enum class Caveat : uint8_t {
   not_calibrated = 1,       ///< the model has no held-out scores at all
   untested_kind = 2,        ///< too few labelled variants of this kind or size
   poor_sensitivity = 3,     ///< known pathogenic variants of this kind mostly score low too
-  untested_chromosome = 4,  ///< Y, MT, or X where the model was not validated on it
+  untested_chromosome = 4,  ///< Y, MT, or X where too few of its variants were labelled
 };
 
 struct Verdict {
@@ -73,7 +73,8 @@ struct Calibration {
   using Table = std::array<Verdict, score_bins>;
   /// By stratum; empty for a model that was never calibrated.
   std::vector<Table> tables;
-  bool validated_on_x = false;
+  /// The same for X, whose genes score differently, from its own held-out rows. May be empty.
+  std::vector<Table> x_tables;
 
   /// `contig` is canonical: "1" … "22", "X", "Y", "MT".
   Verdict verdict(float score, Stratum stratum, std::string_view contig) const;
