@@ -8,6 +8,38 @@
 #include "output_file.hpp"
 
 namespace varfed {
+namespace {
+
+PackInputs open_inputs(const PackFiles& files) {
+  const auto open = [&](const std::string& path) -> std::unique_ptr<Source> {
+    if (path.empty()) return nullptr;
+    refuse_to_overwrite(files.output, {path});
+    return std::make_unique<FileSource>(path);
+  };
+  PackInputs inputs;
+  for (const std::string& track : files.tracks) {
+    const size_t equals = track.find('=');
+    if (equals == std::string::npos || equals + 1 == track.size()) {
+      throw UsageError("--track takes NAME=FILE, such as phyloP100=hg38.phyloP100way.bw, not {}",
+                       quote(track));
+    }
+    inputs.tracks.push_back({track.substr(0, equals), open(track.substr(equals + 1))});
+  }
+  for (const std::string& table : files.gene_tables) {
+    if (table.empty()) throw UsageError("--gene-table needs a file");
+    inputs.gene_tables.push_back(open(table));
+  }
+  inputs.genome = open(files.genome);
+  inputs.genes = open(files.genes);
+  inputs.gene_network = open(files.gene_network);
+  inputs.mane = open(files.mane);
+  inputs.frequencies = open(files.frequencies);
+  inputs.regions = open(files.regions);
+  inputs.frequency_key = files.frequency_key;
+  return inputs;
+}
+
+}  // namespace
 
 std::vector<Option> PackFiles::options() {
   return {
@@ -21,36 +53,14 @@ std::vector<Option> PackFiles::options() {
       {"-o,--output", &output, "The pack to write", "PACK", true}};
 }
 
-void PackFiles::build() const {
-  std::vector<std::string> paths;
-  const auto open = [&](const std::string& path) -> std::unique_ptr<Source> {
-    if (path.empty()) return nullptr;
-    paths.push_back(path);
-    return std::make_unique<FileSource>(path);
-  };
-  if (genome.empty() || genes.empty()) throw UsageError("--genome and --genes each need a file");
-  PackInputs inputs;
-  for (const std::string& track : tracks) {
-    const size_t equals = track.find('=');
-    if (equals == std::string::npos || equals + 1 == track.size()) {
-      throw UsageError("--track takes NAME=FILE, such as phyloP100=hg38.phyloP100way.bw, not {}",
-                       quote(track));
-    }
-    inputs.tracks.push_back({track.substr(0, equals), open(track.substr(equals + 1))});
-  }
-  for (const std::string& table : gene_tables) {
-    if (table.empty()) throw UsageError("--gene-table needs a file");
-    inputs.gene_tables.push_back(open(table));
-  }
-  inputs.genome = open(genome);
-  inputs.genes = open(genes);
-  inputs.gene_network = open(gene_network);
-  inputs.mane = open(mane);
-  inputs.frequencies = open(frequencies);
-  inputs.regions = open(regions);
-  inputs.frequency_key = frequency_key;
+void PackFiles::check_own() const {
+  open_inputs(*this);
+  const OutputFile trial(output);
+}
 
-  refuse_to_overwrite(output, paths);
+void PackFiles::build() const {
+  if (genome.empty() || genes.empty()) throw UsageError("--genome and --genes each need a file");
+  const PackInputs inputs = open_inputs(*this);
   OutputFile file(output);
   build_pack(inputs, file,
              {show_progress, [](std::string_view line) { say(text("warning: {}", line)); }});

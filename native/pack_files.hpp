@@ -19,6 +19,8 @@ struct PackFiles {
 
   /// The options that `pack build` and `pack fetch` share: all but the genome, genes and MANE.
   std::vector<Option> options();
+  /// Finds slips in the paths given so far, before any long work starts.
+  void check_own() const;
   void build() const;
 };
 

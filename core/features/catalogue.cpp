@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "features/deletion_groups.hpp"
 #include "features/groups.hpp"
 #include "genome/pack.hpp"
 
@@ -64,6 +65,7 @@ Catalogue::Catalogue(const Pack* pack)
     for (uint32_t set = 0; set < pack->interval_sets().size(); ++set) {
       add({interval_group(*pack, set)});
     }
+    add(deletion_groups(*pack));
     add({base_window_group(), spectrum_group(2, 3), distance_group(10)});
   }
   add({consequence_flags_group(), amino_acid_counts_group()});

@@ -76,6 +76,11 @@ const std::vector<std::string>& Pack::gene_columns() const {
 bool Pack::has_frequencies() const { return state_->frequencies.has_value(); }
 bool Pack::is_cut_to_regions() const { return state_->regions.has_value(); }
 
+uint32_t Pack::bare_gene_count() const {
+  const std::vector<float>& numbers = state_->genes->layer().numbers;
+  return numbers.empty() ? 0 : static_cast<uint32_t>(numbers[0]);
+}
+
 std::optional<ContigId> Pack::find_contig(std::string_view name) const {
   const auto found = state_->contig_ids.find(canonical_contig(name));
   if (found == state_->contig_ids.end()) return std::nullopt;

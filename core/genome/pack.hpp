@@ -51,6 +51,8 @@ class Pack {
   /// By any of its spellings.
   std::optional<ContigId> find_contig(std::string_view name) const;
   uint32_t transcript_count() const;
+  /// Genes that are known only by their extent.
+  uint32_t bare_gene_count() const;
 
   /// Tracks have a value for each base (bigWig), and interval sets have records (BED, narrowPeak).
   const std::vector<std::string>& tracks() const;

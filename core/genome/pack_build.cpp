@@ -75,6 +75,31 @@ ByContig<Span> spans_to_keep(const ByContig<Span>& regions, const ByContig<GeneM
   return kept;
 }
 
+/// A deletion would look harmless among the gaps in a panel's gene models. So on a contig where
+/// they lack most of a table's genes, the rest are added by their extents. Returns how many.
+size_t add_bare_genes(std::span<const GeneModel> listed, std::vector<GeneModel>& models) {
+  std::set<std::string> known;
+  std::vector<Span> extents;
+  for (const GeneModel& model : models) {
+    known.insert(model.symbol);
+    if (model.cds.start < model.cds.end)
+      extents.push_back({model.exons.front().start, model.exons.back().end});
+  }
+  merge_spans(extents);
+  std::vector<GeneModel> lacking;
+  for (const GeneModel& gene : listed) {
+    // A gene that has been renamed is known by its place.
+    const Span span = gene.exons.front();
+    int64_t shared = 0;
+    for_each_kept(extents, span, [&](Span part) { shared += part.end - part.start; });
+    if (!known.contains(gene.symbol) && shared * 2 <= span.end - span.start)
+      lacking.push_back(gene);
+  }
+  if (lacking.size() * 2 <= listed.size()) return 0;
+  models.insert(models.end(), lacking.begin(), lacking.end());
+  return lacking.size();
+}
+
 class Builder {
  public:
   Builder(const PackInputs& inputs, Sink& sink, const BuildListener& listener)
@@ -150,22 +175,41 @@ class Builder {
     draft_.kept = spans_to_keep(regions_, genes_);
   }
 
+  /// From the first table that places its genes in the genome's build.
+  ByContig<GeneModel> listed_genes() const {
+    ByContig<GeneModel> listed;
+    for (const GeneTable& table : tables_.tables()) {
+      const auto found = table.extents.find(draft_.directory.build);
+      if (found == table.extents.end() || !listed.empty()) continue;
+      for (const GeneModel& gene : found->second) {
+        if (!draft_.find_contig(gene.contig)) continue;
+        listed[std::string(canonical_contig(gene.contig))].push_back(gene);
+      }
+    }
+    return listed;
+  }
+
   void add_genes() {
     Directory& directory = draft_.directory;
     directory.gene_columns = tables_.columns();
     Layer& layer = draft_.add_layer(LayerKind::genes);
     uint64_t outside = 0;
+    size_t bare = 0;
+    ByContig<GeneModel> listed = listed_genes();
+    for (const auto& entry : listed) genes_.try_emplace(entry.first);
     for (auto& [name, models] : genes_) {
       const auto contig = draft_.find_contig(name);
       outside += std::erase_if(models, [&](const GeneModel& model) {
         return !contig || model.exons.front().start >= directory.contigs[*contig].length;
       });
-      if (models.empty()) continue;
-      draft_.check_build(inputs_.genes->name(), models.front().contig, 0);
+      if (!contig) continue;
+      if (!models.empty()) draft_.check_build(inputs_.genes->name(), models.front().contig, 0);
       const uint32_t first = directory.transcript_count;
       directory.transcript_count += static_cast<uint32_t>(models.size());
+      bare += add_bare_genes(listed[name], models);
       layer.parts[*contig] = draft_.pages.write(encode_genes(std::move(models), tables_, first));
     }
+    layer.numbers = {static_cast<float>(bare)};
     draft_.report_fit(inputs_.genes->name(), directory.transcript_count, outside);
     for (const GeneTable& table : tables_.tables()) {
       if (table.genes_matched > 0) continue;

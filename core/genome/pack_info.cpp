@@ -20,6 +20,8 @@ std::string pack_info_text(const Pack& pack) {
   line("Contigs", text("{}, of {} bases in all{}", pack.contigs().size(), length,
                        pack.is_cut_to_regions() ? ", cut to regions" : ""));
   line("Transcripts", text("{}", pack.transcript_count()));
+  if (pack.bare_gene_count() > 0)
+    line("Other genes", text("{}, without transcripts", pack.bare_gene_count()));
   line("Tracks", join(pack.tracks(), ", "));
   line("Intervals", join(pack.interval_sets(), ", "));
   line("Gene columns", join(pack.gene_columns(), ", "));

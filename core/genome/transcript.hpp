@@ -16,6 +16,8 @@ struct Gene {
   int32_t start = 0;         ///< the extent of its transcripts
   int32_t end = 0;
   bool reverse = false;
+  /// From a gene table, where the gene models are a panel's: it has no transcripts and no strand.
+  bool bare = false;
   /// One for each of Pack::gene_columns(); NaN where the tables have no value.
   std::span<const float> values;
 };

@@ -6,13 +6,6 @@
 namespace varfed {
 namespace {
 
-Span checked_span(const LineReader& lines, int64_t start, int64_t end) {
-  if (start < 0) lines.fail("the start lies before the first base");
-  if (end < start) lines.fail("the end, {}, comes before the start", end);
-  if (end > longest_contig) lines.fail("{} is past the limit of {}", end, longest_contig);
-  return {static_cast<int32_t>(start), static_cast<int32_t>(end)};
-}
-
 void split_columns(std::string_view line, std::vector<std::string_view>& fields) {
   const bool tabs = line.find('\t') != std::string_view::npos;
   split(trim(line), tabs ? '\t' : line.find(' ') != std::string_view::npos ? ' ' : ',', fields);
@@ -63,6 +56,13 @@ bool is_bed_comment(std::string_view line) {
   line = trim(line);
   return line.empty() || line.front() == '#' || line.starts_with("track ") ||
          line.starts_with("browser ");
+}
+
+Span checked_span(const LineReader& lines, int64_t start, int64_t end) {
+  if (start < 0) lines.fail("the start lies before the first base");
+  if (end < start) lines.fail("the end, {}, comes before the start", end);
+  if (end > longest_contig) lines.fail("{} is past the limit of {}", end, longest_contig);
+  return {static_cast<int32_t>(start), static_cast<int32_t>(end)};
 }
 
 Span parse_span(const LineReader& lines, std::string_view start, std::string_view end,

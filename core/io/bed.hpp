@@ -24,6 +24,9 @@ void read_bed(LineReader& lines, const BedVisitor& visit);
 /// An empty line, a comment, or one of the UCSC browser's settings.
 bool is_bed_comment(std::string_view line);
 
+/// An error at the current line unless these make a span.
+Span checked_span(const LineReader& lines, int64_t start, int64_t end);
+
 /// The span between two columns of the current line. `first_base` is 0 for BED and 1 for GFF.
 Span parse_span(const LineReader& lines, std::string_view start, std::string_view end,
                 int64_t first_base);

@@ -129,6 +129,7 @@ class GffReader {
       GeneModel& model = models.emplace_back(transcript.model);
       merge_spans(model.exons);
       fill(model.id, without_kind(transcript.name));
+      fill(model.id, "unnamed");
       fill(model.gene_id, gene->model.gene_id);
       fill(model.gene_id, without_kind(gene->name));
       fill(model.symbol, gene->model.symbol);
@@ -219,6 +220,7 @@ bool is_ref_flat(const Fields& fields) {
 GeneModel parse_ref_flat(const LineReader& lines, const Fields& fields) {
   GeneModel model{.contig = std::string(fields[2]), .id = std::string(fields[1])};
   model.gene_id = model.symbol = fields[0];
+  if (model.id.empty()) lines.fail("this transcript has no name");
   model.reverse = fields[3] == "-";
   model.cds = parse_span(lines, fields[6], fields[7], 0);
   std::string_view starts = fields[9];

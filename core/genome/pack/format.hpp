@@ -12,7 +12,7 @@ namespace varfed {
 /// The numbers are stored. A reader passes over kinds that it does not know.
 enum class LayerKind : uint32_t {
   sequence = 1,     ///< parts are Runs, over bases of two bits (A, C, G, T), lowest bits first
-  genes = 2,        ///< parts are as encode_genes writes them
+  genes = 2,        ///< parts are from encode_genes; its number is the count of bare genes
   track = 3,        ///< parts are Runs, over the codes of track_coding.hpp
   intervals = 4,    ///< parts are Intervals
   regions = 5,      ///< parts are Spans; without this layer the pack is whole

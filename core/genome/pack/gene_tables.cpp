@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/strings.hpp"
+#include "io/bed.hpp"
 #include "io/table.hpp"
 
 namespace varfed {
@@ -64,6 +65,30 @@ class RowRanker {
   const TableReader& table_;
   std::optional<size_t> mane_;
   std::optional<size_t> canonical_;
+};
+
+/// Reads where a table puts its genes in one build.
+struct ExtentReader {
+  ExtentReader(const TableReader& table, std::string_view build_name)
+      : build(build_name),
+        contig(table.find({"chrom", "chr", "chromosome"})),
+        start(table.find({text("start_{}", build)})),
+        end(table.find({text("end_{}", build)})) {}
+
+  void read(const TableReader& reader, const std::vector<KeyColumn>& keys, GeneTable& table) const {
+    if (!contig || !start || !end || is_missing(reader.cell(*start))) return;
+    GeneModel gene{.contig = std::string(reader.cell(*contig)), .gene_biotype = "protein_coding"};
+    gene.exons = {checked_span(reader.lines(), reader.integer(*start), reader.integer(*end))};
+    gene.gene_id = reader.cell(keys.front().column);
+    for (const auto [column, key] : keys) {
+      if (key == GeneTable::by_symbol) gene.symbol = reader.cell(column);
+    }
+    if (is_missing(gene.gene_id)) gene.gene_id = gene.symbol;
+    table.extents[build].push_back(std::move(gene));
+  }
+
+  std::string build;
+  std::optional<size_t> contig, start, end;
 };
 
 /// Tells columns of text, which are dropped, from columns of numbers with a slip in them.
@@ -139,6 +164,7 @@ GeneTable read_gene_table(LineReader& lines) {
 
   GeneTable table{.name = lines.name()};
   const RowRanker ranker(reader);
+  const ExtentReader extents[] = {{reader, "GRCh37"}, {reader, "GRCh38"}};
   std::vector<int> ranks;
   while (reader.next()) {
     if (ranks.size() * (counts.size() + 50) > most_cells) lines.fail("the table is too large");
@@ -146,6 +172,7 @@ GeneTable read_gene_table(LineReader& lines) {
     row.reserve(counts.size());
     for (ColumnCount& count : counts) row.push_back(count.read(reader));
     ranks.push_back(ranker.rank());
+    for (const ExtentReader& extent : extents) extent.read(reader, keys, table);
     for (const auto [column, key] : keys) {
       std::string_view name = reader.cell(column);
       if (is_missing(name)) continue;

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "io/lines.hpp"
+#include "io/gene_models.hpp"
 
 namespace varfed {
 
@@ -18,6 +19,8 @@ struct GeneTable {
   std::vector<std::string> columns;
   std::vector<std::vector<float>> rows;
   std::array<std::unordered_map<std::string, size_t>, key_count> row_of;
+  /// By build, from columns such as chrom, start_grch38 and end_grch38. Each has one span, no id.
+  std::map<std::string, std::vector<GeneModel>> extents;
   size_t genes_matched = 0;
 };
 

@@ -18,7 +18,8 @@ struct Slice {
 struct StoredGene {
   Slice id, symbol, biotype, values;
   Span span;
-  uint32_t reverse = 0;
+  uint16_t reverse = 0;
+  uint16_t bare = 0;
 };
 
 struct StoredTranscript {
@@ -89,6 +90,7 @@ class GeneEncoder {
   void add(const GeneModel& model) {
     const uint32_t gene = gene_of(model);
     genes_[gene].span.end = std::max(genes_[gene].span.end, model.exons.back().end);
+    if (model.id.empty()) return;
     const bool coding = model.cds.start < model.cds.end;
     if (coding) genes_[gene].biotype = shared_word("protein_coding");
     transcripts_.push_back({.id = append(words_, model.id),
@@ -144,7 +146,8 @@ class GeneEncoder {
                                                                         : model.gene_biotype),
                       .values = values.empty() ? blank : append(values_, values),
                       .span = {start, start},
-                      .reverse = model.reverse});
+                      .reverse = model.reverse,
+                      .bare = model.id.empty()});
     return entry->second = static_cast<uint32_t>(genes_.size() - 1);
   }
 
@@ -195,8 +198,9 @@ ContigGenes::ContigGenes(ByteView bytes, const std::string& pack_name, const Dir
   for (Gene& gene : gene_list) {
     const auto stored = in.get<StoredGene>();
     if (stored.values.size != directory.gene_columns.size()) in.fail("a gene lacks its values");
-    gene = {word(stored.id), word(stored.symbol), word(stored.biotype),          stored.span.start,
-            stored.span.end, stored.reverse != 0, cut(in, values, stored.values)};
+    gene = {
+        word(stored.id), word(stored.symbol), word(stored.biotype), stored.span.start,
+        stored.span.end, stored.reverse != 0, stored.bare != 0,     cut(in, values, stored.values)};
   }
   genes = Overlaps(std::move(gene_list));
 

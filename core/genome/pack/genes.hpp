@@ -9,6 +9,7 @@ namespace varfed {
 
 /// One contig's genes, with their values from `tables`. Transcripts take numbers from
 /// `first_number`.
+/// A model without an id stands for a bare gene.
 Bytes encode_genes(std::vector<GeneModel> models, GeneTables& tables, uint32_t first_number);
 
 /// One contig's genes and transcripts, and the memory that their views point into.

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "features/group.hpp"
+
+namespace varfed {
+
+/// The groups that a pack can supply for large deletions. docs/deletions.md describes their
+/// columns. Raise a group's version whenever one of its values changes.
+std::vector<Group> deletion_groups(const Pack& pack);
+
+}  // namespace varfed
