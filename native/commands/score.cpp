@@ -1,0 +1,74 @@
+#include "base/strings.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "data_options.hpp"
+#include "io/file.hpp"
+#include "score/transcript_list.hpp"
+#include "score_pipeline.hpp"
+#include "threads.hpp"
+
+namespace varfed {
+namespace {
+
+class Score : public Command {
+ public:
+  std::vector<Option> options() override {
+    return {{.names = "INPUT",
+             .target = &input_,
+             .help = "A VCF, a table or list of variants, or BED deletions; - for standard input",
+             .required = true},
+            {"--pack", &pack_,
+             "The reference pack. Without one, the VCF's own CSQ, ANN or BCSQ is used", "PACK"},
+            {"--model", &model_, "A trained model (default: the bundled ones)", "MODEL"},
+            {"-o,--output", &output_,
+             "TSV, or VCF if it ends in .vcf; .gz adds bgzip (default: standard output)", "OUT"},
+            {.names = "--format",
+             .target = &format_,
+             .help = "The output's format, whatever its name",
+             .choices = {"tsv", "tsv.gz", "vcf", "vcf.gz"}},
+            {"--sample", &sample_, "Whose genotypes to show (default: the first)", "NAME"},
+            {"--transcripts", &transcripts_, "The lab's own transcripts, to report for their genes",
+             "FILE"},
+            threads_option(threads_)};
+  }
+
+  void run() override {
+    refuse_to_overwrite(output_, {input_, pack_, model_, transcripts_});
+    FileSource source(input_);
+    std::optional<Pack> pack;
+    if (!pack_.empty()) pack = open_pack(pack_);
+    const Model model = open_model(model_);
+    // One thread inflates fast enough to feed two.
+    LineReader lines(source, threads_ > 2 ? thread_pool(threads_) : ParallelFor{});
+    VariantReader reader(lines);
+    ScoreJob job{source.name(), reader.header(), pack ? &*pack : nullptr, &model, sample_};
+    if (!transcripts_.empty()) {
+      FileSource list(transcripts_);
+      job.transcripts = read_transcript_list(list, job.pack);
+    }
+
+    OutputFile output(output_);
+    const OutputFormat format = format_of(format_.empty() ? output_ : "." + format_);
+    const Tally tally = score_stream(reader, job, format, threads_, output);
+    output.commit();
+
+    for (const std::string& line : tally.summary_lines()) say(line);
+    if (tally.count(Outcome::no_annotation) > 0) {
+      say("To score those, pass --pack; 'varfed pack fetch GRCh38 -o PACK' makes one");
+    }
+    if (sample_.empty() && job.header.samples.size() > 1) {
+      say(text("Genotypes are those of {}, the first of {} samples; --sample picks another",
+               quote(job.header.samples[0]), job.header.samples.size()));
+    }
+  }
+
+ private:
+  std::string input_, pack_, model_, format_, sample_, transcripts_;
+  std::string output_ = "-";
+  int64_t threads_ = available_cores();
+};
+
+const Listed<Score> listed(10, "score", "Score every variant in a file");
+
+}  // namespace
+}  // namespace varfed

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "io/variant_reader.hpp"
+#include "output_file.hpp"
+#include "score/result_writer.hpp"
+
+namespace varfed {
+
+/// Scores the rest of `reader` on `threads` threads and writes the results in input order.
+/// Of several errors, the one thrown is the first in the input.
+Tally score_stream(VariantReader& reader, const ScoreJob& job, OutputFormat format, int64_t threads,
+                   OutputFile& output);
+
+}  // namespace varfed
