@@ -247,6 +247,14 @@ Model StudyLearning::model() const {
   return model;
 }
 
+std::vector<std::pair<VariantClass, double>> StudyLearning::held_out_aucs() const {
+  std::vector<std::pair<VariantClass, double>> aucs;
+  for (const Part& part : state_->parts) {
+    if (part.assessment.auc) aucs.emplace_back(part.held_out.variant_class, *part.assessment.auc);
+  }
+  return aucs;
+}
+
 std::vector<SiteComparison> StudyLearning::compare() const {
   const Model reference = state_->bundled();
   std::vector<SiteComparison> comparisons;

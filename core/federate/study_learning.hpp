@@ -84,6 +84,8 @@ class StudyLearning : public Summing {
   const std::vector<CurvePoint>& curve() const;
   /// The model so far: the same bytes at every member. It is calibrated once done().
   Model model() const;
+  /// Once done(): the shared model's on every site's held-out rows, for each class that has one.
+  std::vector<std::pair<VariantClass, double>> held_out_aucs() const;
   /// Once done(). This trains the site's own model, so it takes a while. Nothing in it is sent.
   std::vector<SiteComparison> compare() const;
 

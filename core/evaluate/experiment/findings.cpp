@@ -46,7 +46,8 @@ std::string shown(double value) {
 
 std::string table_html(const FindingsTable& table) {
   const auto element = [](std::string_view name, bool is_number, const std::string& content) {
-    return text("<{0}{1}>{2}</{0}>", name, is_number ? " class=number" : "", escape_markup(content));
+    return text("<{0}{1}>{2}</{0}>", name, is_number ? " class=number" : "",
+                escape_markup(content));
   };
   std::string html = "<div class=table><table>" + element("caption", false, table.title) + "<tr>";
   for (size_t column = 0; column < table.header.size(); ++column) {
@@ -127,9 +128,10 @@ std::string findings_html(const Findings& findings) {
     body += "</div>\n";
     for (const FindingsTable& table : section.tables) body += table_html(table);
   }
-  return text("{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n<ol>\n{3}</ol>\n{4}"
-              "<p>Made by varfed " VARFED_VERSION ".</p>\n</html>\n",
-              page_head, escape_markup(findings.title), escape_markup(findings.text), contents, body);
+  return text(
+      "{0}<title>{1}</title>\n<h1>{1}</h1>\n<p>{2}</p>\n<ol>\n{3}</ol>\n{4}"
+      "<p>Made by varfed " VARFED_VERSION ".</p>\n</html>\n",
+      page_head, escape_markup(findings.title), escape_markup(findings.text), contents, body);
 }
 
 }  // namespace varfed

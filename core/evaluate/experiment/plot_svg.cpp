@@ -45,10 +45,14 @@ class Axis {
     std::vector<double> values;
     const double rough = (high_ - low_) / 6;
     const double power = std::pow(10, std::floor(std::log10(rough)));
-    const double step = logarithmic_ ? 0.5 : power * (rough > 5 * power ? 10 : rough > 2 * power ? 5 : 2);
+    const double step = logarithmic_ ? 0.5
+                                     : power * (rough > 5 * power   ? 10
+                                                : rough > 2 * power ? 5
+                                                                    : 2);
     for (auto index = std::llround(std::ceil(low_ / step)); index * step <= high_; ++index) {
-      values.push_back(logarithmic_ ? std::pow(10, std::floor(index * step)) * (index % 2 != 0 ? 3 : 1)
-                                    : index * step);
+      values.push_back(logarithmic_
+                           ? std::pow(10, std::floor(index * step)) * (index % 2 != 0 ? 3 : 1)
+                           : index * step);
     }
     return values;
   }
@@ -69,7 +73,8 @@ class Canvas {
     body_ += text(R"(<path class="{}" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)", style, x1, y1, x2, y2);
   }
   void box(double x1, double y1, double x2, double y2) {
-    body_ += text(R"(<path class="box" d="M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}Z"/>)", x1, y1, x2, y2);
+    body_ += text(R"(<path class="box" d="M{0:.1f} {1:.1f}H{2:.1f}V{3:.1f}H{0:.1f}Z"/>)", x1, y1,
+                  x2, y2);
   }
   void dot(double x, double y, std::string_view colour) {
     body_ += text(R"(<circle cx="{:.1f}" cy="{:.1f}" r="2.2" fill="{}"/>)", x, y, colour);
@@ -183,7 +188,8 @@ void draw_box(const std::vector<double>& sample, const Axis& axis, double y, Can
 
 double draw_boxes(const Plot& plot, Canvas& canvas) {
   size_t letters = 0;
-  for (const Series& series : plot.series) letters = std::max(letters, shortened(series.name).size());
+  for (const Series& series : plot.series)
+    letters = std::max(letters, shortened(series.name).size());
   const double left = 14 + letters * letter_width;
   const double bottom = top + plot.series.size() * line_height;
   const Axis across(all_values(plot, &Series::x, true), left, right);
@@ -205,7 +211,8 @@ double draw_histogram(const Plot& plot, Canvas& canvas) {
   const Axis across(all_values(plot, &Series::x, true), left, right);
   std::vector<double> counts(bars + 1);  // the last stays 0, so that the axis starts there
   for (const double value : all_values(plot, &Series::x, false)) {
-    if (std::isfinite(value)) ++counts[static_cast<size_t>((across.place(value) - left) / bar_width)];
+    if (std::isfinite(value))
+      ++counts[static_cast<size_t>((across.place(value) - left) / bar_width)];
   }
   const Axis up(counts, chart_bottom, top);
   canvas.x_axis(across, left, chart_bottom, plot.x_label);

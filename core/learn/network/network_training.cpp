@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "learn/network/network_classifier.hpp"
+#include "learn/network/network_learners.hpp"
 #include "learn/network/scaling.hpp"
 
 namespace varfed {
@@ -18,7 +19,7 @@ constexpr double fixed_scale = 0x1p24;
 constexpr int64_t largest_entry = int64_t{1} << 53;
 
 [[noreturn]] void diverged(std::string_view where) {
-  throw Error(
+  throw Divergence(
       "training has diverged {}: a weight is out of range or not a number. The last good "
       "model is kept; try a lower learning_rate or server_rate",
       where);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "evaluate/experiment/experiment.hpp"
+
+namespace varfed {
+
+struct NamedRows {
+  std::string name;
+  Dataset rows;
+};
+
+/// Sites with rows of one class of variant, and the sets that their models are tested on.
+struct Consortium {
+  std::vector<NamedRows> sites;    ///< largest first
+  std::optional<NamedRows> rival;  ///< the largest site, where it stays out
+  std::vector<NamedRows> tests;
+  bool balanced = false;
+  /// The chromosomes that each classifier of a bundle never sees. Empty for one classifier.
+  std::vector<std::vector<std::string>> folds;
+
+  /// A few sentences on all of the above.
+  std::string describe() const;
+};
+
+/// Reads the keys that docs/simulation.md lists under Sites.
+Consortium read_consortium(Spec& spec, const PartContext& context);
+
+Dataset pooled_rows(const std::vector<NamedRows>& sites);
+
+/// The same rows, dealt at random to sites of the same sizes.
+std::vector<NamedRows> deal_again(const std::vector<NamedRows>& sites, uint64_t seed);
+
+}  // namespace varfed

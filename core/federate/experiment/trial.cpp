@@ -1,0 +1,157 @@
+#include "federate/experiment/trial.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "base/format.hpp"
+#include "evaluate/metrics.hpp"
+#include "federate/simulation.hpp"
+#include "federate/study_learning_options.hpp"
+#include "learn/calibration.hpp"
+
+namespace varfed {
+namespace {
+
+/// Null where the rows lack a label, so that there is nothing to learn.
+std::shared_ptr<const Classifier> train(std::vector<NamedRows> sites, const Method& method,
+                                        uint64_t seed) {
+  const auto has_label = [&](uint8_t label) {
+    return std::ranges::any_of(sites, [&](const NamedRows& site) {
+      return std::ranges::count(site.rows.labels, label) > 0;
+    });
+  };
+  if (!has_label(0) || !has_label(1)) return nullptr;
+  if (method.learning.empty()) {
+    return train_classifier(method.recipe, pooled_rows(sites), {seed, SumKind::secure});
+  }
+  const Dataset& first = sites.front().rows;
+  const LearningPlan plan{
+      method.learning, {{first.variant_class, first.schema}}, seed, method.budget.has_value()};
+  std::vector<SimulatedSite> members(sites.size());
+  for (size_t site = 0; site < sites.size(); ++site) {
+    members[site].data.push_back(std::move(sites[site].rows));
+  }
+  const auto sides = simulate(plan, std::move(members), {method.budget.value_or(Budget{})});
+  return sides.front()->model().members.front().classifier;
+}
+
+bool is_hard(const Dataset& data, size_t row) {
+  if (data.info[row].consequences == 0) return false;
+  const Stratum stratum = stratum_of(data, row);
+  return data.variant_class == VariantClass::coding      ? stratum == Stratum::missense
+         : data.variant_class == VariantClass::noncoding ? stratum != Stratum::canonical_splice
+                                                         : false;
+}
+
+bool has_hard_rows(const Dataset& data) {
+  for (size_t row = 0; row < data.size(); ++row) {
+    if (is_hard(data, row)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+Method federated_method(Spec learning, const std::optional<Budget>& budget) {
+  // A bundled model may have been trained on the test rows.
+  for (const char* key : {"held_out", "start"}) {
+    if (learning.has(key)) learning.refuse(key, "left out of an experiment");
+  }
+  learning.inherit({{{"held_out", 0}}, ""});
+  return {complete_learning(learning.json(), budget.has_value()), budget};
+}
+
+Method pooled_method(Spec& part) {
+  Spec learning = part.object("learning");
+  Spec settings = part.object("alone");
+  const Recipe federated = read_learning(learning.json(), false).recipe;
+  nlohmann::json inherited = nlohmann::json::parse(federated.settings);
+  // A strategy is for several sites.
+  for (const char* key : {"strategy", "proximal", "server_rate", "beta1", "beta2", "adaptivity"}) {
+    inherited.erase(key);
+  }
+  if (federated.learner == "mlp" || federated.learner == "neural-forest")
+    inherited["strategy"] = "fedavg";
+  if (settings.has("optimiser")) inherited.erase("momentum");
+  settings.inherit({std::move(inherited), ""});
+  return {.recipe = {federated.learner,
+                     complete_settings({federated.learner, settings.json()}, SumKind::secure)}};
+}
+
+std::vector<std::vector<float>> score_tests(const Consortium& consortium,
+                                            const std::vector<NamedRows>& sites,
+                                            const Method& method, uint64_t seed) {
+  const auto& folds = consortium.folds;
+  // A chromosome that no site has is new to every fold, and goes to the first.
+  const auto fold_of = [&](const RowInfo& info) {
+    for (size_t fold = 1; fold < folds.size(); ++fold) {
+      if (std::ranges::count(folds[fold], info.contig) > 0) return fold;
+    }
+    return size_t{0};
+  };
+  std::vector<std::shared_ptr<const Classifier>> bundle;
+  if (folds.empty()) bundle.push_back(train(sites, method, seed));
+  for (const std::vector<std::string>& unseen : folds) {
+    std::vector<NamedRows> rest;
+    rest.reserve(sites.size());
+    for (const NamedRows& site : sites) {
+      rest.push_back({site.name, rows_where(site.rows, [&](uint32_t row) {
+                        const RowInfo& info = site.rows.info[row];
+                        return &unseen != &folds[fold_of(info)];
+                      })});
+    }
+    bundle.push_back(train(std::move(rest), method, seed));
+  }
+
+  std::vector<std::vector<float>> all_scores;
+  for (const auto& [name, test] : consortium.tests) {
+    std::vector<float>& scores = all_scores.emplace_back(test.size(), 0.5F);
+    // Rows mostly come a chromosome at a time, so they are scored in runs.
+    for (size_t first = 0, end = 0; first < test.size(); first = end) {
+      while (end < test.size() && test.info[end].contig == test.info[first].contig) ++end;
+      if (const auto& classifier = bundle[fold_of(test.info[first])]) {
+        classifier->predict({test.matrix().row(first).data(), end - first, test.schema.width()},
+                            std::span(scores).subspan(first, end - first));
+      }
+    }
+  }
+  return all_scores;
+}
+
+std::vector<std::string> figure_names(const Consortium& consortium) {
+  std::vector<std::string> names;
+  for (const auto& [name, rows] : consortium.tests) {
+    names.push_back(name);
+    if (!has_hard_rows(rows)) continue;
+    names.push_back(
+        text("{}, {}", name, rows.variant_class == VariantClass::coding ? "missense" : "hard"));
+  }
+  return names;
+}
+
+std::vector<double> trial_figures(const Consortium& consortium, const std::vector<NamedRows>& sites,
+                                  const Method& method, uint64_t seed) {
+  std::vector<std::vector<float>> all_scores = score_tests(consortium, sites, method, seed);
+  std::vector<double> figures;
+  for (size_t test = 0; test < all_scores.size(); ++test) {
+    const Dataset& rows = consortium.tests[test].rows;
+    std::vector<float>& scores = all_scores[test];
+    figures.push_back(roc_auc(scores, rows.labels));
+    if (!has_hard_rows(rows)) continue;
+    for (size_t row = 0; row < rows.size(); ++row) {
+      if (!is_hard(rows, row)) scores[row] = NAN;
+    }
+    figures.push_back(roc_auc(scores, rows.labels));
+  }
+  return figures;
+}
+
+std::vector<double> sample_of(std::span<const Bytes> results, size_t figure) {
+  std::vector<double> sample;
+  sample.reserve(results.size());
+  for (const Bytes& result : results) sample.push_back(unpack_numbers(result).at(figure));
+  return sample;
+}
+
+}  // namespace varfed
