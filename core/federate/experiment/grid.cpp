@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
+#include "evaluate/experiment/grid_points.hpp"
 #include "evaluate/experiment/statistics.hpp"
 #include "federate/experiment/parts.hpp"
 #include "federate/experiment/trial.hpp"
@@ -15,10 +16,7 @@ namespace varfed {
 namespace {
 
 using Json = nlohmann::json;
-/// A value, as JSON text, for each key of a grid.
-using Choices = std::map<std::string, std::string>;
 
-constexpr size_t most_points = 10'000;
 constexpr size_t points_listed = 10;
 
 struct Point {
@@ -31,26 +29,6 @@ struct Search {
   std::vector<Point> points;
   size_t seeds = 1;
 };
-
-std::vector<Choices> combinations(Spec& grid) {
-  std::vector<Choices> all(1);
-  for (const std::string& key : grid.keys()) {
-    const std::vector<std::string> values = grid.items(key);
-    if (values.empty()) grid.refuse(key, "a list of at least one value");
-    if (all.size() * values.size() > most_points) {
-      throw Error("{}: a grid has at most {} points", grid.place(), most_points);
-    }
-    std::vector<Choices> longer;
-    for (Choices choices : all) {
-      for (const std::string& value : values) {
-        choices[key] = value;
-        longer.push_back(choices);
-      }
-    }
-    all = std::move(longer);
-  }
-  return all;
-}
 
 /// The part's "learning" with these choices. "epsilon" adds noise, and "pooled" pools the rows.
 Method method_for(const Choices& choices, const Spec& base, const std::string& place) {
