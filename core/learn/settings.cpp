@@ -65,6 +65,12 @@ bool Settings::flag(std::string_view key, bool fallback) {
   return value;
 }
 
+std::string Settings::word(std::string_view key, std::string_view fallback) {
+  std::string value = given_or(key, std::string(fallback), "a name");
+  read_[std::string(key)] = value;
+  return value;
+}
+
 size_t Settings::choice(std::string_view key, size_t fallback,
                         std::initializer_list<std::string_view> names) {
   const std::vector<std::string> words(names.begin(), names.end());

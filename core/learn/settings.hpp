@@ -21,6 +21,7 @@ class Settings {
   double number(std::string_view key, double fallback, double least, double most);
   int32_t integer(std::string_view key, int32_t fallback, int32_t least, int32_t most);
   bool flag(std::string_view key, bool fallback);
+  std::string word(std::string_view key, std::string_view fallback);
   /// The index of the chosen name.
   size_t choice(std::string_view key, size_t fallback,
                 std::initializer_list<std::string_view> names);

@@ -153,6 +153,11 @@ struct Binning::Grid {
   }
 };
 
+void check_row_count(const Dataset& data) {
+  if (data.size() <= most_rows) return;
+  throw Error("trees are grown on at most {} rows at one site, not {}", most_rows, data.size());
+}
+
 void add_steps(Ensemble& ensemble, const ColumnBins& bins, uint32_t column,
                std::span<const int32_t> values) {
   const auto add = [&](const auto& self, size_t first, size_t end) -> void {
@@ -178,9 +183,7 @@ Binning::Binning(const Dataset& data, int32_t bins, ParallelFor parallel)
       parallel_(std::move(parallel)),
       grids_(data.schema.width()),
       length_(label_entries) {
-  if (data.size() > most_rows) {
-    throw Error("trees are grown on at most {} rows at one site, not {}", most_rows, data.size());
-  }
+  check_row_count(data);
   for (Grid& grid : grids_) {
     for (uint32_t cell = 0; cell < coarse_cells; ++cell) {
       grid.cells.push_back({cell << mantissa_bits, mantissa_bits});

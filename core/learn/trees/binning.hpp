@@ -13,6 +13,7 @@ inline constexpr int32_t most_bins = 255;
 /// At one site. With it, no entry of any tree learner's vector exceeds `largest_entry`.
 inline constexpr size_t most_rows = size_t{1} << 24;
 inline constexpr int64_t largest_entry = int64_t{1} << 44;
+void check_row_count(const Dataset& data);
 
 /// A value's bin is the number of edges that it reaches, so bin 0 holds the missing values.
 struct ColumnBins {

@@ -33,13 +33,13 @@ void lay_out(const Node* node, uint32_t level, uint32_t path, SlicedTrees& slice
 template <size_t Size>
 class Block {
  public:
-  [[gnu::always_inline]] static void run(const SlicedTrees& sliced, const Ensemble& ensemble,
-                                         MatrixView rows, std::span<int32_t> out) {
-    const auto answers = std::make_unique_for_overwrite<Answer[]>(ensemble.questions.size());
+  [[gnu::always_inline]] static void run(const SlicedTrees& sliced, MatrixView rows,
+                                         std::span<int32_t> out) {
+    const auto answers = std::make_unique_for_overwrite<Answer[]>(sliced.asked.size());
     for (size_t first = 0; first < rows.rows; first += capacity) {
       const MatrixView block{rows.row(first).data(), std::min(capacity, rows.rows - first),
                              rows.width};
-      answer_all(ensemble.questions, block, answers.get());
+      answer_all(sliced.asked, block, answers.get());
       add_trees(sliced, answers.get(), out.subspan(first, block.rows));
     }
   }
@@ -169,14 +169,14 @@ class Block {
 };
 
 #ifdef __x86_64__
-[[gnu::target("avx2")]] void run_avx2(const SlicedTrees& sliced, const Ensemble& ensemble,
-                                      MatrixView rows, std::span<int32_t> out) {
-  Block<32>::run(sliced, ensemble, rows, out);
+[[gnu::target("avx2")]] void run_avx2(const SlicedTrees& sliced, MatrixView rows,
+                                      std::span<int32_t> out) {
+  Block<32>::run(sliced, rows, out);
 }
 
-[[gnu::target("avx512f")]] void run_avx512(const SlicedTrees& sliced, const Ensemble& ensemble,
-                                           MatrixView rows, std::span<int32_t> out) {
-  Block<64>::run(sliced, ensemble, rows, out);
+[[gnu::target("avx512f")]] void run_avx512(const SlicedTrees& sliced, MatrixView rows,
+                                           std::span<int32_t> out) {
+  Block<64>::run(sliced, rows, out);
 }
 #endif
 
@@ -205,6 +205,14 @@ SlicedTrees::SlicedTrees(const Ensemble& ensemble) : leaves(1) {
     leaves.resize(leaves.size() + (size_t{1} << depth));
     lay_out(&ensemble.nodes[root], 0, 0, *this);
   }
+  std::vector<uint32_t> places(ensemble.questions.size(), Node::none);
+  for (const uint32_t question : questions) places[question] = 0;
+  for (size_t question = 0; question < places.size(); ++question) {
+    if (places[question] == Node::none) continue;
+    places[question] = static_cast<uint32_t>(asked.size());
+    asked.push_back(ensemble.questions[question]);
+  }
+  for (uint32_t& question : questions) question = places[question];
   trees.resize((trees.size() + batch - 1) / batch * batch);  // these have the first leaf, a zero
 }
 
@@ -218,10 +226,10 @@ void SlicedTrees::totals(const Ensemble& ensemble, MatrixView rows, std::span<in
   }
   if (trees.empty()) return;
 #ifdef __x86_64__
-  if (vector_size == 64) return run_avx512(*this, ensemble, rows, out);
-  if (vector_size == 32) return run_avx2(*this, ensemble, rows, out);
+  if (vector_size == 64) return run_avx512(*this, rows, out);
+  if (vector_size == 32) return run_avx2(*this, rows, out);
 #endif
-  Block<16>::run(*this, ensemble, rows, out);
+  Block<16>::run(*this, rows, out);
 }
 
 }  // namespace varfed::trees

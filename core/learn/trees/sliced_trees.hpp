@@ -36,7 +36,8 @@ struct SlicedTrees {
               size_t vector_size) const;
 
   std::vector<Tree> trees;
-  std::vector<uint32_t> questions;
+  std::vector<Question> asked;      ///< those of the ensemble that these trees use, in its order
+  std::vector<uint32_t> questions;  ///< places in `asked`
   std::vector<int32_t> leaves;
   std::vector<uint32_t> deep_roots;
 };

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "learn/trees/binning.hpp"
+#include "learn/trees/noised_trees.hpp"
 #include "learn/trees/tree_classifier.hpp"
 #include "learn/trees/tree_training.hpp"
 
@@ -37,6 +38,7 @@ TreeSettings read_tree_settings(Settings& in, Method method, SumKind sums) {
   trees::refuse_noise(sums);
   TreeSettings out = defaults(method);
   out.method = method;
+  out.random_thresholds = method == Method::extra_trees;
   if (method != Method::one_tree) out.trees = in.integer("trees", out.trees, 1, trees::most_trees);
   out.depth = in.integer("depth", out.depth, 1, trees::most_depth);
   out.bins = in.integer("bins", out.bins, 2, trees::most_bins);
@@ -50,6 +52,7 @@ TreeSettings read_tree_settings(Settings& in, Method method, SumKind sums) {
   if (method == Method::gradient_boosting) {
     out.l2 = in.number("l2", out.l2, 0, 1e9);
     out.row_share = in.number("row_share", out.row_share, 0.01, 1);
+    out.random_thresholds = in.flag("random_thresholds", out.random_thresholds);
     out.patience = in.integer("patience", out.patience, 0, trees::most_trees);
     out.validation_share = in.number("validation_share", out.validation_share, 0.01, 0.5);
   }
@@ -57,15 +60,30 @@ TreeSettings read_tree_settings(Settings& in, Method method, SumKind sums) {
 }
 
 template <Method Which>
+void read_settings(Settings& in, SumKind sums) {
+  if (Which == Method::gradient_boosting && sums == SumKind::noised) {
+    trees::read_noised_settings(in);
+  } else {
+    read_tree_settings(in, Which, sums);
+  }
+}
+
+template <Method Which>
+std::unique_ptr<Training> begin(Settings& in, const Dataset& data, const TrainingContext& context) {
+  if (Which != Method::gradient_boosting) {
+    trees::refuse_start(context);
+  } else if (context.sums == SumKind::noised) {
+    return begin_noised_trees(trees::read_noised_settings(in), data, context);
+  }
+  return begin_trees(read_tree_settings(in, Which, context.sums), data, context);
+}
+
+template <Method Which>
 Learner tree_learner(std::string_view name, std::string_view summary) {
   return {.name = name,
           .summary = summary,
-          .read_settings = [](Settings& in, SumKind sums) { read_tree_settings(in, Which, sums); },
-          .begin =
-              [](Settings& in, const Dataset& data, const TrainingContext& context) {
-                if (Which != Method::gradient_boosting) trees::refuse_start(context);
-                return begin_trees(read_tree_settings(in, Which, context.sums), data, context);
-              }};
+          .read_settings = read_settings<Which>,
+          .begin = begin<Which>};
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ GrowthRules growth_rules(const TreeSettings& settings, double weight_unit, bool 
           .split = {.l2 = settings.l2 * weight_unit,
                     .least_hessian = std::max<int64_t>(
                         std::llround(settings.least_leaf_weight * weight_unit), 1),
-                    .random_thresholds = settings.method == Method::extra_trees},
+                    .random_thresholds = settings.random_thresholds},
           .column_share = settings.column_share,
           .columns_each_node =
               settings.method == Method::random_forest || settings.method == Method::extra_trees,

@@ -17,6 +17,7 @@ struct TreeSettings {
   double least_leaf_weight = 0;
   double row_share = 1;
   double column_share = 1;
+  bool random_thresholds = false;
   bool balanced = false;
   double pathogenic_weight = 1;
   int32_t patience = 0;
