@@ -45,14 +45,14 @@ void remove_on_signal(const char* path) {
   }
 }
 
+}  // namespace
+
 bool sync_folder_of(const std::string& path) {
   const int folder = open(fs::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
   const bool synced = folder >= 0 && fsync(folder) == 0;
   close(folder);
   return synced;
 }
-
-}  // namespace
 
 OutputFile::OutputFile(std::string path, Care care) : path_(std::move(path)), care_(care) {
   struct stat existing{};

@@ -38,6 +38,9 @@ class OutputFile : public Sink {
 void write_file(const std::string& path, ByteView bytes,
                 OutputFile::Care care = OutputFile::Care::ordinary);
 
+/// Puts the name of a new file on the disk.
+bool sync_folder_of(const std::string& path);
+
 /// Stops a command from writing its result over one of its own inputs.
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 

@@ -1,0 +1,81 @@
+// `varfed key new` and `varfed key show`.
+#include <unistd.h>
+
+#include <array>
+
+#include "base/error.hpp"
+#include "base/strings.hpp"
+#include "command.hpp"
+#include "console.hpp"
+#include "io/file.hpp"
+#include "output_file.hpp"
+#include "study/files.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr size_t shortest_passphrase = 8;
+
+std::string host_name() {
+  std::array<char, 65> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+class KeyNew : public Command {
+ public:
+  std::vector<Option> options() override {
+    return {
+        {"--name", &name_, "Your institution, as others will see it (default: this host)", "NAME"},
+        {"-o,--output", &output_, "The secret key (default: site.key)", "KEY"},
+        {"--passphrase", &locked_, "Encrypt it with a passphrase, typed or in VARFED_PASSPHRASE"}};
+  }
+
+  void run() override {
+    const std::string public_path = beside(output_, ".pub");
+    if (output_ == "-" || output_ == public_path) {
+      throw UsageError("-o names the secret key's file, such as site.key");
+    }
+    refuse_existing(output_);
+    refuse_existing(public_path);
+    const Identity identity = new_identity(trim(name_), system_entropy());
+    const std::string passphrase = locked_ ? ask_passphrase(output_, true) : "";
+    if (locked_ && passphrase.size() < shortest_passphrase) {
+      throw Error("a passphrase needs at least {} characters", shortest_passphrase);
+    }
+    const std::string card = write_card(identity.card()) + "\n";
+    write_file(output_, as_bytes(write_key_file(identity, passphrase, system_entropy())),
+               OutputFile::Care::secret);
+    write_file(public_path, as_bytes(card));
+    say(
+        text("Wrote the secret key of {} to {}. Keep a copy of it somewhere safe.\n"
+             "Send {} to the study's creator. Its fingerprint is {}.",
+             identity.name, output_, public_path, fingerprint(identity.card().key)));
+    print(card);
+  }
+
+ private:
+  std::string name_ = host_name();
+  std::string output_ = "site.key";
+  bool locked_ = false;
+};
+
+class KeyShow : public Command {
+ public:
+  std::vector<Option> options() override { return {{"KEY", &path_, "A secret key", "", true}}; }
+
+  void run() override {
+    const Card card = summarise_key_file(as_text(read_file(path_, largest_key_file)), path_).card;
+    say(text("Fingerprint: {}", fingerprint(card.key)));
+    print(write_card(card) + "\n");
+  }
+
+ private:
+  std::string path_;
+};
+
+const Listed<KeyNew> key_new(70, "key new", "Make this institution's key for studies");
+const Listed<KeyShow> key_show(71, "key show", "Print a key's public half");
+
+}  // namespace
+}  // namespace varfed

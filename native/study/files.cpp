@@ -1,0 +1,74 @@
+#include "study/files.hpp"
+
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "federate/membership.hpp"
+#include "genome/pack.hpp"
+#include "io/file.hpp"
+
+namespace varfed {
+
+namespace fs = std::filesystem;
+
+Time time_now() {
+  return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+}
+
+Study open_study(const std::string& path) {
+  return read_study(as_text(read_file(path, largest_study_file)), path);
+}
+
+std::string ask_passphrase(const std::string& key_path, bool new_one) {
+  if (const char* given = std::getenv("VARFED_PASSPHRASE")) return given;
+  if (isatty(STDIN_FILENO) == 0) {
+    throw Error("{} needs a passphrase: run at a terminal, or set VARFED_PASSPHRASE", key_path);
+  }
+  const auto ask = [](const std::string& prompt) {
+    const char* typed = getpass(prompt.c_str());
+    return std::string(typed != nullptr ? typed : "");
+  };
+  std::string passphrase = ask(text("Passphrase for {}: ", key_path));
+  if (new_one && ask("Again: ") != passphrase) throw Error("the two passphrases differ");
+  return passphrase;
+}
+
+Identity open_key(const std::string& path) {
+  Bytes file = read_file(path, largest_key_file);
+  const bool locked = summarise_key_file(as_text(file), path).needs_passphrase;
+  const fs::perms others = fs::perms::group_read | fs::perms::others_read;
+  if (!locked && fs::is_regular_file(path) &&
+      (fs::status(path).permissions() & others) != fs::perms::none) {
+    throw Error("other users can read the secret key {}; run chmod 600 on it", path);
+  }
+  Identity identity = read_key_file(as_text(file), locked ? ask_passphrase(path, false) : "", path);
+  wipe(file);
+  return identity;
+}
+
+std::vector<Dataset> read_site_data(const Study& study, DataOptions options) {
+  std::optional<StudyPack> held;
+  if (!options.pack_path.empty()) {
+    const Pack pack = open_pack(options.pack_path);
+    held = {pack.build(), pack.fingerprint()};
+  }
+  check_pack(study, held);
+  options.labelled.schemas = study.schemas;
+  return options.read().datasets;
+}
+
+std::string beside(const std::string& path, std::string_view ending) {
+  return text("{}{}", fs::path(path).replace_extension().string(), ending);
+}
+
+void refuse_existing(const std::string& path) {
+  if (fs::is_regular_file(path)) {
+    throw Error("{} already exists, and could not be made again; name another file with -o", path);
+  }
+}
+
+}  // namespace varfed

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "federate/aggregator.hpp"
+
+// What the aggregator tells its operator.
+namespace varfed {
+
+struct Traffic {
+  uint64_t bytes_received = 0;
+  uint64_t bytes_sent = 0;
+  uint64_t connections = 0;
+  uint64_t refusals = 0;
+};
+
+/// One line of JSON.
+std::string event_line(const Aggregator& aggregator, const Event& event, Time now);
+/// In Prometheus's text format.
+std::string metrics_page(const Aggregator& aggregator, const Traffic& traffic);
+std::string status_page(const Aggregator& aggregator);
+
+}  // namespace varfed

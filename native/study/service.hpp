@@ -1,0 +1,13 @@
+#pragma once
+
+#include "federate/rounds.hpp"
+#include "study/sockets.hpp"
+
+namespace varfed {
+
+/// Runs the aggregator until every member has the end of the log, or a signal asks it to stop.
+/// Throws if the study stops unfinished.
+void run_aggregator(const Study& study, const Listening& listening, const std::string& log_path,
+                    const Waits& waits);
+
+}  // namespace varfed

@@ -1,0 +1,57 @@
+#include "study/site_store.hpp"
+
+#include <sys/stat.h>
+
+#include <filesystem>
+
+#include "base/error.hpp"
+#include "federate/journal.hpp"
+#include "io/file.hpp"
+#include "output_file.hpp"
+
+namespace varfed {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr size_t largest_ledger = 16 << 20;
+
+fs::path made(const std::string& folder) {
+  if (!fs::is_directory(folder) && (mkdir(folder.c_str(), 0700) != 0 || !sync_folder_of(folder))) {
+    throw Error("cannot make {} for this site's ledger: {}; --state names another folder", folder,
+                std::generic_category().message(errno));
+  }
+  return folder;
+}
+
+}  // namespace
+
+std::string SiteStore::usual_folder(const std::string& key_path, const Card& card) {
+  const fs::path key = fs::is_symlink(key_path) ? fs::canonical(key_path) : fs::path(key_path);
+  return key.parent_path() / text("varfed-site-{}", to_hex(card.key).substr(0, 8));
+}
+
+SiteStore::SiteStore(const std::string& folder, const Study& study)
+    : ledger_path_(made(folder) / "ledger.json"),
+      records_(fs::path(folder) / text("{}.record", fingerprint(study.hash))) {
+  records_.cut_to(scan_journal(records_, [this](ByteView record, uint64_t /*end*/) {
+    stored_.assign(record.begin(), record.end());
+  }));
+}
+
+Ledger SiteStore::ledger() const {
+  if (!fs::exists(ledger_path_)) return {};
+  return read_ledger(as_text(read_file(ledger_path_, largest_ledger)), ledger_path_);
+}
+
+Ledger SiteStore::update_ledger(const std::function<void(Ledger&)>& change) const {
+  const JournalFile lock(ledger_path_ + ".lock", JournalFile::IfHeld::wait);
+  Ledger changed = ledger();
+  change(changed);
+  write_file(ledger_path_, as_bytes(write_ledger(changed)), OutputFile::Care::secret);
+  return changed;
+}
+
+void SiteStore::store(ByteView record) { records_.append(frame_record(record)); }
+
+}  // namespace varfed
