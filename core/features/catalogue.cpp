@@ -14,7 +14,7 @@ using Words = std::vector<std::string>;
 /// Each level has the groups of those above it too.
 constexpr std::pair<std::string_view, std::string_view> levels[] = {
     {"annotations", "consequence,alleles,substitution"},
-    {"sequence", "context,transcript,splicing,protein"},
+    {"sequence", "context,transcript,transcript_ends,splicing,neighbourhood,protein"},
     {"constraint", "gene_loeuf,gene_pli,gene_pnull"},
     {"phylop", "track_phyloP100"}};
 
@@ -53,7 +53,8 @@ Catalogue::Catalogue(const Pack* pack)
     std::ranges::move(more, std::back_inserter(groups_));
   };
   if (pack != nullptr) {
-    add({context_group(), transcript_group(), splicing_group(), protein_group()});
+    add({context_group(), transcript_group(), transcript_ends_group(), splicing_group(),
+         neighbourhood_group(), protein_group()});
     const Words constraint = groups_of_level("constraint");
     for (uint32_t column = 0; column < pack->gene_columns().size(); ++column) {
       Group& group = groups_.emplace_back(gene_column_group(*pack, column));

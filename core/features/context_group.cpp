@@ -16,6 +16,15 @@ bool has_cpg(std::string_view bases, size_t length) {
   return false;
 }
 
+/// How far an insertion or a deletion could move and mean the same: the repeat that it lies in.
+int64_t room_to_slide(const Surroundings& around) {
+  const std::string_view before = around.before;
+  const std::string_view after = around.after;
+  const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
+  const auto tail = std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend());
+  return std::min<int64_t>(head + (tail.first - before.rbegin()) - 2 * flank, flank);
+}
+
 void fill(const Site& site, float* values) {
   ValueWriter out(values);
   const Surroundings& around = site.annotator->surroundings();
@@ -34,7 +43,7 @@ void fill(const Site& site, float* values) {
       cpgs += (side[place] == 'C') & (side[place + 1] == 'G');
     }
   }
-  out.put(strong, cpgs);
+  out.put(strong, cpgs, snv ? missing : log_scale(room_to_slide(around)));
 }
 
 }  // namespace
@@ -48,7 +57,8 @@ Group context_group() {
                        {"ref_cpg", 0, 1},
                        {"alt_cpg", 0, 1},
                        {"gc_bases", 20, 80},
-                       {"cpgs", 0, 16}}},
+                       {"cpgs", 0, 16},
+                       {"repeat_length", 0, 6}}},
           small_classes(),
           true,
           fill};

@@ -18,6 +18,8 @@ Group substitution_group();
 Group context_group();
 Group transcript_group();
 Group splicing_group();
+Group transcript_ends_group();
+Group neighbourhood_group();
 Group protein_group();
 
 // FATHMM-XF's (Rogers et al. 2018, supplement, section 3).

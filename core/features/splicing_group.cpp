@@ -1,30 +1,117 @@
+#include <cstring>
+
 #include "features/groups.hpp"
+#include "features/splice_sites.hpp"
 #include "genome/annotator.hpp"
 
 namespace varfed {
 namespace {
 
-void fill(const Site& site, float* values) {
-  const Surroundings& around = site.annotator->surroundings();
-  ValueWriter out(values);
-  if (around.spliced == nullptr) return out.put_missing(2);
-  int64_t donor = 1 << 20;
-  int64_t acceptor = donor;
-  const auto& exons = around.spliced->exons;
-  const size_t at = around.spliced->exon_after(around.change.start);
-  for (size_t next = std::max<size_t>(at, 1); next < std::min(at + 2, exons.size()); ++next) {
-    const auto nearer = [](int64_t a, int64_t b) { return std::abs(a) < std::abs(b); };
-    donor = std::min(donor, around.change.start - exons[next - 1].end, nearer);
-    acceptor = std::min(acceptor, around.change.start - exons[next].start, nearer);
+constexpr int64_t flank = Surroundings::flank;
+/// The score where there is no GT or AG.
+constexpr int no_site = -150;
+/// Beyond this, a new site does not compete with the annotated one.
+constexpr int64_t competing_distance = 200;
+
+float bits(int tenths) { return static_cast<float>(tenths) * 0.1F; }
+
+/// The strongest site whose GT or AG lies within a few bases of the `length` after the flank.
+int best_site(const SpliceMotif& motif, std::string_view bases, int64_t length) {
+  int best = no_site;
+  const int64_t first = flank - motif.after + motif.core + 1;
+  for (const char* core = &bases[first]; core < &bases[flank + length + 3]; ++core) {
+    if (std::memcmp(core, motif.core_bases.data(), 2) != 0) continue;
+    best = std::max(best, motif.score(core - motif.core));
   }
-  out.put(log_scale(donor), log_scale(acceptor));
+  return best;
+}
+
+int count_ag(std::string_view bases, int64_t length) {
+  int count = 0;
+  for (int64_t place = flank - 1; place < flank + length; ++place) {
+    count += bases.substr(place, 2) == "AG";
+  }
+  return count;
+}
+
+/// An annotated site's score before the change and after it.
+std::pair<int, int> site_scores(const SpliceMotif& motif, int64_t junction,
+                                const Surroundings& around) {
+  const Change& change = around.change;
+  const int64_t place = junction - change.start + flank;
+  const auto fits = [&motif](int64_t at, std::string_view bases) {
+    return at >= motif.before && at + motif.after <= std::ssize(bases);
+  };
+  if (!fits(place, around.before)) {
+    std::array<char, 32> bases{};
+    around.strand.read(junction - motif.before, std::span(bases).first(motif.weights.size()));
+    const int score = motif.score(&bases[motif.before]);
+    return {score, score};
+  }
+  const int before = motif.score(&around.before[place]);
+  if (!change.overlaps(junction - motif.before, junction + motif.after)) return {before, before};
+  // In a repeat, an indel may as well lie on the site's other side and leave it whole.
+  int after = no_site;
+  for (const int64_t moved : {place, place + std::ssize(change.alt) - change.length()}) {
+    if (fits(moved, around.after)) after = std::max(after, motif.score(&around.after[moved]));
+  }
+  return {before, after};
+}
+
+void fill(const Site& site, float* values) {
+  ValueWriter out(values);
+  const Surroundings& around = site.annotator->surroundings();
+  if (around.spliced == nullptr) return out.put_missing(14);
+  const SpliceNeighbours sites(*around.spliced, around.change);
+  if (!sites.nearest()) return out.put_missing(14);
+
+  const SpliceNeighbours::Junction& nearest = *sites.nearest();
+  const bool is_donor = sites.donor_is_nearer();
+  out.put(sites.donor ? log_scale(sites.donor->distance) : missing,
+          sites.acceptor ? log_scale(sites.acceptor->distance) : missing,
+          log_scale(nearest.distance), std::clamp<int64_t>(nearest.distance, -4, 20), is_donor);
+
+  const int64_t ref_length = around.change.length();
+  const int64_t alt_length = std::ssize(around.change.alt);
+  std::pair<int, int> rival;  // the score and the gain of a site of the nearest's kind
+  for (const SpliceMotif* motif : {&donor_motif, &acceptor_motif}) {
+    const int after = best_site(*motif, around.after, alt_length);
+    const int gain = after - best_site(*motif, around.before, ref_length);
+    out.put(bits(after), bits(gain));
+    if ((motif == &donor_motif) == is_donor) rival = {after, gain};
+  }
+
+  // The spliceosome takes the first AG after the branch point, whatever its strength.
+  const bool after_branch_point = !is_donor && nearest.distance > 2 && nearest.distance < 40;
+  out.put(after_branch_point
+              ? count_ag(around.after, alt_length) - count_ag(around.before, ref_length)
+              : 0);
+
+  if (std::abs(nearest.distance) > competing_distance) return out.put(missing, missing, 0, -30);
+  const auto [before, after] =
+      site_scores(is_donor ? donor_motif : acceptor_motif, nearest.position, around);
+  out.put(bits(before), bits(after), bits(after - before),
+          rival.second > 0 ? bits(rival.first - before) : -30);
 }
 
 }  // namespace
 
 Group splicing_group() {
   return {{.name = "splicing",
-           .columns = {{"donor_distance", -10, 10}, {"acceptor_distance", -10, 10}}},
+           .columns = {{"donor_distance", -10, 12},
+                       {"acceptor_distance", -10, 12},
+                       {"splice_distance", -8, 10},
+                       {"splice_offset", -4, 20},
+                       {"nearest_is_donor", 0, 1},
+                       {"new_donor", -15, 13},
+                       {"new_donor_gain", -25, 25},
+                       {"new_acceptor", -15, 20},
+                       {"new_acceptor_gain", -30, 30},
+                       {"tract_ag_gain", -1, 1},
+                       {"site_strength", 0, 20},
+                       {"site_strength_after", -5, 20},
+                       {"site_strength_change", -10, 3},
+                       {"new_site_advantage", -30, 10}}},
           small_classes(),
           true,
           fill};

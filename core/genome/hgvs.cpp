@@ -215,7 +215,6 @@ void append_substitution(std::string& out, char ref, int64_t position, char alt)
 void write_hgvs(const Spliced& spliced, Change change, Hgvs& names) {
   names.coding.clear();
   names.protein.clear();
-  if (!change.overlaps(spliced.extent.start, spliced.extent.end)) return;
   std::string inserted;
   shift_to_three_prime(spliced.strand, change, inserted);
   if (!append_nucleotide_name(names.coding, spliced, change)) return;
