@@ -13,7 +13,7 @@ await build({
     outDir: folder,
     minify: false,
     lib: { entry: ["wasm/package/index.ts", "wasm/package/node.ts"], formats: ["es"] },
-    rolldownOptions: { external: /^node:/, output: { chunkFileNames: "shared.js" } },
+    rolldownOptions: { external: [/^node:/, "crypto"], output: { chunkFileNames: "core.js" } },
   },
 });
 

@@ -63,7 +63,8 @@ await build({
   root: "web",
   base: "./",
   logLevel: "warn",
-  worker: { format: "iife" },
+  // The core's glue names Node's crypto module, in a branch that is never taken.
+  worker: { format: "iife", rolldownOptions: { external: ["crypto"] } },
   build: {
     target,
     outDir: `../${folder}`,

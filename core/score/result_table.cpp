@@ -131,14 +131,19 @@ bool numbers_pass(const PackedRow& row, const TableQuery& query) {
 /// The bits of floats that are not negative rise as their values do.
 uint64_t bits(float value) { return std::bit_cast<uint32_t>(std::abs(value)); }
 
+/// The ratio's exponent and first 11 bits, then the score in millionths.
+uint64_t suspicion_key(float ratio, float score) {
+  return last_key - ((bits(ratio) >> 12 << 20) | static_cast<uint64_t>(score * 1e6F));
+}
+
 uint64_t sort_key(const PackedRow& row, Order order, uint64_t place, uint64_t outcome,
                   uint64_t call) {
   switch (order) {
     case Order::suspicion:
-      if (std::isnan(row.score)) return no_value;
-      // The ratio's exponent and first 11 bits, then the score in millionths.
-      return last_key -
-             ((bits(row.likelihood_ratio) >> 12 << 20) | static_cast<uint64_t>(row.score * 1e6F));
+      if (!std::isnan(row.score)) return suspicion_key(row.likelihood_ratio, row.score);
+      // A change to a protein that has no score must not sink below those that are known harmless.
+      return outcome <= std::countr_zero<Terms>(term::protein_altering) ? suspicion_key(1, 1)
+                                                                        : no_value;
     case Order::place:
       return std::min((place << 28) + std::min(row.pos, (1U << 28) - 1), last_key);
     case Order::gene:

@@ -20,7 +20,9 @@ function megabytes(profile: string) {
   for (const process of readdirSync("/proc").filter((name) => /^\d+$/.test(name))) {
     try {
       if (!readFileSync(`/proc/${process}/cmdline`, "utf8").includes(profile)) continue;
-      total += Number(/^Pss: +(\d+)/m.exec(readFileSync(`/proc/${process}/smaps_rollup`, "utf8"))?.[1]);
+      total += Number(
+        /^Pss: +(\d+)/m.exec(readFileSync(`/proc/${process}/smaps_rollup`, "utf8"))?.[1],
+      );
     } catch {
       // It ended meanwhile.
     }
@@ -57,12 +59,18 @@ for (let run = 0; run < Number(values.runs); run++) {
   await page.waitForTimeout(1500);
   const idle = values.memory ? megabytes(profile) : 0;
   let peak = idle;
-  const sampler = setInterval(() => values.memory && (peak = Math.max(peak, megabytes(profile))), 500);
+  const sampler = setInterval(
+    () => values.memory && (peak = Math.max(peak, megabytes(profile))),
+    500,
+  );
   const watch = await stopwatch(page);
   await choose(page, "Choose files", vcf);
   const { first, all } = await Promise.race([
     watch.evaluate(({ times }) => times),
-    page.waitForTimeout(2000).then(() => scored(page)).then(() => watch.evaluate(({ times }) => times)),
+    page
+      .waitForTimeout(2000)
+      .then(() => scored(page))
+      .then(() => watch.evaluate(({ times }) => times)),
   ]);
   console.error(`${all.toFixed(3)} s, first rows at ${first.toFixed(3)} s. ${await scored(page)}`);
   if (values.memory) {

@@ -31,12 +31,18 @@ export async function watchLeaks(
   const before = await stored(page);
   const served = server.requests.length;
   const sent: string[] = [];
-  context.on("request", (request) => /^(blob|data):/.test(request.url()) || sent.push(request.url()));
+  context.on(
+    "request",
+    (request) => /^(blob|data):/.test(request.url()) || sent.push(request.url()),
+  );
   page.on("websocket", (socket) => sent.push(socket.url()));
   return async () => {
     deepEqual(sent, []);
     // The browser itself may look for a newer service worker.
-    deepEqual(server.requests.slice(served).filter((line) => line !== "GET /offline.js"), []);
+    deepEqual(
+      server.requests.slice(served).filter((line) => line !== "GET /offline.js"),
+      [],
+    );
     deepEqual(await stored(page), before);
     equal(new URL(page.url()).search, "");
     equal(/^(#[a-z]+)?$/.test(new URL(page.url()).hash), true);

@@ -9,7 +9,9 @@ export function instantiate(module: WebAssembly.Module): Promise<Core> {
       imports: WebAssembly.Imports,
       done: (instance: WebAssembly.Instance) => void,
     ) => void WebAssembly.instantiate(module, imports).then(done, reject);
-    createCore({ instantiateWasm }).then(resolve, reject);
+    // libsodium's own search for randomness fails in Node, which has no `self`.
+    const getRandomValue = () => crypto.getRandomValues(new Uint32Array(1))[0];
+    createCore({ instantiateWasm, getRandomValue }).then(resolve, reject);
   });
 }
 

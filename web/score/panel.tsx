@@ -122,7 +122,11 @@ export function Panel({ run, row }: { run: Run; row: Row }) {
           Close
         </button>
       </div>
-      {row.note && <Notice tone="warning">{row.note}</Notice>}
+      {row.note && (
+        <Notice tone="warning">
+          {row.call ? "Uncertain" : "Not scored"}: {row.note}.
+        </Notice>
+      )}
       <Facts
         of={{
           Variant: <code>{variantName(row, 60)}</code>,
@@ -132,14 +136,8 @@ export function Panel({ run, row }: { run: Run; row: Row }) {
               <CallBadge call={row.call} /> {row.call && `score ${scoreText(row.score)}`}
             </>
           ),
-          Evidence:
-            row.call &&
-            [
-              evidenceWords(row.evidence) || "Neither PP3 nor BP4",
-              row.ratio !== null && `likelihood ratio ${threeDigits(row.ratio)}`,
-            ]
-              .filter(Boolean)
-              .join(", "),
+          Evidence: row.call && (evidenceWords(row.evidence) || "Neither PP3 nor BP4"),
+          "Likelihood ratio": threeDigits(row.ratio),
           Genotype: [
             row.genotype,
             !row.carried && "not carried",

@@ -130,7 +130,7 @@ function Counts({ view: { rows, summary, genesMissing, query } }: Shown) {
         </button>
       )}
       {genesMissing.length > 0 && (
-        <span class="missing">No variant in {genesMissing.join(", ")}</span>
+        <span class="missing">No row has the gene {genesMissing.join(", ")}</span>
       )}
     </div>
   );

@@ -30,7 +30,7 @@ export function threeDigits(value: number | null): string {
   return value > 0 && value < 1e-3 ? value.toExponential(1) : String(Number(value.toPrecision(3)));
 }
 
-const tones: Record<string, Tone> = { damaging: "danger", uncertain: "warning" };
+const tones: Record<string, Tone> = { damaging: "danger", tolerated: "info" };
 
 export const CallBadge = ({ call }: { call: string }) =>
   call ? <Badge tone={tones[call]}>{call}</Badge> : <span class="muted">unscored</span>;

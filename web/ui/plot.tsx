@@ -29,7 +29,7 @@ interface PlotProps {
 
 function options({ series, xAxis, yAxis, height = 220 }: PlotProps, width: number): uPlot.Options {
   const colour = (name: string) => getComputedStyle(document.body).getPropertyValue(`--${name}`);
-  const font = "12px system-ui, sans-serif";
+  const font = `12px ${getComputedStyle(document.body).fontFamily}`;
   const lines = { stroke: colour("line"), width: 1 };
   const axis = { stroke: colour("muted"), font, labelFont: font, grid: lines, ticks: lines };
   const drawn = series.map(({ label, style = "line" }, index): uPlot.Series => {
@@ -46,7 +46,7 @@ function options({ series, xAxis, yAxis, height = 220 }: PlotProps, width: numbe
     scales: { x: { time: false, range: xAxis.range }, y: { range: yAxis.range } },
     axes: [
       { ...axis, label: xAxis.label, size: 28, labelSize: 18 },
-      { ...axis, label: yAxis.label, size: 42, labelSize: 18 },
+      { ...axis, label: yAxis.label, size: 42, space: 22, labelSize: 18 },
     ],
     series: [{ label: xAxis.label }, ...drawn],
     legend: { show: series.length > 1, live: false },

@@ -101,6 +101,12 @@ TEST(ResultTable, RanksByLikelihoodRatioThenScoreWithTheUnscoredLast) {
   EXPECT_EQ(found({.reversed = true}), (Numbers{1, 4, 3, 0, 2}));
 }
 
+TEST(ResultTable, RanksAnUnscoredFrameshiftAboveVariantsThatLookHarmless) {
+  ResultTable table = table_of({five[1], {.terms = term::frameshift, .score = NAN}, five[0]});
+  table.select({});
+  EXPECT_EQ(table.view(0, 3), (Numbers{2, 1, 0}));
+}
+
 TEST(ResultTable, SortsByEachColumn) {
   EXPECT_EQ(found({.order = Order::place}), (Numbers{3, 2, 0, 1, 4}));
   EXPECT_EQ(found({.order = Order::gene}), (Numbers{3, 4, 0, 1, 2}));

@@ -1,0 +1,101 @@
+// The page with no network, from one file, and as a kiosk.
+import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import type { Page } from "playwright-core";
+import * as ui from "../support/browser.ts";
+import { root, scratch } from "../support/command.ts";
+import { generatedPack } from "../support/generated_pack.ts";
+import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
+
+const file = scratch();
+const { pack, variants, native } = generatedPack(file);
+
+async function scoresAsTheCommandDoes(page: Page) {
+  await scoreFiles(page, variants);
+  equal(withoutProvenance((await ui.downloaded(page, "TSV")).bytes), native);
+}
+
+test("after one visit the page can be installed, and works with its server gone", async () => {
+  using server = await ui.serve();
+  await using browser = await ui.openBrowser(server.address);
+  const { page, context } = browser;
+  await ui.addPack(page, pack);
+  await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
+  const devtools = await context.newCDPSession(page);
+  deepEqual(await devtools.send("Page.getInstallabilityErrors"), { installabilityErrors: [] });
+
+  await page.evaluate(() =>
+    document.body.append(
+      Object.assign(document.createElement("script"), { text: "document.title = 'ran'" }),
+    ),
+  );
+  ok((await page.title()) !== "ran");
+  match(browser.logged.splice(0).join(), /Content Security Policy/);
+
+  server.stop();
+  await devtools.send("Network.clearBrowserCache");
+  await page.goto(`${server.address}?kiosk`);
+  await scoresAsTheCommandDoes(page);
+});
+
+test("varfed.html works alone over file://", async () => {
+  copyFileSync(join(root, "dist/varfed.html"), file("varfed.html"));
+  await using browser = await ui.openBrowser(pathToFileURL(file("varfed.html")).href, {
+    offline: true,
+  });
+  await ui.addPack(browser.page, pack);
+  await scoresAsTheCommandDoes(browser.page);
+  await browser.page.goto(`${pathToFileURL(file("varfed.html")).href}?kiosk`);
+  await ui.addPack(browser.page, pack);
+  await scoresAsTheCommandDoes(browser.page);
+});
+
+test("a kiosk can open no connection, and clears the patient on demand and when idle", async () => {
+  using server = await ui.serve();
+  using other = await ui.listen((_, response) =>
+    response.writeHead(200, { "Access-Control-Allow-Origin": "*" }).end(),
+  );
+  const reach = async (address: string) => {
+    await fetch(address).catch(() => undefined);
+    await new Promise((resolve) => {
+      new WebSocket(address.replace("http", "ws")).onerror = resolve;
+    });
+  };
+  await using browser = await ui.openBrowser(server.address);
+  const { page } = browser;
+  await ui.addPack(page, pack);
+  await page.evaluate(reach, other.address);
+  equal(other.requests.splice(0).length, 2, "the ordinary page can connect");
+
+  await page.clock.install();
+  await page.getByRole("link", { name: "Reload as a kiosk" }).click();
+  await page.getByRole("button", { name: "Clear kiosk" }).waitFor();
+  equal(await page.getByRole("link", { name: "Federate" }).count(), 0);
+  await scoresAsTheCommandDoes(page);
+  const workers = page.workers();
+  ok(workers.length >= 3);
+  for (const address of [other.address, `${server.address}probe`]) {
+    await page.evaluate(reach, address);
+    for (const worker of workers) await worker.evaluate(reach, address);
+  }
+  deepEqual([other.requests, server.requests.filter((line) => line.includes("probe"))], [[], []]);
+  for (const message of browser.logged.splice(0))
+    match(message, /Content Security Policy|WebSocket/);
+
+  const ended = workers.map((worker) => new Promise((resolve) => worker.once("close", resolve)));
+  await ui.press(page, "Clear kiosk");
+  await Promise.all(ended);
+  equal(await page.getByText("GEN1").count(), 0);
+
+  await scoreFiles(page, variants);
+  await page.getByLabel("Gene or gene list").fill("GEN1");
+  await page.clock.fastForward("09:00");
+  ok(await page.getByRole("grid").isVisible());
+  await page.clock.fastForward("01:05");
+  await page.getByText("Try an example").waitFor();
+  await scoreFiles(page, variants);
+  equal(await page.getByLabel("Gene or gene list").inputValue(), "");
+});

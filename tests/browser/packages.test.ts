@@ -1,0 +1,120 @@
+// What is handed to others, each used from a folder outside the checkout.
+import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { before, describe, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import * as ui from "../support/browser.ts";
+import { data, realData, realPack, root, rows, run, scratch, varfed } from "../support/command.ts";
+
+const file = scratch();
+const exome = data("vcf/Corpas_exome.Pfeiffer_spiked.vcf.gz");
+const example = join(root, "web/score/example.vcf");
+
+/** Runs a line of shell in the scratch folder. */
+function shell(line: string, ...args: string[]) {
+  const { status, stdout, stderr } = run("bash", ["-ec", `cd "$0"; ${line}`, file(), ...args]);
+  equal(status, 0, stdout + stderr);
+  return stdout;
+}
+
+describe("the npm package", () => {
+  before(() => {
+    file("package.json", '{ "type": "module" }');
+    shell('npm install --silent --offline --install-links "$1"', join(root, "dist/npm"));
+  });
+
+  test("scores a real file in Node as the command does", realData, () => {
+    file(
+      "score.js",
+      `import { load, openFile } from "varfed";
+       const [input, pack] = process.argv.slice(2).map((path) => openFile(path));
+       for (const part of (await load()).write(input, "tsv", { pack })) process.stdout.write(part);`,
+    );
+    const native = varfed(["score", exome, "--pack", realPack()]);
+    ok(shell('node score.js "$@"', exome, realPack()) === native);
+  });
+
+  test("has types that a strict program compiles against, and errors that can be read", () => {
+    file(
+      "typed.ts",
+      `import { load, openFile, type Result } from "varfed";
+       const varfed = await load();
+       const results: Result[] = [...varfed.score(openFile(${JSON.stringify(example)}))];
+       // @ts-expect-error a score may be null
+       const first: number = results[0].score;
+       console.log(first);
+       try { [...varfed.score("1-100-A-G\\nnonsense\\n")]; } catch (error) { console.log(String(error)); }`,
+    );
+    const flags = "--strict --noEmit --module nodenext --target es2023 --skipDefaultLibCheck";
+    const [score, error] = shell(
+      `"$1" ${flags} typed.ts; node typed.ts`,
+      join(root, "node_modules/.bin/tsc"),
+    ).split("\n");
+    equal(Number(score), Number(rows(varfed(["score", example]))[0]?.score));
+    match(error ?? "", /^Error: the input, line 2: /);
+  });
+
+  test("works in another page", async () => {
+    copyFileSync(example, file("example.vcf"));
+    file(
+      "index.html",
+      `<link rel="icon" href="data:,"><script type="module">
+       import { load } from "./node_modules/varfed/index.js";
+       const results = (await load()).score(await (await fetch("example.vcf")).text());
+       document.body.innerHTML = "<p>" + [...results].map(({ score }) => score).join(" ");</script>`,
+    );
+    using server = await ui.serve(file());
+    await using browser = await ui.openBrowser(server.address);
+    const scores = (await browser.page.locator("p").innerText()).split(" ").map(Number);
+    deepEqual(
+      scores,
+      rows(varfed(["score", example])).map(({ score }) => Number(score)),
+    );
+  });
+});
+
+test(
+  "the release archive's command, put there by cmake --install, needs no build environment",
+  realData,
+  () => {
+    const archive = shell('"$1" .', join(root, "scripts/release.sh")).trim();
+    shell(
+      'mkdir release; tar -xf "$1" -C release --strip-components=1; cd release; sha256sum -c SHA256SUMS',
+      archive,
+    );
+    const libraries = shell("env -i /usr/bin/ldd release/bin/varfed").match(/=> \S+/g) ?? [];
+    ok(libraries.length > 0);
+    for (const library of libraries)
+      ok(library.includes(file("release")) || /^=> \/(usr\/)?lib/.test(library), library);
+    const args = ["score", exome, "--pack", realPack()];
+    ok(shell('env -i release/bin/varfed "$@"', ...args) === varfed(args));
+  },
+);
+
+test("the page lists its hashes, and a build in another folder gives the same bytes", () => {
+  const listed = shell('cd "$1"; sha256sum -c SHA256SUMS', join(root, "dist/web"));
+  equal(
+    listed.split("\n").length,
+    readdirSync(join(root, "dist/web"), { recursive: true }).length - 1,
+  );
+  shell(
+    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{package.json,tsconfig.json,scripts,wasm,web,worker} .
+     cp "$1"/build/wasm/core.{cjs,wasm} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
+    root,
+  );
+  for (const name of ["dist/web/SHA256SUMS", "dist/varfed.html.sha256"]) {
+    equal(readFileSync(file(`again/${name}`), "utf8"), readFileSync(join(root, name), "utf8"));
+  }
+  ok(!readFileSync(join(root, "build/wasm/core.wasm")).includes(root), "the core names its folder");
+});
+
+test("the first load is under 3 MB compressed, models included", (context) => {
+  const names = readFileSync(join(root, "dist/web/SHA256SUMS"), "utf8").match(/(?<= {2}).*/g) ?? [];
+  const size = names.reduce(
+    (sum, name) => sum + gzipSync(readFileSync(join(root, "dist/web", name))).length,
+    0,
+  );
+  context.diagnostic(`${size} bytes`);
+  ok(names.some((name) => name.endsWith(".wasm")) && size < 3e6);
+});
