@@ -29,6 +29,8 @@ type Closable = { close(): Promise<void>; [releaseProxy](): void };
 
 /** Something that lives in a worker, and is freed there when disposed of, even if it comes late. */
 function held<Thing extends Closable>(opening: Promise<Thing>) {
+  // A failure is for whoever awaits it, however much later that is.
+  opening.catch(() => undefined);
   const free = (thing: Thing) => thing.close().finally(() => thing[releaseProxy]());
   return { opening, [Symbol.dispose]: () => void opening.then(free, () => undefined) };
 }

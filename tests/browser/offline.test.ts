@@ -71,7 +71,7 @@ test("a kiosk can open no connection, and clears the patient on demand and when 
   equal(other.requests.splice(0).length, 2, "the ordinary page can connect");
 
   await page.clock.install();
-  await page.getByRole("link", { name: "Reload as a kiosk" }).click();
+  await ui.press(page, "Reload as a kiosk");
   await page.getByRole("button", { name: "Clear kiosk" }).waitFor();
   equal(await page.getByRole("link", { name: "Federate" }).count(), 0);
   await scoresAsTheCommandDoes(page);

@@ -87,7 +87,7 @@ export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Va
   const beside = import.meta.url;
   wasm ??= await (await fetch(new URL("core.wasm", beside))).arrayBuffer();
   const core = await instantiate(
-    wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm as BufferSource),
+    wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm),
   );
   const columns = JSON.parse(core.columns()) as Column[];
   return {

@@ -250,9 +250,13 @@ function Kiosk() {
       </p>
       <p>
         {kiosk ? "This is a kiosk: it" : "A kiosk"} can open no connection at all, hides federation,
-        and clears the patient after {idleMinutes} idle minutes.{" "}
-        {!kiosk && <a href="?kiosk">Reload as a kiosk</a>}
+        and clears the patient after {idleMinutes} idle minutes.
       </p>
+      {!kiosk && (
+        <div class="row">
+          <button onClick={() => location.replace("?kiosk")}>Reload as a kiosk</button>
+        </div>
+      )}
     </Card>
   );
 }

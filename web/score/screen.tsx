@@ -202,7 +202,7 @@ function Workbench(shown: Shown) {
 }
 
 export function ScoreScreen() {
-  useEffect(() => void warmPool().then(() => performance.mark("ready")), []);
+  useEffect(() => void warmPool(), []);
   if (!asked.value) return <Start />;
   return (
     <>

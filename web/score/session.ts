@@ -1,5 +1,5 @@
 // The patient being scored. All of it is in memory, here and in the pool's workers.
-import { batch, effect, signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import { releaseProxy, transfer, type Remote } from "comlink";
 import type { Provenance } from "../../wasm/package/results.ts";
 import { runPass, startPool, withInput, type Pool } from "../../worker/pool.ts";
@@ -69,7 +69,12 @@ const refresh = latestOnly(async () => {
   if (run.value === current) view.value = { ...found, query: wanted };
 });
 
-effect(() => void (query.value && queueMicrotask(() => void refresh())));
+function showQuery() {
+  const current = run.peek();
+  refresh().catch((error: Error) => run.value === current && fail(error));
+}
+
+query.subscribe(showQuery);
 
 function dropResults() {
   scoring.abort();
@@ -78,6 +83,18 @@ function dropResults() {
   void results?.close().finally(() => results[releaseProxy]());
   buildSettled = false;
   batch(() => (run.value = view.value = selected.value = null));
+}
+
+function replaceWorkers() {
+  void pool?.then((workers) => workers.stop());
+  pool = startPool();
+}
+
+/** A worker that has run out of memory is not to be trusted with the next file. */
+function fail({ message }: Error) {
+  dropResults();
+  replaceWorkers();
+  status.value = { is: "failed", error: message };
 }
 
 async function fillTable(job: Job, signal: AbortSignal) {
@@ -107,7 +124,7 @@ async function fillTable(job: Job, signal: AbortSignal) {
     // A view costs time in proportion to the rows so far, so ever longer waits keep the sum linear.
     if (!settled || now < nextView) return;
     nextView = now * 1.3 + 0.5;
-    void refresh();
+    showQuery();
   }
 
   await runPass(
@@ -134,14 +151,10 @@ export function score(file: File, sample = ""): void {
     model: models.active.value?.file ?? null,
     transcripts: transcripts.value,
   };
-  fillTable(job, signal).catch((error: Error) => {
-    if (signal.aborted) return;
-    dropResults();
-    status.value = { is: "failed", error: error.message };
-  });
+  fillTable(job, signal).catch((error: Error) => signal.aborted || fail(error));
 }
 
-/** Keeps the patient's rows out of sight: a part of them could be taken for all. */
+/** The rows so far go too: they could be taken for all. */
 export function cancel(): void {
   dropResults();
   status.value = { is: "cancelled" };
@@ -155,8 +168,7 @@ export function clearPatient(): void {
     asked.value = status.value = null;
     query.value = noFilters;
   });
-  void pool?.then((workers) => workers.stop());
-  pool = startPool();
+  replaceWorkers();
 }
 
 onClear(clearPatient);
