@@ -60,6 +60,11 @@ std::unique_ptr<Classifier> train(const Dataset& data, int64_t bins) {
       data);
 }
 
+const Classifier& trained_on(const Panel& panel) {
+  static const std::unique_ptr<Classifier> classifier = train(panel.all, 255);
+  return *classifier;
+}
+
 void trees_train(benchmark::State& state) {
   const Panel* panel = panel_for(state);
   if (panel == nullptr) return;
@@ -78,15 +83,14 @@ BENCHMARK(trees_train)
 void trees_predict(benchmark::State& state) {
   const Panel* panel = panel_for(state);
   if (panel == nullptr) return;
-  static const std::unique_ptr<Classifier> classifier = train(panel->all, 255);
+  const Classifier& classifier = trained_on(*panel);
   const MatrixView all = panel->all.matrix();
   const auto batch = static_cast<size_t>(state.range(0));
   std::vector<float> scores(batch);
   for ([[maybe_unused]] auto _ : state) {
     for (size_t first = 0; first < all.rows; first += batch) {
       const size_t count = std::min(batch, all.rows - first);
-      classifier->predict({all.row(first).data(), count, all.width},
-                          std::span(scores).first(count));
+      classifier.predict({all.row(first).data(), count, all.width}, std::span(scores).first(count));
     }
   }
   state.SetItemsProcessed(state.iterations() * static_cast<int64_t>(all.rows));
@@ -98,6 +102,32 @@ BENCHMARK(trees_predict)
     ->Arg(64)
     ->Arg(512)
     ->Unit(benchmark::kMillisecond);
+
+void trees_load(benchmark::State& state) {
+  const Panel* panel = panel_for(state);
+  if (panel == nullptr) return;
+  ByteWriter out;
+  trained_on(*panel).save(out);
+  for ([[maybe_unused]] auto _ : state) {
+    ByteReader in(out.bytes(), "the trees");
+    benchmark::DoNotOptimize(load_classifier("trees", in, panel->all.schema.width()));
+  }
+  state.counters["bytes"] = static_cast<double>(out.bytes().size());
+}
+BENCHMARK(trees_load)->Unit(benchmark::kMicrosecond);
+
+void trees_explain(benchmark::State& state) {
+  const Panel* panel = panel_for(state);
+  if (panel == nullptr) return;
+  Schema schema;
+  for (const Column& column : panel->all.schema.groups[0].columns)
+    schema.groups.push_back({.columns = {column}});
+  const Classifier& classifier = trained_on(*panel);
+  for ([[maybe_unused]] auto _ : state) {
+    benchmark::DoNotOptimize(classifier.explain(panel->all.matrix().row(0), schema));
+  }
+}
+BENCHMARK(trees_explain)->Unit(benchmark::kMicrosecond);
 
 }  // namespace
 }  // namespace varfed

@@ -17,10 +17,14 @@ constexpr size_t label_entries = 2;
 
 /// An integer that sorts as the value does. Missing values alone fall in the first coarse cell.
 uint32_t key_of(float value) {
-  // Adding zero turns -0 into 0.
-  const auto bits = std::bit_cast<uint32_t>(std::min(std::max(value, -FLT_MAX), FLT_MAX) + 0.0F);
-  const uint32_t key = bits ^ (static_cast<uint32_t>(static_cast<int32_t>(bits) >> 31) | sign_bit);
-  return std::isnan(value) ? 0 : key;
+  constexpr uint32_t infinity = 0x7f800000;
+  const auto bits = std::bit_cast<uint32_t>(value);
+  const uint32_t magnitude = bits & ~sign_bit;
+  const uint32_t finite = std::min(magnitude, infinity - 1);
+  // Masks, not branches: signs and missing values follow no pattern. -0 gets the key of 0.
+  const uint32_t negative = bits > sign_bit ? ~0U : 0;
+  const uint32_t present = magnitude <= infinity ? ~0U : 0;
+  return ((finite | sign_bit) ^ negative) & present;
 }
 
 float value_of(uint32_t key) {
@@ -83,8 +87,7 @@ struct Binning::Grid {
   size_t offset = 0;  ///< of its counts in the sum
 
   template <size_t Divisions>
-  uint32_t cell_of(float value) const {
-    const uint32_t key = key_of(value);
+  uint32_t cell_of(uint32_t key) const {
     uint32_t cell = key >> mantissa_bits;
     for (size_t round = 0; round < Divisions; ++round) {
       const Division& division = divisions[round][cell];
@@ -202,22 +205,25 @@ uint64_t Binning::planned_values() const {
   return sums * label_entries + data_.schema.width() * for_column;
 }
 
-/// Calls visit(row, column, value, cell). One column's calls are never on two threads.
+/// Calls visit(column, first_row, values, cells) for a few rows of one column at a time. One
+/// column's calls are never on two threads.
 template <size_t Divisions, class Visit>
 void Binning::visit_cells(const Visit& visit) const {
   constexpr size_t strip = 32;
-  constexpr size_t tile = 64;
+  constexpr size_t tile = 128;
   const MatrixView matrix = data_.matrix();
   parallel_((matrix.width + strip - 1) / strip, [&](size_t task) {
+    std::array<float, tile> values{};
+    std::array<uint32_t, tile> cells{};
     const size_t last_column = std::min(matrix.width, (task + 1) * strip);
     for (size_t first = 0; first < matrix.rows; first += tile) {
-      const size_t last_row = std::min(matrix.rows, first + tile);
+      const size_t count = std::min(tile, matrix.rows - first);
       for (size_t column = task * strip; column < last_column; ++column) {
         const Grid& grid = grids_[column];
-        for (size_t row = first; row < last_row; ++row) {
-          const float value = matrix.values[row * matrix.width + column];
-          visit(row, column, value, grid.cell_of<Divisions>(value));
-        }
+        for (size_t row = 0; row < count; ++row) values[row] = matrix.row(first + row)[column];
+        std::ranges::transform(values, cells.begin(), key_of);
+        for (size_t row = 0; row < count; ++row) cells[row] = grid.cell_of<Divisions>(cells[row]);
+        visit(column, first, values.data(), std::span(cells).first(count));
       }
     }
   });
@@ -225,8 +231,9 @@ void Binning::visit_cells(const Visit& visit) const {
 
 void Binning::contribute(std::span<int64_t> vector) {
   for (const uint8_t label : data_.labels) ++vector[label];
-  const auto count = [&](size_t, size_t column, float, uint32_t cell) {
-    ++vector[grids_[column].offset + cell];
+  const auto count = [&](size_t column, size_t, const float*, std::span<const uint32_t> cells) {
+    int64_t* counts = &vector[grids_[column].offset];
+    for (const uint32_t cell : cells) ++counts[cell];
   };
   if (round_ == 0) visit_cells<0>(count);
   if (round_ == 1) visit_cells<1>(count);
@@ -269,11 +276,14 @@ void Binning::finish(std::span<const int64_t> counts) {
       if (next != edges.end()) landings[grid.offset + cell].next_edge = *next;
     }
   }
-  visit_cells<sums - 1>([&, bins = result_.bins.data(), rows = result_.rows](
-                            size_t row, size_t column, float value, uint32_t cell) {
-    const Landing& landing = landings[grids_[column].offset + cell];
-    bins[column * rows + row] = landing.bin + (value >= landing.next_edge ? 1 : 0);
-  });
+  visit_cells<sums - 1>(
+      [&](size_t column, size_t first_row, const float* values, std::span<const uint32_t> cells) {
+        const Landing* landing_of = &landings[grids_[column].offset];
+        uint8_t* bins = &result_.bins[column * result_.rows + first_row];
+        for (const uint32_t cell : cells) {
+          *bins++ = landing_of[cell].bin + (*values++ >= landing_of[cell].next_edge ? 1 : 0);
+        }
+      });
   grids_.clear();
 }
 

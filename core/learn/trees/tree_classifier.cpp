@@ -35,7 +35,7 @@ class TreeClassifier final : public Classifier {
 
   void add_up(MatrixView rows, std::span<int32_t> totals) const {
     // A block costs about as much as walking this many rows.
-    constexpr size_t least_block = 3;
+    constexpr size_t least_block = 4;
     if (rows.rows < least_block) {
       for (size_t row = 0; row < rows.rows; ++row) {
         totals[row] = ensemble_.total_for(rows.row(row).data());

@@ -15,13 +15,13 @@ using trees::TreeSettings;
 TreeSettings defaults(Method method) {
   switch (method) {
     case Method::gradient_boosting:
-      return {.trees = 200,
-              .depth = 6,
-              .learning_rate = 0.06,
-              .l2 = 5,
+      return {.trees = 300,
+              .depth = 5,
+              .learning_rate = 0.05,
+              .l2 = 20,
               .least_leaf_weight = 1,
               .row_share = 0.8,
-              .column_share = 0.5,
+              .column_share = 0.25,
               .validation_share = 0.1};
     case Method::adaboost:
       return {.trees = 200, .depth = 1, .learning_rate = 0.5};

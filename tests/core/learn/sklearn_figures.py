@@ -30,12 +30,12 @@ def models(train):
     forest = {"max_depth": 20, "min_samples_leaf": 3, "random_state": 1}
     return {
         "trees": ensemble.HistGradientBoostingClassifier(
-            max_iter=200,
-            max_depth=6,
+            max_iter=300,
+            max_depth=5,
             max_leaf_nodes=None,
-            learning_rate=0.06,
-            l2_regularization=5,
-            max_features=0.5,
+            learning_rate=0.05,
+            l2_regularization=20,
+            max_features=0.25,
             early_stopping=False,
             random_state=1,
         ),

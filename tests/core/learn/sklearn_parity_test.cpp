@@ -45,9 +45,9 @@ TEST(Learners, AreWithinAHundredthOfScikitLearnOnTheSameRows) {
   const auto [training, test] = read_halves();
   ASSERT_EQ(training.size(), 12156);
   ASSERT_EQ(test.size(), 7982);
-  // From sklearn_figures.py.
+  // From sklearn_figures.py, with scikit-learn 1.9.1.
   const std::pair<std::string, double> figures[] = {
-      {"trees", 0.8939},    {"random-forest", 0.8892}, {"extra-trees", 0.8891},
+      {"trees", 0.8933},    {"random-forest", 0.8892}, {"extra-trees", 0.8891},
       {"adaboost", 0.8791}, {"decision-tree", 0.8652}, {"naive-bayes", 0.8683},
       {"svm", 0.8729},
   };

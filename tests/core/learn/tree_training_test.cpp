@@ -213,10 +213,10 @@ struct Case {
 };
 
 const Case cases[] = {
-    {{"trees", R"({"trees":20})"}, 0x23b9e28614bf80e6},
+    {{"trees", R"({"trees":20})"}, 0x773fcc18cd6f954a},
     {{"trees", R"({"trees":60,"learning_rate":0.5,"patience":3,"balanced":true,"bins":255})"},
-     0x8a838a8c36188cac},
-    {{"trees", R"({"trees":40,"random_thresholds":true})"}, 0x8aad64bd47c5b154},
+     0xe9de0f241a0604c5},
+    {{"trees", R"({"trees":40,"random_thresholds":true})"}, 0x799a234d0283b883},
     {{"random-forest", R"({"trees":8})"}, 0xcfecd0eb59fdf0e1},
     {{"extra-trees", R"({"trees":8})"}, 0xe79265c9dc389416},
     {{"adaboost", R"({"trees":30})"}, 0xf1e13c4216d326d0},
