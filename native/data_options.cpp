@@ -1,6 +1,5 @@
 #include "data_options.hpp"
 
-#include <algorithm>
 #include <deque>
 #include <nlohmann/json.hpp>
 
@@ -14,16 +13,6 @@
 
 namespace varfed {
 namespace {
-
-std::vector<std::string> without_commas(const std::vector<std::string>& lists) {
-  std::vector<std::string> items;
-  for (const std::string& list : lists) {
-    for (const std::string_view item : split(list, ',')) {
-      if (!trim(item).empty()) items.emplace_back(trim(item));
-    }
-  }
-  return items;
-}
 
 VariantClass class_named(std::string_view name) {
   using enum VariantClass;
@@ -73,10 +62,9 @@ LabelledOptions DataOptions::parsed() const {
   LabelledOptions options = labelled;
   for (auto* list : {&options.groups, &options.columns, &options.ignore, &options.column_groups,
                      &options.compared_columns}) {
-    *list = without_commas(*list);
+    *list = split_lists(*list);
   }
-  for (const std::string& name : without_commas(classes))
-    options.classes.push_back(class_named(name));
+  for (const std::string& name : split_lists(classes)) options.classes.push_back(class_named(name));
   return options;
 }
 
@@ -102,7 +90,7 @@ std::vector<std::string> DataOptions::inputs() const {
 
 std::string settings_json(const std::vector<std::string>& assignments) {
   auto settings = nlohmann::json::object();
-  for (const std::string& assignment : without_commas(assignments)) {
+  for (const std::string& assignment : split_lists(assignments)) {
     std::string_view value = assignment;
     const std::string key(trim(take_until(value, '=')));
     value = trim(value);

@@ -11,6 +11,7 @@
 #include "console.hpp"
 #include "data_options.hpp"
 #include "evaluate/experiment/experiment.hpp"
+#include "evaluate/experiment/fathmm_parts.hpp"
 #include "evaluate/experiment/journal.hpp"
 #include "federate/experiment/parts.hpp"
 #include "io/file.hpp"
@@ -200,9 +201,10 @@ void ExperimentRunner::run(const std::string& output, int64_t threads) const {
     if (shard.empty() == (*ending != '\0')) refuse_to_overwrite(stem + ending, inputs);
   }
 
+  std::vector<PartKind> kinds = federated_kinds();
+  std::ranges::copy(fathmm_kinds(), std::back_inserter(kinds));
   const Experiment experiment(parse_spec(as_text(read_file(path, longest_experiment_file)), path),
-                              federated_kinds(),
-                              [&](Spec& entry, const std::vector<ClassSchema>& schemas) {
+                              kinds, [&](Spec& entry, const std::vector<ClassSchema>& schemas) {
                                 return read_entry(entry, schemas, fs::path(path).parent_path());
                               });
   if (!merged.empty()) {

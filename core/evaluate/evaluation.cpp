@@ -7,6 +7,12 @@
 
 namespace varfed {
 
+bool is_hard(const Dataset& data, size_t row) {
+  const Stratum stratum = stratum_of(data, row);
+  if (data.variant_class != VariantClass::noncoding) return stratum == Stratum::missense;
+  return data.info[row].consequences != 0 && stratum != Stratum::canonical_splice;
+}
+
 std::vector<ClassSchema> schemas_of(const Model& model) {
   std::vector<ClassSchema> schemas;
   for (const Member& member : model.members)

@@ -21,6 +21,10 @@ struct Evaluation {
   std::vector<DatasetScores> datasets;  ///< in the order of Labelled::datasets
 };
 
+/// Whether consequence alone says little of a row: missense among coding variants, and all but
+/// canonical splice sites among non-coding ones.
+bool is_hard(const Dataset& data, size_t row);
+
 /// For LabelledOptions::schemas, so that dataset i holds the rows for member i.
 std::vector<ClassSchema> schemas_of(const Model& model);
 

@@ -15,6 +15,16 @@ namespace varfed {
 
 using Product = TrainingOptions::Product;
 
+std::unique_ptr<Classifier> train_on_rows(const Dataset& data, std::vector<uint32_t> rows,
+                                          const TrainingOptions& options, uint64_t seed,
+                                          const ParallelFor& parallel) {
+  if (options.balanced > 0)
+    rows = balanced_rows(data, rows, options.balanced, mix(seed, rows.size()));
+  const TrainingContext context{.seed = seed, .parallel = parallel};
+  if (rows.size() == data.size()) return train_classifier(options.recipe, data, context);
+  return train_classifier(options.recipe, take_rows(data, rows), context);
+}
+
 ModelTraining::ModelTraining(std::span<const Dataset> datasets, TrainingOptions options)
     : datasets_(datasets), options_(std::move(options)), folds_(datasets.size()) {
   options_.recipe.settings = complete_settings(options_.recipe);
@@ -64,15 +74,8 @@ Bytes ModelTraining::run_task(size_t index, const ParallelFor& parallel) const {
   const Task& task = tasks_.at(index);
   const Dataset& data = datasets_[task.dataset];
   const Folds& folds = folds_[task.dataset];
-  const uint64_t seed = options_.seed + task.repeat;
-  std::vector<uint32_t> rows = folds.rows_outside(task.fold);
-  if (options_.balanced > 0)
-    rows = balanced_rows(data, rows, options_.balanced, mix(seed, task.fold));
-  const TrainingContext context{.seed = seed, .parallel = parallel};
-  const std::unique_ptr<Classifier> classifier =
-      rows.size() == data.size()
-          ? train_classifier(options_.recipe, data, context)
-          : train_classifier(options_.recipe, take_rows(data, rows), context);
+  const std::unique_ptr<Classifier> classifier = train_on_rows(
+      data, folds.rows_outside(task.fold), options_, options_.seed + task.repeat, parallel);
 
   const Dataset held_out = take_rows(data, folds.rows_in(task.fold));
   std::vector<float> scores(held_out.size());

@@ -26,6 +26,11 @@ struct TrainingOptions {
   std::string name;  ///< members are called "CLASS/NAME", or without one "CLASS"
 };
 
+/// One classifier from `rows`, or from a balanced subsample of them if the options say so.
+std::unique_ptr<Classifier> train_on_rows(const Dataset& data, std::vector<uint32_t> rows,
+                                          const TrainingOptions& options, uint64_t seed,
+                                          const ParallelFor& parallel = run_in_order);
+
 struct Trained {
   Model model;  ///< without members, for Product::scores
   Evaluation held_out;

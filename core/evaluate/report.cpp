@@ -35,7 +35,7 @@ std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evalu
       rows_of[{data.variant_class, whole_class}].push_back(all.back());
       if (stratum == Stratum::other && data.info[row].consequences == 0) continue;
       rows_of[{data.variant_class, static_cast<int>(stratum)}].push_back(all.back());
-      if (data.variant_class == VariantClass::noncoding && stratum != Stratum::canonical_splice) {
+      if (data.variant_class == VariantClass::noncoding && is_hard(data, row)) {
         rows_of[{data.variant_class, hard}].push_back(all.back());
       }
     }

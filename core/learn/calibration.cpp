@@ -15,7 +15,8 @@ constexpr double least_rows_of_a_label = 30;
 constexpr double most_benign_called_damaging = 0.04;
 constexpr double most_pathogenic_called_tolerated = 0.10;
 constexpr double least_sensitivity = 0.5;
-constexpr double least_confident_share = 0.95;
+/// Calls at least this extreme are right 19 times in 20, with the two labels weighted equally.
+constexpr double confident_ratio = 19;
 /// A stratum this much commoner among pathogenic variants needs no score to be suspect.
 constexpr double settling_ratio = 10;
 
@@ -111,18 +112,24 @@ void set_evidence(const Windows& windows, const Tally& total, Calibration::Table
   }
 }
 
-void set_confidence(const Windows& windows, size_t tolerated_end, size_t damaging_start,
+/// Cautious classification: marks the calls in the widest tails that are accurate enough.
+void set_confidence(const StratumCounts& counts, const Tally& reference,
                     Calibration::Table& table) {
-  const auto sure = [&](double agreeing, const Tally& window) {
-    return agreeing - window.noise >= least_confident_share * window.rows();
-  };
-  const size_t end =
-      passing_before([&](size_t bin) { return sure(windows[bin].benign, windows[bin]); });
-  const size_t start =
-      passing_from([&](size_t bin) { return sure(windows[bin].pathogenic, windows[bin]); });
-  for (size_t bin = 0; bin < score_bins; ++bin) {
-    table[bin].high_confidence =
-        bin < std::min(end, tolerated_end) || bin >= std::max(start, damaging_start);
+  bool sure_above = false;
+  bool sure_below = false;
+  for (size_t low = 0, high = score_bins - 1; low < score_bins; ++low, --high) {
+    if (table[low].call == Call::damaging) {
+      Tally above = counts.between(low, score_bins);
+      above.benign += 1 + above.noise;
+      sure_above = sure_above || likelihood_ratio(above, reference) >= confident_ratio;
+      table[low].high_confidence = sure_above;
+    }
+    if (table[high].call == Call::tolerated) {
+      Tally below = counts.between(0, high + 1);
+      below.pathogenic += 1 + below.noise;
+      sure_below = sure_below || likelihood_ratio(below, reference) <= 1 / confident_ratio;
+      table[high].high_confidence = sure_below;
+    }
   }
 }
 
@@ -153,7 +160,7 @@ Calibration::Table fit_stratum(Stratum stratum, const StratumCounts& counts,
   const size_t tolerated_end = can_clear ? tolerated_before(counts, windows) : 0;
 
   if (tested && takes_evidence(stratum)) set_evidence(windows, total, table);
-  set_confidence(windows, tolerated_end, damaging_start, table);
+
   for (size_t bin = 0; bin < score_bins; ++bin) {
     Verdict& verdict = table[bin];
     if (bin >= damaging_start) {
@@ -166,6 +173,7 @@ Calibration::Table fit_stratum(Stratum stratum, const StratumCounts& counts,
       verdict.evidence = Evidence::none;
     }
   }
+  set_confidence(counts, settled ? whole_class : total, table);
   return table;
 }
 

@@ -10,6 +10,7 @@ namespace {
 
 constexpr double least_window_rows = 100;
 constexpr double least_window_share = 0.03;
+constexpr double prior_pathogenic = 0.0441;
 constexpr int replicates = 1000;
 
 /// Irwin and Hall's sum: close enough to normal for a 95% bound, and the same on every platform.
@@ -78,20 +79,25 @@ Tally StratumCounts::between(size_t first, size_t last) const {
 }
 
 Tally StratumCounts::around(size_t bin) const {
-  const double least_benign = least_window_share * total().benign;
+  const Tally all = total();
+  const auto population_share = [&](const Tally& window) {
+    return prior_pathogenic * window.pathogenic / std::max(1.0, all.pathogenic) +
+           (1 - prior_pathogenic) * window.benign / std::max(1.0, all.benign);
+  };
   for (size_t reach = 0; reach < score_bins; ++reach) {
     const Tally window = between(bin - std::min(bin, reach), std::min(bin + reach + 1, score_bins));
-    if (window.rows() >= least_window_rows + 10 * window.noise && window.benign >= least_benign) {
+    if (window.rows() >= least_window_rows + 10 * window.noise &&
+        population_share(window) >= least_window_share) {
       return window;
     }
   }
-  return total();
+  return all;
 }
 
 double likelihood_ratio(const Tally& window, const Tally& total) {
   if (total.pathogenic < 1 || total.benign < 1) return 1;
-  const double prior = (2 + 2 * window.noise) / total.rows();
-  return (window.pathogenic / total.pathogenic + prior) / (window.benign / total.benign + prior);
+  const double doubt = (2 + 2 * window.noise) / total.rows();
+  return (window.pathogenic / total.pathogenic + doubt) / (window.benign / total.benign + doubt);
 }
 
 Evidence evidence_in(const Tally& window, const Tally& total) {

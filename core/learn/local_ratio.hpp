@@ -27,8 +27,8 @@ class StratumCounts {
   /// Of the bins from `first` up to but not including `last`.
   Tally between(size_t first, size_t last) const;
   Tally total() const { return between(0, score_bins); }
-  /// The narrowest window centred on `bin` that holds 100 rows and 3% of the benign ones, which
-  /// stand in for the paper's population variants. Noise widens it.
+  /// The narrowest window centred on `bin` that holds 100 rows and 3% of a population, for which
+  /// the two labels stand in, mixed by the paper's prior. Noise widens it.
   Tally around(size_t bin) const;
 
  private:

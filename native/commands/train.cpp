@@ -1,10 +1,13 @@
 // `varfed train` and `varfed evaluate`.
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "console.hpp"
 #include "data_options.hpp"
 #include "evaluate/model_training.hpp"
 #include "evaluate/report.hpp"
+#include "experiment_runner.hpp"
 #include "output_file.hpp"
 #include "threads.hpp"
 
@@ -26,8 +29,7 @@ class LearningCommand : public Command {
          "ROWS",
          false,
          {{1, 1e9}}},
-        {"--seed", &seed_, "For subsamples and starting weights", "N", false, {{0, 1e15}}},
-        threads_option(threads_)};
+        {"--seed", &seed_, "For subsamples and starting weights", "N", false, {{0, 1e15}}}};
     for (const auto& more :
          {data_.row_options(), data_.filter_options(), data_.feature_options(), learning}) {
       own.insert(own.end(), more.begin(), more.end());
@@ -78,20 +80,21 @@ class LearningCommand : public Command {
 class Train : public LearningCommand {
  public:
   std::vector<Option> options() override {
-    return with_shared({{"DATA", &data_.paths, "Labelled tables or VCFs", "", true},
-                        {"-o,--output", &output_, "The model to write", "MODEL", true},
-                        {"--name", &name_, "What results call this model", "NAME"},
-                        {"--folds",
-                         &folds_,
-                         "Calibrate on this many folds of whole chromosomes; 5 unless given",
-                         "N",
-                         false,
-                         {{2, 100}}},
-                        {"--loco", &bundle_,
-                         "Save a bundle, which scores each variant with a classifier that never "
-                         "saw its chromosome"},
-                        {"--report", &report_path_,
-                         "Write the held-out figures and curves here, as JSON", "FILE"}});
+    return with_shared(
+        {{"DATA", &data_.paths, "Labelled tables or VCFs", "", true},
+         {"-o,--output", &output_, "The model to write", "MODEL", true},
+         {"--name", &name_, "What results call this model", "NAME"},
+         {"--folds",
+          &folds_,
+          "Calibrate on this many folds of whole chromosomes; 5 unless given",
+          "N",
+          false,
+          {{2, 100}}},
+         {"--loco", &bundle_,
+          "Save a bundle, which scores each variant with a classifier that never "
+          "saw its chromosome"},
+         {"--report", &report_path_, "Write the held-out figures and curves here, as JSON", "FILE"},
+         threads_option(threads_)});
   }
 
   void run() override {
@@ -134,8 +137,16 @@ class Train : public LearningCommand {
 class Evaluate : public LearningCommand {
  public:
   std::vector<Option> options() override {
+    std::vector<Option> all = evaluation_options();
+    all.push_back(threads_option(threads_));
+    std::ranges::move(experiment_.options(), std::back_inserter(all));
+    all.push_back({"-o,--output", &output_, "Write the report here", "OUT"});
+    return all;
+  }
+
+  std::vector<Option> evaluation_options() {
     return with_shared(
-        {{"DATA", &data_.paths, "Labelled tables or VCFs", "", true},
+        {{"DATA", &data_.paths, "Labelled tables or VCFs"},
          {"--model", &model_path_, "Test this model: a file, bundled, or bundled:NAME", "MODEL"},
          {"--loco", &loco_, "Train and test, leaving one chromosome out at a time"},
          {"--folds",
@@ -158,6 +169,10 @@ class Evaluate : public LearningCommand {
   }
 
   void run() override {
+    if (experiment_.chosen(evaluation_options(), Evaluate().evaluation_options())) {
+      experiment_.run(output_, threads_);
+      return;
+    }
     check_usage();
     TrainingOptions options = training_options(Product::scores);
     if (loco_) options.folds = each_chromosome;
@@ -165,6 +180,8 @@ class Evaluate : public LearningCommand {
     std::vector<std::string> inputs = data_.inputs();
     inputs.push_back(model_path_);
     refuse_to_overwrite(predictions_path_, inputs);
+    refuse_to_overwrite(output_, inputs);
+    OutputFile output(output_);
     std::optional<OutputFile> predictions;
     if (!predictions_path_.empty()) predictions.emplace(predictions_path_);
 
@@ -177,13 +194,19 @@ class Evaluate : public LearningCommand {
         model ? apply_model(*model, labelled) : train(labelled, options).held_out;
     const Report report = make_report(labelled, evaluation, thread_pool(threads_));
     if (predictions) predictions->write(as_bytes(predictions_table(labelled, evaluation)));
-    // Standard output holds one result.
-    (predictions_path_ == "-" ? say : print)(json_ ? report_json(report) : report_text(report));
+    const std::string written = json_ ? report_json(report) : report_text(report);
+    if (predictions_path_ == output_) {
+      say(written);  // Standard output holds one result.
+    } else {
+      output.write(as_bytes(written));
+    }
+    output.commit();
     if (predictions) predictions->commit();
   }
 
  private:
   void check_usage() const {
+    if (data_.paths.empty()) throw UsageError("give DATA, or --experiment");
     const bool has_model = !model_path_.empty();
     if (has_model + loco_ + folds_.has_value() != 1) {
       throw UsageError("give one of --model, --loco and --folds");
@@ -194,11 +217,13 @@ class Evaluate : public LearningCommand {
           "--learner, --set, --groups, --balanced and --repeats are for training, "
           "and --model is trained already");
     }
-    if (json_ && predictions_path_ == "-") {
-      throw UsageError("--json and --predictions - would both write to standard output");
+    if (predictions_path_ == output_ && (json_ || output_ != "-")) {
+      throw UsageError("the report and --predictions cannot both go to {}", quote(output_));
     }
   }
 
+  ExperimentRunner experiment_;
+  std::string output_ = "-";
   std::string model_path_;
   std::string predictions_path_;
   int64_t repeats_ = 1;

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/format.hpp"
+#include "evaluate/evaluation.hpp"
 #include "evaluate/metrics.hpp"
 #include "federate/simulation.hpp"
 #include "federate/study_learning_options.hpp"
@@ -34,14 +35,6 @@ std::shared_ptr<const Classifier> train(std::vector<NamedRows> sites, const Meth
   }
   const auto sides = simulate(plan, std::move(members), {method.budget.value_or(Budget{})});
   return sides.front()->model().members.front().classifier;
-}
-
-bool is_hard(const Dataset& data, size_t row) {
-  if (data.info[row].consequences == 0) return false;
-  const Stratum stratum = stratum_of(data, row);
-  return data.variant_class == VariantClass::coding      ? stratum == Stratum::missense
-         : data.variant_class == VariantClass::noncoding ? stratum != Stratum::canonical_splice
-                                                         : false;
 }
 
 bool has_hard_rows(const Dataset& data) {

@@ -1,0 +1,120 @@
+// Held-out scores beside other tools': Tables 6 to 9, and Figures 4 to 10.
+#include <cmath>
+
+#include "base/error.hpp"
+#include "evaluate/experiment/fathmm_parts.hpp"
+#include "evaluate/report.hpp"
+
+namespace varfed {
+namespace {
+
+constexpr const char* ours = "varfed";
+
+std::vector<FindingsTable::Cell> row_of(const std::string& name, const Figures& figures,
+                                        double our_auc) {
+  const Metrics& metrics = figures.metrics;
+  return {name,
+          static_cast<double>(figures.ranking.scores.size()),
+          metrics.auc,
+          our_auc,
+          double{figures.threshold},
+          metrics.balanced_accuracy,
+          metrics.sensitivity,
+          metrics.specificity,
+          metrics.mcc,
+          metrics.ppv};
+}
+
+FindingsTable table_of(const SubsetReport& subset) {
+  FindingsTable table{subset.name(),
+                      {"scores", "rows", "AUC", "varfed's AUC there", "threshold",
+                       "balanced accuracy", "sensitivity", "specificity", "MCC", "PPV"},
+                      {row_of(ours, subset.figures, subset.figures.metrics.auc)}};
+  if (const auto point =
+          cautious_threshold(cautious_curve(subset.figures.ranking), cautious_accuracy)) {
+    const Confusion& sure = point->confusion;
+    const auto rows = static_cast<double>(subset.figures.ranking.scores.size());
+    table.rows.push_back({text("cautious, on {:.0f}%", 100 * point->coverage),
+                          std::round(rows * point->coverage), std::nan(""), std::nan(""),
+                          point->threshold, sure.balanced_accuracy(), sure.sensitivity(),
+                          sure.specificity(), sure.mcc(), sure.ppv()});
+  }
+  for (const Comparison& tool : subset.compared) {
+    table.rows.push_back(
+        row_of(tool.name + (tool.reversed ? " (reversed)" : ""), tool.figures, tool.our_auc));
+  }
+  return table;
+}
+
+void add_point(Series& series, double x, double y) {
+  if (std::isnan(y)) return;
+  series.x.push_back(x);
+  series.y.push_back(y);
+}
+
+Plot cautious_plot(const Ranking& ranking) {
+  Plot plot{Plot::Kind::lines,
+            "Cautious classification",
+            "threshold",
+            "",
+            {{"balanced accuracy"}, {"coverage"}}};
+  for (const CautiousPoint& point : cautious_curve(ranking)) {
+    add_point(plot.series[0], point.threshold, point.confusion.balanced_accuracy());
+    add_point(plot.series[1], point.threshold, point.coverage);
+  }
+  return plot;
+}
+
+/// Adds the scores' line to the first plot, the ROC, and a plot of their own by threshold.
+void add_curves(const std::string& name, const Ranking& ranking, std::vector<Plot>& plots) {
+  Series& roc = plots.front().series.emplace_back(name);
+  Plot plot{Plot::Kind::lines,
+            "By threshold: " + name,
+            "threshold",
+            "",
+            {{"balanced accuracy"}, {"false-positive rate"}}};
+  for (const auto& [threshold, confusion] : threshold_curve(ranking, 100)) {
+    add_point(roc, 1 - confusion.specificity(), confusion.sensitivity());
+    add_point(plot.series[0], threshold, confusion.balanced_accuracy());
+    add_point(plot.series[1], threshold, 1 - confusion.specificity());
+  }
+  plots.push_back(std::move(plot));
+}
+
+Section section_of(const Report& report, const std::string& described) {
+  Section section{
+      "Beside other tools",
+      described +
+          " A tool whose scores are not probabilities gets its best threshold on these rows."};
+  const SubsetReport& whole = report.subsets.front();
+  section.plots = {{Plot::Kind::lines, "ROC, each on the rows that it scores",
+                    "false-positive rate", "sensitivity"},
+                   cautious_plot(whole.figures.ranking)};
+  add_curves(ours, whole.figures.ranking, section.plots);
+  for (const Comparison& tool : whole.compared)
+    add_curves(tool.name, tool.figures.ranking, section.plots);
+  for (const SubsetReport& subset : report.subsets) {
+    if (subset.is_headline()) section.tables.push_back(table_of(subset));
+  }
+  return section;
+}
+
+}  // namespace
+
+ExperimentPart plan_tools(Spec& spec, const PartContext& context) {
+  const PartSetUp set_up(spec, context);
+  if (set_up.base.training.repeats != 1) spec.refuse("repeats", "1, since curves are of one run");
+  const auto rows =
+      std::make_shared<const Labelled>(Labelled{{take_groups(*set_up.data, set_up.base.groups)},
+                                                set_up.labelled->rows,
+                                                set_up.labelled->compared});
+  const auto training = std::make_shared<const ModelTraining>(rows->datasets, set_up.base.training);
+  return {
+      training->task_count(), [rows, training](size_t task) { return training->run_task(task); },
+      [=](std::span<const Bytes> results) {
+        return section_of(make_report(*rows, training->finish(results).held_out, run_in_order, 0),
+                          set_up.described());
+      }};
+}
+
+}  // namespace varfed

@@ -1,0 +1,77 @@
+#include "evaluate/selection.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "evaluate/metrics.hpp"
+#include "features/group.hpp"
+
+namespace varfed {
+namespace {
+
+Performance performance_of(const Dataset& data, std::vector<float> scores) {
+  const Metrics metrics = measure(Ranking(scores, data.labels));
+  for (size_t row = 0; row < data.size(); ++row) {
+    if (!is_hard(data, row)) scores[row] = missing;
+  }
+  return {metrics.balanced_accuracy, metrics.auc, roc_auc(scores, data.labels)};
+}
+
+std::vector<float> predict(const Classifier& classifier, const Dataset& data) {
+  std::vector<float> scores(data.size());
+  classifier.predict(data.matrix(), scores);
+  return scores;
+}
+
+}  // namespace
+
+Performance cross_validate(const Dataset& data, const Candidate& candidate, uint64_t seed) {
+  const Dataset chosen = take_groups(data, candidate.groups);
+  const Folds folds = chromosome_folds(chosen, candidate.training.folds);
+  std::vector<float> scores(chosen.size());
+  for (size_t fold = 0; fold < folds.size(); ++fold) {
+    const auto classifier =
+        train_on_rows(chosen, folds.rows_outside(fold), candidate.training, seed);
+    const std::vector<uint32_t> rows = folds.rows_in(fold);
+    const std::vector<float> held_out = predict(*classifier, take_rows(chosen, rows));
+    for (size_t row = 0; row < rows.size(); ++row) scores[rows[row]] = held_out[row];
+  }
+  return performance_of(chosen, std::move(scores));
+}
+
+Halves::Halves(const Dataset& data, size_t side) {
+  const Folds folds = chromosome_folds(data, 2);
+  choosing = take_rows(data, folds.rows_in(side));
+  judging = take_rows(data, folds.rows_outside(side));
+}
+
+Performance Halves::judge(const Candidate& candidate, uint64_t seed) const {
+  std::vector<uint32_t> rows(choosing.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  const auto classifier =
+      train_on_rows(take_groups(choosing, candidate.groups), rows, candidate.training, seed);
+  return performance_of(judging, predict(*classifier, take_groups(judging, candidate.groups)));
+}
+
+std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate& offer,
+                                          size_t steps, uint64_t seed) {
+  std::vector<SelectionStep> taken;
+  Candidate so_far{.training = offer.training};
+  while (taken.size() < std::min(steps, offer.groups.size())) {
+    std::optional<SelectionStep> best;
+    for (uint32_t group = 0; group < offer.groups.size(); ++group) {
+      if (std::ranges::count(taken, group, &SelectionStep::group) > 0) continue;
+      Candidate wider = so_far;
+      wider.groups.push_back(offer.groups[group]);
+      const Performance found = cross_validate(halves.choosing, wider, seed);
+      if (!best || found.accuracy > best->when_chosen.accuracy) best = {group, found};
+    }
+    so_far.groups.push_back(offer.groups[best->group]);
+    best->judged = halves.judge(so_far, seed);
+    taken.push_back(*best);
+  }
+  return taken;
+}
+
+}  // namespace varfed

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "evaluate/model_training.hpp"
+
+// Comparing and choosing feature groups and settings. A choice is made on one half of the
+// chromosomes and judged on the other, so it never sees the rows that it is reported on.
+namespace varfed {
+
+/// A way to train: these groups, by this recipe, folds and subsample.
+struct Candidate {
+  std::string name;
+  std::vector<std::string> groups;
+  TrainingOptions training;
+};
+
+struct Performance {
+  double accuracy = 0;  ///< balanced, at 0.5
+  double auc = 0;
+  double hard_auc = 0;  ///< on missense, or on non-coding rows off canonical splice sites; else NaN
+};
+
+/// With whole chromosomes held out.
+Performance cross_validate(const Dataset& data, const Candidate& candidate, uint64_t seed);
+
+/// The chromosomes in two halves.
+struct Halves {
+  /// `side`, 0 or 1, says which half is for choosing.
+  Halves(const Dataset& data, size_t side);
+
+  /// Trains on the choosing half, and tests on the other.
+  Performance judge(const Candidate& candidate, uint64_t seed) const;
+
+  Dataset choosing;
+  Dataset judging;
+};
+
+struct SelectionStep {
+  uint64_t group = 0;  ///< its place among the groups offered
+  Performance when_chosen;
+  Performance judged;
+};
+
+/// Adds, `steps` times, the group of `offer` that most raises the cross-validated accuracy.
+std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate& offer,
+                                          size_t steps, uint64_t seed);
+
+}  // namespace varfed
