@@ -8,13 +8,6 @@
 namespace varfed {
 namespace {
 
-/// Whether a spreadsheet would take the cell for a formula, or its quote for the start of a string.
-bool needs_guard(std::string_view cell) {
-  const char first = cell.front();
-  return first == '=' || first == '@' || first == '"' ||
-         ((first == '+' || first == '-') && cell.size() > 1);
-}
-
 void append_row(const FieldValues& values, std::string& out) {
   size_t most = 0;
   for (size_t field = 0; field < fields.size(); ++field) most += values[field].size() + 2;
@@ -26,7 +19,7 @@ void append_row(const FieldValues& values, std::string& out) {
     if (cell.empty()) {
       *next++ = '.';
     } else {
-      if (needs_guard(cell)) *next++ = '\'';
+      if (needs_spreadsheet_guard(cell)) *next++ = '\'';
       next = std::ranges::copy(cell, next).out;
     }
     *next++ = '\t';

@@ -47,7 +47,10 @@ export function scratch() {
 
 /** The rows of a TSV with one header line. */
 export function rows(tsv: string): Record<string, string>[] {
-  const [names = [], ...lines] = tsv.replace(/\n$/, "").split("\n").map((line) => line.split("\t"));
+  const [names = [], ...lines] = tsv
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line) => line.split("\t"));
   return lines.map((cells) => Object.fromEntries(names.map((name, at) => [name, cells[at] ?? ""])));
 }
 
