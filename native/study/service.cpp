@@ -64,12 +64,13 @@ class Room {
 };
 
 struct RateLimit {
+  size_t most_a_second;
   Clock::time_point since = Clock::now();
   size_t count = 0;
 
   bool allows_another() {
-    if (Clock::now() > since + 1s) *this = {};
-    return ++count <= most_messages_a_second;
+    if (Clock::now() > since + 1s) *this = {most_a_second};
+    return ++count <= most_a_second;
   }
 };
 
@@ -129,6 +130,8 @@ class Service {
 
   void record(const Event& event) {
     if (event.name.ends_with("refused")) ++traffic_.refusals;
+    // Strangers must not be able to fill the operator's disk.
+    if (event.name == "refused" && !event.member && !stranger_lines_.allows_another()) return;
     say(event_line(aggregator_, event, time_now()));
   }
 
@@ -153,7 +156,7 @@ class Service {
     lock.unlock();
     std::string problem;
     try {
-      RateLimit rate;
+      RateLimit rate{most_messages_a_second};
       bool open = socket.send(challenge);
       while (open) open = take_request(socket, link, rate) && give_answer(socket, link);
     } catch (const std::exception& error) {
@@ -214,6 +217,7 @@ class Service {
   std::condition_variable news_;
   std::condition_variable member_left_;
   Traffic traffic_;
+  RateLimit stranger_lines_{10};
   uint64_t changes_seen_ = 0;
   std::optional<Time> over_since_;
   std::string failure_;

@@ -1,0 +1,225 @@
+// Whole studies, with the real aggregator and real sites as processes.
+import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import {
+  appendFileSync,
+  chmodSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+} from "node:fs";
+import { type AddressInfo, connect, createServer } from "node:net";
+import { afterEach, test } from "node:test";
+import { attempt, command, data, realData, realPack, rows, varfed } from "../support/command.ts";
+import { background, freePort, generatedTable, killAll, roster, until } from "../support/study.ts";
+
+afterEach(killAll);
+
+const three = ["a", "b", "c"];
+const loopback = async () => `ws://127.0.0.1:${String(await freePort())}`;
+const short = ["--no-noise", "--set", "trees=3,depth=2"];
+
+function sameModels(model: (name: string) => string, names: string[]) {
+  const [first, ...others] = names.map((name) => readFileSync(model(name)));
+  for (const other of others) deepEqual(other, first);
+}
+
+function refused(args: string[], status: number, cause: RegExp, input = "") {
+  const result = attempt(args, input);
+  match(result.stderr, cause);
+  equal(result.status, status);
+}
+
+/** Stands where a reverse proxy would, and records what passes. */
+async function proxy(target: number) {
+  const state = { down: false, recording: [] as Buffer[], links: new Set<() => void>() };
+  const server = createServer({ noDelay: true }, (site) => {
+    site.on("error", () => undefined);
+    if (state.down) {
+      site.once("data", () => site.end("HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n"));
+      return;
+    }
+    const aggregator = connect({ port: target, host: "127.0.0.1", noDelay: true });
+    const drop = () => (site.destroy(), aggregator.destroy());
+    state.links.add(drop);
+    aggregator.on("error", drop).pipe(site.on("error", drop)).pipe(aggregator);
+    for (const end of [site, aggregator])
+      end.on("data", (bytes: Buffer) => state.recording.push(bytes));
+  });
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return Object.assign(state, { port: (server.address() as AddressInfo).port });
+}
+
+test(
+  "three real submitters train a noised model that the log alone gives again",
+  realData,
+  async () => {
+    const pack = realPack();
+    const panel = data("snv/clinvar_panel.grch37.tsv.gz");
+    const { file, study } = roster(three);
+    const { aggregate, join, model, path, log } = study("real", await loopback(), ["--pack", pack]);
+    const aggregator = await aggregate();
+    const sites = ["genedx", "invitae", "partners-lmm"].map((site, at) =>
+      join(three[at] ?? "", ["--data", panel, "--pack", pack, "--where", `site=${site}`]),
+    );
+    for (const party of [...sites, aggregator]) await party.succeeds();
+    sameModels(model, three);
+    varfed(["study", "check", path, "--key", file("c.key"), "--log", log, "-o", model("audit")]);
+    sameModels(model, ["a", "audit"]);
+    const [row] = rows(
+      varfed(["score", "-", "--pack", pack, "--model", model("a")], "17,7577120,C,T\n"),
+    );
+    ok(Number(row?.score) >= 0, JSON.stringify(row));
+  },
+);
+
+test("a study outlives a killed aggregator, a killed site, a late joiner and a 502", async () => {
+  const names = [...three, "d", "coordinator"];
+  const { file, study } = roster(names);
+  const port = await freePort();
+  const front = await proxy(port);
+  const { aggregate, join, model, log } = study("faults", `ws://127.0.0.1:${String(front.port)}`, [
+    ...["--no-noise", "--set", "trees=40,depth=2", "--coordinator", file("coordinator.pub")],
+  ]);
+  const flags = ["--listen", `127.0.0.1:${String(port)}`, "--wait-lost", "0.5"];
+  let aggregator = await aggregate([...flags, "--wait", "0"]);
+  const [a, b, c] = [join("a"), join("b"), join("c")];
+
+  await aggregator.says(/"sum","rounds":5,/);
+  await aggregator.kill();
+  appendFileSync(log, Buffer.from([200, 0, 0]));
+  aggregator = await aggregate(flags);
+  await aggregator.says(/"sum"/);
+  await c.kill();
+  await a.says(/Waiting for Site c and Site d\./);
+
+  front.down = true;
+  for (const drop of front.links) drop();
+  await b.says(/the server answers 502/);
+  front.down = false;
+  const rest = [join("d"), join("c")];
+  for (const party of [a, b, ...rest]) await party.succeeds();
+  await join("coordinator", []).succeeds();
+  await aggregator.succeeds();
+  sameModels(model, names);
+  match(aggregator.said(), /"detail":"4 sites"/);
+
+  // Histograms are full of zeros and small counts, and trees of floats: none of that shows.
+  const heard = Buffer.concat([...front.recording, readFileSync(log)]);
+  ok(heard.length > 500_000);
+  ok(!heard.includes(Buffer.alloc(24)), "a run of zeros is in the clear");
+  ok(!heard.includes(readFileSync(file("a.tsv")).subarray(10, 26)), "a row is in the clear");
+  const trained = readFileSync(model("a"));
+  for (let at = 0; at + 24 <= trained.length; at += 61)
+    ok(!heard.includes(trained.subarray(at, at + 24)));
+});
+
+test("over TLS a site checks the certificate, and off loopback there is no study without it", async () => {
+  const { file, study } = roster(three);
+  const port = String(await freePort());
+  const certificate = (name: string) => {
+    const paths = [file(`${name}.pem`), file(`${name}-key.pem`)] as const;
+    execFileSync("openssl", [
+      ...["req", "-x509", "-newkey", "ed25519", "-nodes", "-quiet", "-subj", `/CN=${name}`],
+      ...["-addext", `subjectAltName=DNS:${name}`, "-out", paths[0], "-keyout", paths[1]],
+    ]);
+    return { flags: ["--cert", paths[0], "--cert-key", paths[1]], trust: ["--ca", paths[0]] };
+  };
+  const { aggregate, join, model, path } = study("tls", `wss://localhost:${port}/varfed`, short);
+  refused(["aggregate", path], 2, /TLS is required/);
+  refused(["aggregate", path, "--listen", `0.0.0.0:${port}`], 2, /TLS is required/);
+  const table = (name: string) => ["--data", file(`${name}.tsv`)];
+
+  const other = certificate("other.example");
+  const impostor = await aggregate(other.flags);
+  const [untrusting, misled] = [join("a"), join("b", [...table("b"), ...other.trust])];
+  await untrusting.says(/certificate is not trusted/);
+  await misled.says(/certificate is for another name/);
+  ok(!impostor.said().includes("connected"));
+  await Promise.all([untrusting.kill(), misled.kill()]);
+  equal(await impostor.kill("SIGTERM"), 0);
+
+  const right = certificate("localhost");
+  const aggregator = await aggregate(right.flags);
+  const sites = three.map((name) => join(name, [...table(name), ...right.trust]));
+  for (const party of [...sites, aggregator]) await party.succeeds();
+  sameModels(model, three);
+});
+
+test("nothing is sent or reserved without consent, and the ledger stops at the limit", async () => {
+  const { file, study } = roster(three);
+  const address = await loopback();
+  const first = study("first", address);
+  const aggregator = await first.aggregate();
+  const args = (of: typeof first) => [...of.joinArgs("b"), "--data", file("b.tsv")];
+  refused(args(first), 1, /ε = 3[^]*you did not agree/, "no\n");
+  refused(args(first), 1, new RegExp(`give --accept ${first.fingerprint}`));
+  refused([...args(first), "--accept", "0000"], 1, /not this study's fingerprint/);
+  refused([...args(first), "--least-cohort", "4"], 1, /least cohort is 4/);
+  refused(args(study("exact", address, short)), 1, /--allow-no-noise/, "yes\n");
+  refused(
+    [...first.joinArgs("b"), "--data", file("other.tsv", "label\tx\n1\t2\n0\t3\n")],
+    1,
+    /\by\b/,
+  );
+  const state = readdirSync(file()).find((name) => name.startsWith("varfed-site-")) ?? "";
+  ok(!existsSync(file(`${state}/ledger.json`)));
+  ok(!aggregator.said().includes("connected"));
+
+  const site = first.join("b", ["--data", file("b.tsv"), "--total-epsilon", "4"]);
+  await site.says(/Waiting for Site a and Site c/);
+  refused(args(first), 1, /another varfed is already running/);
+  await site.kill();
+  refused(args(study("second", address)), 1, /past its total limit of 4/, "yes\n");
+  await background(args(first)).says(/Waiting for/);
+});
+
+test("heartbeats do not wait on training", async () => {
+  const { file, study } = roster(three);
+  const port = await freePort();
+  const front = await proxy(port);
+  const { aggregate, join } = study("slow", `ws://127.0.0.1:${String(front.port)}`, [
+    ...["--no-noise", "--learner", "mlp", "--set", "local_epochs=1000,batch_size=1"],
+  ]);
+  file("a.tsv", generatedTable(0, 100_000));
+  const aggregator = await aggregate(["--listen", `127.0.0.1:${String(port)}`]);
+  for (const name of three) join(name);
+  const echo = Buffer.from([0x82, 0]);
+  await until("a heartbeat", () => front.recording.some((bytes) => bytes.equals(echo)));
+  ok(!aggregator.said().includes("disconnected"));
+});
+
+test("at the deadline everyone stops, and says who was missing", async () => {
+  const { study } = roster(three);
+  const { aggregate, join, model } = study("late", await loopback(), ["--days", "0.00004"]);
+  const aggregator = await aggregate();
+  const site = join("a");
+  equal(await aggregator.ended, 1);
+  match(aggregator.said(), /deadline has passed, with (Site a, )?Site b and Site c missing/);
+  equal(await site.ended, 1);
+  match(site.said(), /deadline/);
+  ok(!existsSync(model("a")));
+});
+
+test("a key is private, is never overwritten, and may have a passphrase", () => {
+  const { file } = roster(three);
+  equal(statSync(file("a.key")).mode & 0o777, 0o600);
+  refused(["key", "new", "-o", file("a.key")], 1, /already exists/);
+  equal(varfed(["key", "show", file("a.key")]), readFileSync(file("a.pub"), "utf8"));
+
+  const inFolder = (args: string[], passphrase: string) =>
+    execFileSync(command, args, {
+      cwd: file(),
+      env: { ...process.env, VARFED_PASSPHRASE: passphrase },
+      stdio: "pipe",
+    });
+  inFolder(["key", "new", "--passphrase"], "four whole words here");
+  inFolder(["study", "new", "a.pub", "b.pub", "--data", "a.tsv"], "four whole words here");
+  const check = (key: string) => ["study", "check", file("study.json"), "--key", file(key)];
+  refused(check("site.key"), 1, /needs a passphrase/);
+  refused(check("c.key"), 1, /not on the roster/);
+  chmodSync(file("a.key"), 0o644);
+  refused(check("a.key"), 1, /chmod 600/);
+});

@@ -1,0 +1,194 @@
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "base/random.hpp"
+#include "privacy/blinding.hpp"
+#include "privacy/sum_collector.hpp"
+#include "privacy/sum_member.hpp"
+#include "support/errors.hpp"
+
+namespace varfed::testing {
+namespace {
+
+using field::Residue;
+using Ids = std::vector<MemberId>;
+
+template <class T>
+T hex(std::string_view digits) {
+  T value;
+  EXPECT_TRUE(from_hex(digits, value));
+  return value;
+}
+
+TEST(Crypto, KeysAreThoseOfTheRfcs) {
+  // RFC 8032, section 7.1, test 1; RFC 7748, section 6.1.
+  const Signer signer(
+      hex<Secret>("9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60"));
+  EXPECT_EQ(to_hex(signer.public_key()),
+            "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a");
+  const auto alice =
+      hex<Secret>("77076d0a7318a57d3c16c17251b26645df4c2f87ebc0992ab177fba51db92c2a");
+  const auto bob = hex<Secret>("5dab087e624a8a4b79e17f8b83800ee66f3bb1292618b6fd1c2f8b27ff88e0eb");
+  EXPECT_EQ(to_hex(agree(alice, exchange_key(bob))),
+            "4a5d9d5ba4ce2de1728e3bf480350f25e07e21c947d19e3376f09b3c1e161742");
+  EXPECT_TRUE(fails_with([&] { agree(alice, {}); }, "weak key"));
+}
+
+TEST(Field, AStreamIsChaCha20AndNeverRepeatsABlock) {
+  std::vector<Residue> values(3000);
+  field::add_stream(values, Secret{});
+  // RFC 8439, appendix A.1, vector 1, which begins 76 b8 e0 ad a0 f1 3d 90.
+  EXPECT_EQ(values[0], 0x903df1a0ade0b876 & field::prime);
+  std::ranges::sort(values);
+  EXPECT_EQ(std::ranges::adjacent_find(values), values.end());
+}
+
+TEST(Field, ArithmeticAgreesWithWideIntegers) {
+  Random random(1);
+  for (int trial = 0; trial < 2000; ++trial) {
+    const Residue a = trial < 4 ? field::prime - 1 - trial % 2 : 1 + random.below(field::prime - 1);
+    const Residue b = trial < 2 ? field::prime - 1 : random.below(field::prime);
+    ASSERT_EQ(field::multiply(a, b), static_cast<Residue>(__uint128_t{a} * b % field::prime));
+    ASSERT_EQ(field::add(field::subtract(a, b), b), a);
+    ASSERT_EQ(field::multiply(a, field::inverse(a)), 1);
+  }
+  for (const int64_t value : {-field::largest, int64_t{-1}, int64_t{0}, field::largest}) {
+    EXPECT_EQ(field::decode(field::encode(value)), value);
+  }
+}
+
+TEST(Shamir, AnyThresholdOfSharesGivesTheSecretAndOneFewerDoesNot) {
+  SecureRandom random(Secret{{1}});
+  const auto secret = random.draw<Secret>();
+  const Ids holders = {0, 1, 4, 7, 9, 119};
+  const std::vector<Share> shares = split_secret(secret, holders, 4, random);
+  for (unsigned subset = 1; subset < 64; ++subset) {
+    Ids present;
+    std::vector<Share> held;
+    for (size_t at = 0; at < holders.size(); ++at) {
+      if ((subset >> at & 1) == 0) continue;
+      present.push_back(holders[at]);
+      held.push_back(shares[at]);
+    }
+    EXPECT_EQ(join_shares(held, share_weights(present)) == secret, present.size() >= 4);
+  }
+}
+
+TEST(Blinding, AHundredSitesAtTheEdgeOfTheRangeAddUpExactly) {
+  const int64_t edge = field::largest / 100;
+  const Secret study_key{{2}};
+  PaddedSum sum{.values = std::vector<Residue>(3)};
+  for (MemberId member = 0; member < 100; ++member) {
+    sum.survivors.push_back({member});
+    const auto blinded = blind(std::vector{edge, -edge}, study_key, {}, sum.survivors.back());
+    std::ranges::transform(sum.values, blinded, sum.values.begin(), field::add);
+  }
+  EXPECT_EQ(unblind(sum, study_key, {}), (std::vector{100 * edge, -100 * edge}));
+  EXPECT_TRUE(fails_with([&] { unblind(sum, Secret{{3}}, {}); }, "tag is wrong"));
+  // Scaling keeps a plain linear tag right; each site's secret offset is what breaks it.
+  for (Residue& value : sum.values) value = field::add(value, value);
+  EXPECT_TRUE(fails_with([&] { unblind(sum, study_key, {}); }, "tag is wrong"));
+}
+
+TEST(Blinding, APadServesOneSiteNonceRoundAndAttempt) {
+  const auto pad = [](SumId id, const Advert& own) {
+    return blind(std::vector<int64_t>{0}, Secret{}, {.id = id}, own)[0];
+  };
+  for (const Residue other :
+       {pad({1, 0}, {}), pad({0, 1}, {}), pad({}, {.member = 1}), pad({}, {.nonce = {{1}}})}) {
+    EXPECT_NE(other, pad({}, {}));
+  }
+}
+
+/// The inner layer alone, as an aggregator that holds the study key would see it. Site i sends
+/// the single value 1000 + i.
+class InnerLayer : public ::testing::Test {
+ protected:
+  InnerLayer() {
+    for (MemberId id = 0; id < 5; ++id) {
+      setting.roster.push_back(signers.emplace_back(random.draw<Secret>()).public_key());
+    }
+    for (MemberId id = 0; id < 5; ++id) members.emplace_back(setting, id, signers[id], random);
+    collector.emplace(setting);
+    run({0, 1, 2, 3, 4}, [](SumMember& member, ByteView) { return member.advertise(); });
+    run({0, 1, 2, 3, 4}, &SumMember::share);
+    for (MemberId id = 0; id < 5; ++id) {
+      vectors.push_back(members[id].mask(collector->task_for(id), {Residue{1000} + id}, {}));
+    }
+  }
+
+  std::vector<Bytes> run(const Ids& ids, const std::function<Bytes(SumMember&, ByteView)>& step) {
+    std::vector<Bytes> answers;
+    for (const MemberId id : ids) {
+      collector->take(id, answers.emplace_back(step(members[id], collector->task_for(id))));
+    }
+    collector->close_stage({});
+    return answers;
+  }
+
+  /// Returns what the survivors release.
+  std::vector<Bytes> finish(const Ids& survivors) {
+    run(survivors, [this](SumMember& member, ByteView) { return vectors[member.advert().member]; });
+    run(survivors, &SumMember::endorse);
+    return run(survivors, &SumMember::unmask);
+  }
+
+  /// The secret that survivors 0 to 3 let the aggregator rebuild for a site.
+  static Secret rebuilt(const std::vector<Bytes>& released, MemberId site) {
+    std::vector<Share> shares(4);
+    for (size_t at = 0; at < 4; ++at)
+      shares[at] = read_array_message<Share>(released[at], "shares")[site];
+    return join_shares(shares, share_weights(Ids{0, 1, 2, 3}));
+  }
+
+  std::vector<Residue> masked_value(MemberId site) const {
+    return read_array_message<Residue>(ByteView(vectors[site]).subspan(sizeof(Hash)), "a vector");
+  }
+
+  SecureRandom random{Secret{{4}}};
+  SumSetting setting{.cohort = {0, 1, 2, 3, 4}, .threshold = 4};
+  std::deque<Signer> signers;
+  std::deque<SumMember> members;
+  std::optional<SumCollector> collector;
+  std::vector<Bytes> vectors;
+};
+
+TEST_F(InnerLayer, ASurvivorsVectorStaysUnderItsPairwiseMasks) {
+  const Secret seed = rebuilt(finish({0, 1, 2, 3, 4}), 2);
+  EXPECT_EQ(collector->result().values, std::vector<Residue>{5010});
+  EXPECT_NE(exchange_key(seed), members[2].advert().mask_key);
+  std::vector<Residue> value = masked_value(2);
+  field::subtract_stream(value, mask_seed(seed, setting, {}));
+  EXPECT_NE(value[0], 1002);
+}
+
+TEST_F(InnerLayer, ALiveSiteThatIsCalledDroppedKeepsItsVectorMasked) {
+  const Secret key = rebuilt(finish({0, 1, 2, 3}), 4);
+  EXPECT_EQ(collector->result().values, std::vector<Residue>{4006});
+  // The aggregator now holds that site's vector and its mask key, and strips every pairwise mask.
+  ASSERT_EQ(exchange_key(key), members[4].advert().mask_key);
+  std::vector<Residue> masks(1);
+  for (MemberId peer = 0; peer < 4; ++peer)
+    add_pairwise_mask(masks, setting, {}, 4, key, members[peer].advert());
+  EXPECT_NE(field::subtract(masked_value(4)[0], masks[0]), 1004);
+  // Nobody will now give up the other kind of share.
+  const Bytes everyone = array_message(setting.cohort);
+  EXPECT_TRUE(fails_with([&] { members[0].endorse(everyone); }, "out of order"));
+  members[4].endorse(everyone);
+  EXPECT_TRUE(
+      fails_with([&] { members[4].unmask(array_message(collector->result().endorsements)); },
+                 "did not sign the survivor list"));
+}
+
+TEST_F(InnerLayer, AMaskServesOneStudyRoundAttemptAndModel) {
+  const Secret usual = mask_seed({}, {}, {});
+  EXPECT_NE(mask_seed({}, {.study = {{1}}}, {}), usual);
+  EXPECT_NE(mask_seed({}, {.id = {1, 0}}, {}), usual);
+  EXPECT_NE(mask_seed({}, {.id = {0, 1}}, {}), usual);
+  EXPECT_NE(mask_seed({}, {}, {{1}}), usual);
+}
+
+}  // namespace
+}  // namespace varfed::testing
