@@ -117,7 +117,7 @@ std::string Consortium::describe() const {
                      folds.size());
 }
 
-Consortium read_consortium(Spec& spec, const PartContext& context) {
+Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_validate) {
   Dataset data = chosen_class(spec, context.data(spec.word("data"), {}));
   const std::vector<ClassSchema> schemas = {{data.variant_class, data.schema}};
   const bool paired = spec.flag("pair_by_length", false);
@@ -134,7 +134,7 @@ Consortium read_consortium(Spec& spec, const PartContext& context) {
     const Dataset& rows = context.data(name, schemas).datasets.at(0);
     tests.push_back({name, paired ? paired_by_length(rows, context.seed) : rows});
   }
-  if (tests.empty()) {
+  if (tests.empty() && !cross_validate) {
     tests.push_back({"held-out rows", extract(data, [&](const RowInfo& info) {
                        return is_held_out(info, usual_test_share, context.seed);
                      })});
@@ -159,6 +159,10 @@ Consortium read_consortium(Spec& spec, const PartContext& context) {
         spec.place(), most_sites, sites.size());
   }
   consortium.folds = read_folds(spec, pooled_rows(sites));
+  if (cross_validate) {
+    if (consortium.folds.empty()) spec.refuse("folds", "given, for cross-validation");
+    tests = {{"training rows", pooled_rows(sites)}};
+  }
   return consortium;
 }
 

@@ -26,8 +26,9 @@ struct Consortium {
   std::string describe() const;
 };
 
-/// Reads the keys that docs/simulation.md lists under Sites.
-Consortium read_consortium(Spec& spec, const PartContext& context);
+/// Reads the keys that docs/simulation.md lists under Sites. With `cross_validate`, the only test
+/// set is the sites' own rows.
+Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_validate = false);
 
 Dataset pooled_rows(const std::vector<NamedRows>& sites);
 

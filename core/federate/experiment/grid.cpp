@@ -108,17 +108,14 @@ Section report_grid(const Search& search, std::span<const Bytes> results) {
 }  // namespace
 
 ExperimentPart plan_grid(Spec& spec, const PartContext& context) {
-  const auto search = std::make_shared<Search>(Search{read_consortium(spec, context)});
-  Consortium& consortium = search->consortium;
-  if (consortium.folds.empty()) spec.refuse("folds", "given, since a grid is cross-validated");
-  consortium.tests = {{"training rows", pooled_rows(consortium.sites)}};
+  const auto search = std::make_shared<Search>(Search{read_consortium(spec, context, true)});
   search->seeds = spec.count("seeds", 1, 1, 10'000);
   const Spec base = spec.object("learning");
   spec.object("alone");  // a shared set-up may bring it, for other parts
   for (Spec& grid : spec.objects("grids")) {
     for (const Choices& choices : combinations(grid)) {
       search->points.push_back({choices, method_for(choices, base, grid.place())});
-      if (consortium.balanced && search->points.back().method.budget) {
+      if (search->consortium.balanced && search->points.back().method.budget) {
         spec.refuse("balanced", "false under noise");
       }
     }

@@ -44,6 +44,15 @@ class Batch {
   std::vector<float> gradient_;
 };
 
+void prefetch(MatrixView inputs, std::span<const uint32_t> rows) {
+  constexpr size_t cache_line = 64 / sizeof(float);
+  for (const uint32_t row : rows) {
+    for (size_t at = 0; at < inputs.width; at += cache_line)
+      __builtin_prefetch(&inputs.row(row)[at]);
+    __builtin_prefetch(&inputs.row(row).back());
+  }
+}
+
 class Stepper {
  public:
   Stepper(const DescentSettings& settings, std::span<const float> shared_start, size_t size)
@@ -97,6 +106,9 @@ void descend(Network& network, const Examples& examples, const DescentSettings& 
     for (uint64_t index = 0; index < batches; ++index) {
       const std::span rows(order.data() + index * order.size() / batches,
                            order.data() + (index + 1) * order.size() / batches);
+      // Shuffled rows are far apart, so the next batch is fetched while this one is worked on.
+      const std::span later(rows.data() + rows.size(), order.data() + order.size());
+      prefetch(examples.inputs, later.first(std::min(later.size(), rows.size())));
       stepper.step(row_of(parameters), row_of(batch.gradient(rows, parameters)));
     }
   }

@@ -7,18 +7,19 @@
 namespace varfed {
 namespace {
 
-/// The defaults in which the two networks differ.
+/// The defaults in which the two networks differ, chosen by cross-validation (docs/networks.md).
 struct Usual {
   double learning_rate;
   double weight_decay;
+  int32_t study_rounds;
 };
 
 DescentSettings read_descent(Settings& settings, bool noised, const Usual& usual) {
   DescentSettings read;
   read.epochs = settings.integer("local_epochs", 1, 1, 1000);
   read.learning_rate =
-      settings.number("learning_rate", noised ? 1 : usual.learning_rate, 1e-6, 1e3);
-  read.weight_decay = settings.number("weight_decay", usual.weight_decay, 0, 1);
+      settings.number("learning_rate", noised ? 10 : usual.learning_rate, 1e-6, 1e3);
+  read.weight_decay = settings.number("weight_decay", noised ? 0.00003 : usual.weight_decay, 0, 1);
   if (noised) {
     if (read.epochs == 1) return read;
     throw UsageError("noise covers one step for each sum, so with noise local_epochs must be 1");
@@ -37,11 +38,13 @@ NetworkSettings read_network(Settings& settings, SumKind sums, Architecture arch
                                           : sums == SumKind::secure ? StrategyKind::fedprox
                                                                     : StrategyKind::fedavg);
   read.descent.proximal = read.strategy.proximal;
-  read.rounds = settings.integer("rounds", sums == SumKind::local ? 30 : 100, 1, 10'000);
+  // A round moves the model by the mean of the sites' changes, so a study needs more of them.
+  const int32_t rounds = sums == SumKind::local ? 40 : noised ? 100 : usual.study_rounds;
+  read.rounds = settings.integer("rounds", rounds, 1, 10'000);
   read.decay = settings.flag("decay", true);
   read.pathogenic_weight = settings.number("pathogenic_weight", 1, 1e-3, 1e3);
   if (noised) {
-    read.clip = settings.number("clip", 1, 1e-3, 1e3);
+    read.clip = settings.number("clip", 0.3, 1e-3, 1e3);
   } else {
     read.balanced = settings.flag("balanced", false);
   }
@@ -56,7 +59,7 @@ NetworkSettings read_mlp(Settings& settings, SumKind sums) {
         "batch_norm lets one record change how the others are used, so noise would "
         "not protect it; it needs a study without noise");
   }
-  NetworkSettings read = read_network(settings, sums, architecture, {0.01, 0.001});
+  NetworkSettings read = read_network(settings, sums, architecture, {0.01, 0.003, 150});
   if (architecture.batch_norm && read.descent.batch_size < 2) {
     throw UsageError("batch_norm needs a batch_size of at least 2");
   }
@@ -68,7 +71,7 @@ NetworkSettings read_forest(Settings& settings, SumKind sums) {
   const int32_t depth = settings.integer("depth", 3, 1, deepest_neural_tree);
   const double feature_rate = settings.number("feature_rate", 1, 0.01, 1);
   return read_network(settings, sums, {forest_head(trees, depth), false, feature_rate},
-                      {0.3, 0.00001});
+                      {0.3, 0.00003, 300});
 }
 
 template <NetworkSettings (*read)(Settings&, SumKind)>

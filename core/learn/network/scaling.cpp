@@ -8,8 +8,8 @@
 namespace varfed {
 namespace {
 
-// The census is [rows, pathogenic rows], then [missing, sum, sum of squares] for each column, of
-// values moved into [-1, 1].
+// The census is [rows, pathogenic rows], then each column's missing values, each one's sum, and
+// each one's sum of squares, of values moved into [-1, 1].
 constexpr size_t totals = 2;
 constexpr size_t per_column = 3;
 
@@ -22,6 +22,11 @@ constexpr double least_noised_rows = 100;
 float signed_log(float x) {
   const int32_t steps = std::bit_cast<int32_t>(1 + std::abs(x)) - std::bit_cast<int32_t>(1.0F);
   return std::copysign(static_cast<float>(steps) * 0x1p-23F, x);
+}
+
+float within(float value, float low, float high) {
+  const float raised = value < low ? low : value;
+  return raised > high ? high : raised;
 }
 
 struct Range {
@@ -50,22 +55,21 @@ double census_scale(size_t width, bool noised) {
   return noised ? std::floor(network_sensitivity / std::sqrt(2.0 * width + 2)) - 1 : 0x1p30;
 }
 
-void tally(const Dataset& data, uint32_t row, std::span<const Range> ranges, double* sums) {
-  sums[0] += 1;
-  sums[1] += data.labels[row];
-  sums += totals;
-  const float* value = data.values.data() + row * ranges.size();
-  for (const Range& range : ranges) {
-    if (std::isnan(*value)) {
-      sums[0] += 1;
-    } else {
-      const double held = std::clamp(signed_log(*value), range.low, range.high);
-      const double moved = (held - range.middle()) / range.half();
-      sums[1] += moved;
-      sums[2] += moved * moved;
-    }
-    sums += per_column;
-    ++value;
+void add_input(Scaling& scaling, uint32_t column, const Range& range, double mean,
+               double deviation) {
+  scaling.columns.push_back(column);
+  scaling.low.push_back(range.low);
+  scaling.high.push_back(range.high);
+  scaling.centre.push_back(static_cast<float>(range.middle() + mean * range.half()));
+  scaling.gain.push_back(static_cast<float>(1 / (deviation * range.half())));
+}
+
+/// In place, with no result further than `limit` from 0. It has no branches, so it vectorises.
+void standardise(const Scaling& scaling, float limit, float* values) {
+  for (size_t at = 0, count = scaling.columns.size(); at < count; ++at) {
+    const float held = within(signed_log(values[at]), scaling.low[at], scaling.high[at]);
+    const float standard = within((held - scaling.centre[at]) * scaling.gain[at], -limit, limit);
+    values[at] = std::isnan(values[at]) ? 0 : standard;
   }
 }
 
@@ -74,12 +78,8 @@ void tally(const Dataset& data, uint32_t row, std::span<const Range> ranges, dou
 void Scaling::apply(MatrixView rows, float* scaled) const {
   for (size_t index = 0; index < rows.rows; ++index) {
     const std::span<const float> row = rows.row(index);
-    for (const ScaledColumn& input : columns) {
-      const float value = row[input.column];
-      const float held = std::min(std::max(signed_log(value), input.low), input.high);
-      const float standard = (held - input.centre) * input.gain;
-      *scaled++ = std::isnan(value) ? 0 : std::clamp(standard, -largest_input, largest_input);
-    }
+    for (const uint32_t column : columns) *scaled++ = row[column];
+    standardise(*this, largest_input, scaled - columns.size());
     for (const uint32_t column : watched) *scaled++ = std::isnan(row[column]) ? 1 : 0;
     *scaled++ = 1;
   }
@@ -88,19 +88,25 @@ void Scaling::apply(MatrixView rows, float* scaled) const {
 void save_scaling(const Scaling& scaling, ByteWriter& out) {
   out.put_array(scaling.columns);
   out.put_array(scaling.watched);
+  for (const auto* each : {&scaling.low, &scaling.high, &scaling.centre, &scaling.gain}) {
+    out.put_array(*each);
+  }
 }
 
 Scaling load_scaling(ByteReader& in, size_t width) {
-  Scaling scaling{in.get_array<ScaledColumn>(), in.get_array<uint32_t>()};
-  const auto sound = [width](const ScaledColumn& input) {
-    return input.column < width && input.low <= input.high &&
-           std::isfinite(input.low + input.high + input.centre + input.gain);
-  };
-  if (scaling.columns.size() > width || scaling.watched.size() > width ||
-      !std::ranges::all_of(scaling.columns, sound) ||
-      std::ranges::any_of(scaling.watched, [width](uint32_t column) { return column >= width; })) {
-    in.fail("a network's inputs do not fit its features");
+  Scaling scaling;
+  bool sound = true;
+  for (auto* each : {&scaling.columns, &scaling.watched}) {
+    *each = in.get_array<uint32_t>();
+    sound &= each->size() <= width &&
+             std::ranges::all_of(*each, [=](uint32_t at) { return at < width; });
   }
+  for (auto* each : {&scaling.low, &scaling.high, &scaling.centre, &scaling.gain}) {
+    *each = in.get_array<float>();
+    sound &= each->size() == scaling.columns.size() &&
+             std::ranges::all_of(*each, [](float value) { return std::abs(value) < 1e18F; });
+  }
+  if (!sound) in.fail("a network's inputs do not fit its features");
   return scaling;
 }
 
@@ -112,11 +118,28 @@ SumShape census_shape(const Schema& schema, bool noised) {
 
 void contribute_census(const Dataset& data, bool noised, std::span<int64_t> vector) {
   const std::vector<Range> ranges = ranges_of(data.schema, noised);
-  const double scale = census_scale(ranges.size(), noised);
+  const size_t width = ranges.size();
+  const double scale = census_scale(width, noised);
+  Scaling mover;
+  for (uint32_t column = 0; column < width; ++column)
+    add_input(mover, column, ranges[column], 0, 1);
+  std::vector<float> moved(width);
   std::vector<double> sums(vector.size());
+  const std::span by_column = std::span(sums).subspan(totals);
   const auto add = [&](std::span<const uint32_t> rows, double weight) {
     std::ranges::fill(sums, 0);
-    for (const uint32_t row : rows) tally(data, row, ranges, sums.data());
+    for (const uint32_t row : rows) {
+      const float* values = data.values.data() + row * width;
+      std::copy_n(values, width, moved.begin());
+      standardise(mover, 1, moved.data());
+      sums[0] += 1;
+      sums[1] += data.labels[row];
+      for (size_t column = 0; column < width; ++column) {
+        by_column[column] += std::isnan(values[column]) ? 1.0F : 0.0F;
+        by_column[width + column] += moved[column];
+        by_column[2 * width + column] += double{moved[column]} * moved[column];
+      }
+    }
     // Rounding towards zero cannot lengthen a patient's vector.
     for (size_t at = 0; at < sums.size(); ++at)
       vector[at] += static_cast<int64_t>(sums[at] * weight);
@@ -139,7 +162,7 @@ Census read_census(const Schema& schema, bool noised, const Sum& sum) {
   Census census{.rows = std::max(total(0), noised ? least_noised_rows : 1), .pathogenic = total(1)};
   double last_missing = 0;
   for (uint32_t column = 0; column < ranges.size(); ++column) {
-    const size_t at = totals + per_column * column;
+    const size_t at = totals + column;
     const double missing = total(at);
     const double present = census.rows - missing;
     if (present <= doubt) continue;
@@ -148,15 +171,14 @@ Census read_census(const Schema& schema, bool noised, const Sum& sum) {
       census.scaling.watched.push_back(column);
       last_missing = missing;
     }
-    const double mean = std::clamp(total(at + 1) / present, -1.0, 1.0);
-    const double variance = std::max(total(at + 2) / present - mean * mean, doubt / present);
+    const double mean = std::clamp(total(at + ranges.size()) / present, -1.0, 1.0);
+    const double variance =
+        std::max(total(at + 2 * ranges.size()) / present - mean * mean, doubt / present);
     if (variance * present * scale < 4) continue;  // constant, to within rounding
     // A rare flag is not blown up until its few rows rule the gradient.
     const Range& range = ranges[column];
     const double deviation = std::max(std::sqrt(variance), range.stated ? 0.5 : 0.0);
-    census.scaling.columns.push_back({column, range.low, range.high,
-                                      static_cast<float>(range.middle() + mean * range.half()),
-                                      static_cast<float>(1 / (deviation * range.half()))});
+    add_input(census.scaling, column, range, mean, deviation);
   }
   return census;
 }

@@ -9,20 +9,15 @@
 
 namespace varfed {
 
-/// One input of a network: a column's signed logarithm, held within [low, high] and standardised.
-/// A missing value becomes 0, which is the mean.
-struct ScaledColumn {
-  uint32_t column = 0;
-  float low = 0;
-  float high = 0;
-  float centre = 0;
-  float gain = 0;
-};
-
-/// Turns a row of features into a network's inputs.
+/// Turns a row of features into a network's inputs. Each is a column's signed logarithm, held
+/// within [low, high] and standardised. A missing value becomes 0, which is the mean.
 struct Scaling {
-  std::vector<ScaledColumn> columns;  ///< those that vary
-  std::vector<uint32_t> watched;      ///< columns whose absence is an input of its own
+  std::vector<uint32_t> columns;  ///< those that vary; the next four hold a value for each
+  std::vector<float> low;
+  std::vector<float> high;
+  std::vector<float> centre;
+  std::vector<float> gain;
+  std::vector<uint32_t> watched;  ///< columns whose absence is an input of its own
 
   /// The last input is always 1, and its weights are the biases.
   size_t inputs() const { return columns.size() + watched.size() + 1; }

@@ -23,7 +23,7 @@ StrategySettings read_strategy(Settings& settings, StrategyKind fallback) {
                       {"fedavg", "fedprox", "fedadagrad", "fedadam", "fedyogi"}));
   if (read.kind == StrategyKind::fedprox) read.proximal = settings.number("proximal", 0.01, 0, 100);
   const bool adagrad = read.kind == StrategyKind::fedadagrad;
-  const double usual_rate = !is_adaptive(read.kind) ? 1 : adagrad ? 0.1 : 0.03;
+  const double usual_rate = !is_adaptive(read.kind) ? 1 : adagrad ? 0.1 : 0.05;
   read.rate = settings.number("server_rate", usual_rate, 1e-6, 100);
   if (is_adaptive(read.kind)) {
     read.beta1 = settings.number("beta1", adagrad ? 0 : 0.9, 0, 0.9999);
