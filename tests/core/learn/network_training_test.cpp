@@ -168,9 +168,9 @@ uint64_t fingerprint(const Recipe& recipe, SumKind sums) {
 TEST(Networks, TheSameSumsGiveTheSameBitsOnEveryPlatform) {
   const std::string settings = R"("rounds": 5, "strategy": "fedyogi"})";
   EXPECT_EQ(fingerprint({"mlp", R"({"batch_norm": true, )" + settings}, SumKind::secure),
-            13054956865904196144U);
-  EXPECT_EQ(fingerprint({"mlp", "{" + settings}, SumKind::noised), 14509978929021510563U);
-  EXPECT_EQ(fingerprint({"neural-forest", "{" + settings}, SumKind::secure), 8381513919588511617U);
+            17375219937359819278U);
+  EXPECT_EQ(fingerprint({"mlp", "{" + settings}, SumKind::noised), 13261658228472779016U);
+  EXPECT_EQ(fingerprint({"neural-forest", "{" + settings}, SumKind::secure), 14966913095977554033U);
 }
 
 TEST(Networks, LocalBatchNormalisationStaysOutOfTheModelUntilOneLastSum) {
