@@ -61,6 +61,9 @@ Labelled read_entry(Spec& entry, const std::vector<ClassSchema>& schemas, const 
   }
   data.labelled.compared_columns = entry.words("compare");
   data.labelled.schemas = schemas;
+  if (schemas.size() == 1 && schemas[0].variant_class != VariantClass::any) {
+    data.classes = {std::string(name_of(schemas[0].variant_class))};
+  }
   for (const std::string& file : entry.words("files")) {
     data.paths.push_back(resolve(file, folder, entry));
   }

@@ -13,17 +13,15 @@ constexpr size_t labels = 2;
 /// What one row adds, so that the noise's deviation, a whole number, can be a fraction of a row.
 constexpr int64_t row_weight = 256;
 
-/// Each count gets the same noise however few rows it holds, so under noise bins are merged:
-/// `width` of the calibration's into one, and those beyond the middle ones into the outermost.
+/// Each count gets the same noise however few rows it holds, so under noise `width` of the
+/// calibration's bins are merged into one.
 struct Bins {
-  size_t count;
   size_t width;
-  explicit Bins(bool noised) : count(noised ? 12 : score_bins), width(noised ? 8 : 1) {}
+  size_t count;
+  explicit Bins(bool noised) : width(noised ? 8 : 1), count(score_bins / width) {}
 
-  size_t first() const { return (score_bins - count * width) / 2; }
-  size_t of(float score) const {
-    return std::min((std::max(score_bin(score), first()) - first()) / width, count - 1);
-  }
+  size_t of(float score) const { return score_bin(score) / width; }
+  /// X is calibrated apart, and its strata follow the other chromosomes'.
   size_t index(size_t stratum, size_t bin, size_t label) const {
     return labels + (stratum * count + bin) * labels + label;
   }
@@ -58,7 +56,7 @@ std::optional<double> auc_of(std::span<const double> counts, double least_rows) 
 }  // namespace
 
 SumShape assessment_shape(bool noised, bool holds_out) {
-  return {.length = holds_out ? Bins(noised).index(stratum_count, 0, 0) : labels,
+  return {.length = holds_out ? Bins(noised).index(2 * stratum_count, 0, 0) : labels,
           .largest = row_weight << 32,
           .sensitivity = noised ? static_cast<double>(row_weight) : 0};
 }
@@ -71,7 +69,8 @@ void contribute_assessment(const Dataset& trained_on, const Dataset& held_out,
   }
   const Bins bins(noised);
   for (const uint32_t row : counted_rows(held_out, noised)) {
-    const auto stratum = static_cast<size_t>(stratum_of(held_out, row));
+    const size_t stratum = static_cast<size_t>(stratum_of(held_out, row)) +
+                           (held_out.info[row].contig == "X" ? stratum_count : 0);
     vector[bins.index(stratum, bins.of(held_out_scores[row]), held_out.labels[row])] += row_weight;
   }
 }
@@ -84,9 +83,9 @@ Assessment read_assessment(const Sum& sum, bool noised) {
 
   const Bins bins(noised);
   const size_t cells = bins.count * labels;
-  std::vector<int64_t> histogram(score_histogram_length);
+  std::vector<int64_t> histograms(2 * score_histogram_length);
   std::vector<double> whole_class(cells);
-  for (size_t stratum = 0; stratum < stratum_count; ++stratum) {
+  for (size_t stratum = 0; stratum < 2 * stratum_count; ++stratum) {
     const size_t start = bins.index(stratum, 0, 0);
     double rows = 0;
     for (size_t cell = 0; cell < cells; ++cell) rows += rows_at(start + cell);
@@ -97,14 +96,21 @@ Assessment read_assessment(const Sum& sum, bool noised) {
       int64_t left = std::llround(rows_at(start + cell));
       for (size_t part = 0; part < bins.width; ++part) {
         const int64_t share = left / static_cast<int64_t>(bins.width - part);
-        const size_t bin = bins.first() + cell / labels * bins.width + part;
-        histogram[histogram_index(static_cast<Stratum>(stratum), bin, cell % labels)] = share;
+        const size_t bin = cell / labels * bins.width + part;
+        histograms[stratum / stratum_count * score_histogram_length +
+                   histogram_index(static_cast<Stratum>(stratum % stratum_count), bin,
+                                   cell % labels)] = share;
         left -= share;
       }
     }
   }
   assessment.auc = auc_of(whole_class, std::max(1.0, 3 * noise * std::sqrt(bins.count)));
-  assessment.calibration = fit_calibration(histogram, noise / std::sqrt(bins.width));
+  const auto tables = [&](size_t start) {
+    return fit_calibration(std::span(histograms).subspan(start, score_histogram_length),
+                           noise / std::sqrt(bins.width))
+        .tables;
+  };
+  assessment.calibration = {.tables = tables(0), .x_tables = tables(score_histogram_length)};
   return assessment;
 }
 

@@ -31,6 +31,8 @@ json with_paper_settings(const std::string& learner, const json& given) {
                    {"weight_decay", 1e-4},
                    {"decay", false}};
   if (learner == "mlp") settings["hidden"] = 9;
+  // So many epochs overfit at the usual rates.
+  settings["learning_rate"] = learner == "mlp" ? 1e-4 : 0.05;
   settings.update(given);
   return settings;
 }

@@ -6,7 +6,17 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 
-import { attempt, command, data, realData, realPack, root, run, scratch, varfed } from "../support/command.ts";
+import {
+  attempt,
+  command,
+  data,
+  realData,
+  realPack,
+  root,
+  run,
+  scratch,
+  varfed,
+} from "../support/command.ts";
 
 const file = scratch();
 
@@ -45,13 +55,16 @@ const everyKind = experiment("every-kind.json", [
 ]);
 varfed([...everyKind, "--threads", "1", "-o", file("single")]);
 
-const report = (name: string) => [".json", ".html"].map((end) => readFileSync(file(name + end), "utf8"));
+const report = (name: string) =>
+  [".json", ".html"].map((end) => readFileSync(file(name + end), "utf8"));
 
 interface Findings {
   sections: { tables: { rows: [string, ...number[]][] }[] }[];
 }
 const firstTables = (name: string) =>
-  (JSON.parse(report(name)[0] ?? "") as Findings).sections.map((each) => each.tables[0]?.rows ?? []);
+  (JSON.parse(report(name)[0] ?? "") as Findings).sections.map(
+    (each) => each.tables[0]?.rows ?? [],
+  );
 const figure = (rows: [string, ...number[]][] | undefined, name: string, column = 1) =>
   Number(rows?.find((row) => row[0] === name)?.[column]);
 
@@ -97,9 +110,15 @@ test("wrong usage exits with 2, names the cause and writes nothing", () => {
 test("a mistake in an experiment file is named, with its place, before any work", () => {
   for (const [args, cause] of [
     [experiment("a.json", [{ kind: "sites", seed: 3 }]), /parts. 1: there is no key .seed/],
-    [experiment("b.json", [{ kind: "sites" }, { kind: "site" }]), /parts. 2: .kind. must be one of/],
+    [
+      experiment("b.json", [{ kind: "sites" }, { kind: "site" }]),
+      /parts. 2: .kind. must be one of/,
+    ],
     [experiment("c.json", [{ kind: "noise", balanced: true }]), /false under noise/],
-    [experiment("d.json", [{ kind: "sites", learning: { learner: "net" } }]), /parts. 1: .*no learner/],
+    [
+      experiment("d.json", [{ kind: "sites", learning: { learner: "net" } }]),
+      /parts. 1: .*no learner/,
+    ],
     [["simulate", "--experiment", file("e.json", '{\n"seed": 1,,}')], /e.json.*line 2/],
     [["simulate", "--experiment", file("f.json", "[".repeat(1e5))], /nested/],
   ] as const) {
@@ -125,7 +144,10 @@ test("the report is the same on more threads, and after a kill that cuts a recor
   const progress = file("resumed.progress");
   const child = spawn(command, [...everyKind, "--threads", "1", "-o", file("resumed")]);
   const ended = once(child, "exit");
-  while (child.exitCode === null && (statSync(progress, { throwIfNoEntry: false })?.size ?? 0) < 200) {
+  while (
+    child.exitCode === null &&
+    (statSync(progress, { throwIfNoEntry: false })?.size ?? 0) < 200
+  ) {
     await setTimeout(2);
   }
   child.kill("SIGKILL");
@@ -142,11 +164,18 @@ test("the report is the same on more threads, and after a kill that cuts a recor
 
 test("Snakemake's merged shards equal a single run, and it scores a cohort", () => {
   mkdirSync(file("a cohort"));
-  const vcf = "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n1\t5\t.\tA\tG\t.\t.\tANN=G|stop_gained|HIGH|X\n";
+  const vcf =
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n1\t5\t.\tA\tG\t.\t.\tANN=G|stop_gained|HIGH|X\n";
   const patient = file("a cohort/patient 1.vcf", vcf);
   const { status, stderr } = run("snakemake", [
     ...["--snakefile", join(root, "workflow/Snakefile"), "--directory", file(), "--cores", "2"],
-    ...["--config", `varfed=${command}`, "experiment=every-kind.json", "shards=3", "cohort=a cohort"],
+    ...[
+      "--config",
+      `varfed=${command}`,
+      "experiment=every-kind.json",
+      "shards=3",
+      "cohort=a cohort",
+    ],
   ]);
   equal(status, 0, stderr);
   deepEqual(report("results/report"), report("single"));
@@ -159,7 +188,11 @@ test("Snakemake's merged shards equal a single run, and it scores a cohort", () 
 });
 
 test("federated networks match pooled ones on the panel's eight real sites", realData, () => {
-  const panel = { files: data("snv/clinvar_panel.grch37.tsv.gz"), pack: realPack(), classes: "coding" };
+  const panel = {
+    files: data("snv/clinvar_panel.grch37.tsv.gz"),
+    pack: realPack(),
+    classes: "coding",
+  };
   const content = {
     data: {
       train: { ...panel, where: "split=train", site_column: "site" },
@@ -170,7 +203,13 @@ test("federated networks match pooled ones on the panel's eight real sites", rea
       ...{ learning: { learner }, alone: { rounds: 40 } },
     })),
   };
-  varfed(["simulate", "--experiment", file("p.json", JSON.stringify(content)), "-o", file("panel")]);
+  varfed([
+    "simulate",
+    "--experiment",
+    file("p.json", JSON.stringify(content)),
+    "-o",
+    file("panel"),
+  ]);
   for (const rows of firstTables("panel")) {
     const [federated = 0, pooled = 1, ...alone] = rows.map((row) => Number(row[3]));
     equal(alone.length, 8);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
+#include "io/table_layout.hpp"
 
 namespace varfed {
 namespace {
@@ -55,7 +56,8 @@ const Dataset& chosen_class(Spec& spec, const Labelled& labelled) {
   std::vector<std::string> names;
   for (const Dataset& data : labelled.datasets) {
     names.emplace_back(name_of(data.variant_class));
-    if (names.back() == wanted || (wanted.empty() && labelled.datasets.size() == 1)) return data;
+    if (same_name(names.back(), wanted) || (wanted.empty() && labelled.datasets.size() == 1))
+      return data;
   }
   spec.refuse("class", "one that the data has: " + (names.empty() ? "none" : join(names, ", ")));
 }

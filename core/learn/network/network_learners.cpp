@@ -19,7 +19,7 @@ DescentSettings read_descent(Settings& settings, bool noised, const Usual& usual
   read.epochs = settings.integer("local_epochs", 1, 1, 1000);
   read.learning_rate =
       settings.number("learning_rate", noised ? 10 : usual.learning_rate, 1e-6, 1e3);
-  read.weight_decay = settings.number("weight_decay", noised ? 0.00003 : usual.weight_decay, 0, 1);
+  read.weight_decay = settings.number("weight_decay", usual.weight_decay, 0, 1);
   if (noised) {
     if (read.epochs == 1) return read;
     throw UsageError("noise covers one step for each sum, so with noise local_epochs must be 1");

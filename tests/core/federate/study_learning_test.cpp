@@ -103,14 +103,19 @@ TEST(StudyLearning, ACoordinatorFollowsToTheSameModelAndOtherSumsGiveAnotherHash
 
 TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
   for (const bool noised : {false, true}) {
-    const auto members = simulate(plan_for(R"({"learner": "mlp", "held_out": 0.4})", noised),
-                                  coding_sites({3000, 3000, 3000}));
+    std::vector<SimulatedSite> sites = coding_sites({3000, 3000, 3000});
+    // Without noise, one site's rows are enough to calibrate X.
+    for (RowInfo& row : sites[0].data[0].info) row.contig = noised ? "1" : "X";
+    const auto members =
+        simulate(plan_for(R"({"learner": "mlp", "held_out": 0.4})", noised), sites);
     const Member member = members[0]->model().members.at(0);
     EXPECT_GT(auc_of(member), 0.86);
     EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(member), 0.035);
     EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::other, "1").call, Call::damaging);
     EXPECT_EQ(member.calibration.verdict(0.03F, Stratum::other, "1").call, Call::tolerated);
     EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::utr, "1").call, Call::uncertain);
+    EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::other, "X").call,
+              noised ? Call::uncertain : Call::damaging);
     EXPECT_GT(members[0]->curve().back().auc, 0.85);
   }
 }
@@ -149,10 +154,10 @@ TEST(StudyLearning, StartsFromABundledModelOnThatModelsFeatures) {
 
 TEST(StudyLearning, AClientRateSamplesTheRoundsAndNoOtherSum) {
   std::vector<uint32_t> sizes;
-  const auto members =
-      simulate(plan_for(R"({"preset": "paper", "settings": {"rounds": 3}})", false),
-               coding_sites({200, 200, 200, 200, 200, 200, 200, 200}),
-               {.watch = [&](const Sum& sum, size_t, size_t) { sizes.push_back(sum.sites); }});
+  const auto members = simulate(
+      plan_for(R"({"preset": "paper", "settings": {"rounds": 3, "learning_rate": 0.01}})", false),
+      coding_sites({200, 200, 200, 200, 200, 200, 200, 200}),
+      {.watch = [&](const Sum& sum, size_t, size_t) { sizes.push_back(sum.sites); }});
   EXPECT_EQ(sizes, (std::vector<uint32_t>{8, 4, 4, 4, 8}));
   EXPECT_GT(auc_of(members[0]->model().members.at(0)), 0.84);
 }
@@ -176,7 +181,7 @@ TEST(StudyLearning, AWrongPlanOrDatasetIsRefusedWithItsCause) {
            {deep, "plain values"},
            {R"({"lerner": "mlp"})", "lerner"},
            {R"({"learner": 3})", "must be a name"},
-           {R"({"learner": "adaboost"})", "adaboost"},
+           {R"({"learner": "adaboost"})", "under noise"},
            {R"({"client_rate": 0.5})", "client_rate"},
            {R"({"preset": "paper"})", "without noise"},
            {R"({"refit": true})", "refit"},

@@ -169,7 +169,7 @@ TEST(Networks, TheSameSumsGiveTheSameBitsOnEveryPlatform) {
   const std::string settings = R"("rounds": 5, "strategy": "fedyogi"})";
   EXPECT_EQ(fingerprint({"mlp", R"({"batch_norm": true, )" + settings}, SumKind::secure),
             17375219937359819278U);
-  EXPECT_EQ(fingerprint({"mlp", "{" + settings}, SumKind::noised), 13261658228472779016U);
+  EXPECT_EQ(fingerprint({"mlp", "{" + settings}, SumKind::noised), 10158424332916102680U);
   EXPECT_EQ(fingerprint({"neural-forest", "{" + settings}, SumKind::secure), 14966913095977554033U);
 }
 
