@@ -26,6 +26,11 @@ NarrowCoding::NarrowCoding(float low, float high) {
   for (size_t code = 0; code < last; ++code)
     edges_.push_back((levels_[code] + levels_[code + 1]) / 2);
   edges_.push_back(INFINITY);
+  for (uint32_t top = 0; top <= 0xffff; ++top) {
+    const auto least = std::bit_cast<float>(top << 16 | (top >= 0x8000 ? 0xffff : 0));
+    least_codes_.push_back(
+        static_cast<uint8_t>(std::ranges::lower_bound(edges_, least) - edges_.begin()));
+  }
 }
 
 }  // namespace varfed

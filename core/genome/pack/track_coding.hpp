@@ -35,14 +35,15 @@ class NarrowCoding {
   /// The nearest level.
   uint8_t encode(float value) const {
     if (std::isnan(value)) return missing_byte;
-    size_t code = 0;
-    for (size_t step = 128; step > 0; step /= 2) code += value > edges_[code + step - 1] ? step : 0;
-    return static_cast<uint8_t>(code);
+    uint8_t code = least_codes_[std::bit_cast<uint32_t>(value) >> 16];
+    while (value > edges_[code]) ++code;
+    return code;
   }
 
  private:
   std::vector<float> levels_;
-  std::vector<float> edges_;  ///< halfway between levels, and then infinity
+  std::vector<float> edges_;          ///< halfway between levels, and then infinity
+  std::vector<uint8_t> least_codes_;  ///< by the top half of a value's bits, to skip the search
 };
 
 }  // namespace varfed

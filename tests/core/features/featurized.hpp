@@ -13,8 +13,9 @@ namespace varfed::testing {
 using Features = std::map<std::string, float>;
 
 /// A record's values by column; none if it lacks the data for them.
-inline Features features_of(Featurizer& featurizer, const tiny_gene::Record& record,
-                            const std::vector<std::string>& groups) {
+template <class Record = tiny_gene::Record>
+Features features_of(Featurizer& featurizer, const Record& record,
+                     const std::vector<std::string>& groups) {
   const Description& description = featurizer.describe(record.allele());
   EXPECT_TRUE(description.scorable()) << description.note;
   const Schema schema = featurizer.schema(class_of(description), groups);
