@@ -60,7 +60,7 @@ std::string provenance_of(const ChunkScorer& scorer) {
 std::string columns() {
   json all = json::array();
   for (const Field& field : fields)
-    all.push_back({{"name", field.column}, {"numeric", field.is_number}});
+    all.push_back({{"name", field.column}, {"numeric", field.kind == Field::Kind::number}});
   return js::to_text(all);
 }
 

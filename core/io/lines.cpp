@@ -10,8 +10,10 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// Small enough to stay in a core's cache between inflating, parsing and writing.
-constexpr size_t chunk_size = size_t{256} << 10;
+// A chunk and its results should stay in a core's cache between inflating, scoring and writing.
+constexpr size_t lines_a_chunk = 1024;
+constexpr size_t least_read = size_t{16} << 10;
+constexpr size_t largest_read = size_t{256} << 10;
 constexpr auto byte_order_mark = "\xef\xbb\xbf"sv;
 
 void refuse_other_formats(std::string_view start, const std::string& name) {
@@ -61,17 +63,19 @@ void fail_at(std::string_view name, uint64_t line, std::string_view cause) {
 }
 
 LineReader::LineReader(Source& source, ParallelFor parallel)
-    : name_(source.name()), source_(decompressed(source, std::move(parallel))) {}
+    : name_(source.name()),
+      source_(decompressed(source, std::move(parallel))),
+      read_size_(size_t{128} << 10) {}
 
 void LineReader::read_more() {
   text_.erase(0, offset_);
   lines_end_ -= offset_;
   offset_ = 0;
   const size_t held = text_.size();
-  text_.resize(held + chunk_size);
-  const size_t count = source_->read({reinterpret_cast<uint8_t*>(text_.data()) + held, chunk_size});
+  text_.resize(held + read_size_);
+  const size_t count = source_->read({reinterpret_cast<uint8_t*>(text_.data()) + held, read_size_});
   text_.resize(held + count);
-  ended_ = count < chunk_size;
+  ended_ = count < read_size_;
   if (!started_) {
     refuse_other_formats(text_, name_);
     if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
@@ -122,7 +126,10 @@ bool LineReader::next_chunk(Chunk& chunk) {
   chunk.text.erase(0, offset_);
   offset_ = lines_end_ = 0;
   chunk.first_line = line_number_ + 1;
-  line_number_ += count_of('\n', chunk.text);
+  const size_t lines = count_of('\n', chunk.text);
+  line_number_ += lines;
+  const size_t line_length = std::min(chunk.text.size() / lines, largest_read);
+  read_size_ = std::clamp(line_length * lines_a_chunk, least_read, largest_read);
   return true;
 }
 

@@ -54,6 +54,7 @@ class LineReader {
 
   std::string name_;
   std::unique_ptr<Source> source_;
+  size_t read_size_;
   std::string text_;  ///< lines already given, whole lines from `offset_`, a part from `lines_end_`
   size_t offset_ = 0;
   size_t lines_end_ = 0;

@@ -89,7 +89,7 @@ bool VariantReader::next() {
 bool VariantReader::next_chunk(Chunk& chunk) {
   if (state_->header.columns > 0) return state_->lines.next_chunk(chunk);
   // Each line is checked here, where its number in the user's file is still known.
-  constexpr size_t chunk_size = size_t{128} << 10;
+  constexpr size_t chunk_size = size_t{32} << 10;
   chunk.text.clear();
   chunk.first_line = state_->lines.line_number() + 1;
   while (chunk.text.size() < chunk_size && next()) chunk.text += state_->converted;

@@ -32,6 +32,15 @@ Letters classify(std::string_view sequence) {
   return worst;
 }
 
+/// take_until for a few characters, where a call of memchr costs more than the search.
+std::string_view take_short(std::string_view& rest, char separator) {
+  size_t end = 0;
+  while (end < rest.size() && rest[end] != separator) ++end;
+  const std::string_view taken(rest.data(), end);
+  rest.remove_prefix(std::min(end + 1, rest.size()));
+  return taken;
+}
+
 bool is_placeholder(std::string_view alt) {
   return alt == "*" || alt == "." || alt == "<NON_REF>" || alt == "<*>" || alt == "<X>";
 }
@@ -82,8 +91,8 @@ std::string_view list_item(std::string_view list, size_t index) {
 std::string_view VcfRecord::sample_value(std::string_view key) const {
   std::string_view keys = format;
   for (std::string_view values = sample; !values.empty() && !keys.empty();) {
-    const std::string_view value = take_until(values, ':');
-    if (take_until(keys, ':') == key) return value;
+    const std::string_view value = take_short(values, ':');
+    if (take_short(keys, ':') == key) return value;
   }
   return {};
 }
@@ -122,11 +131,12 @@ void VcfParser::split_columns(std::string_view line, uint64_t line_number,
                  std::max(columns_, least_columns), count));
   }
   record.line = line;
-  for (std::string_view* column :
-       {&record.chrom, &record.pos, &record.id, &record.ref, &record.alts, &record.quality,
-        &record.filter, &record.info, &record.format}) {
-    *column = trim(take_until(line, '\t'));
+  for (std::string_view* column : {&record.chrom, &record.pos, &record.id, &record.ref,
+                                   &record.alts, &record.quality, &record.filter}) {
+    *column = trim(take_short(line, '\t'));
   }
+  record.info = trim(take_until(line, '\t'));
+  record.format = trim(take_until(line, '\t'));
   for (size_t skipped = 0; skipped < sample_; ++skipped) take_until(line, '\t');
   record.sample = take_until(line, '\t');
 }
@@ -155,7 +165,7 @@ bool VcfParser::parse(std::string_view line, uint64_t line_number, VcfRecord& re
   if (count > most_alleles) fail(text("the record is over the limit of {} ALTs", most_alleles));
   std::string_view rest = record.alts;
   for (uint32_t index = 0; index < count; ++index) {
-    const std::string_view alt = trim(take_until(rest, ','));
+    const std::string_view alt = count == 1 ? rest : trim(take_short(rest, ','));
     if (is_placeholder(alt)) continue;
     Allele& allele = alleles.emplace_back(Allele{.chrom = record.chrom,
                                                  .pos = pos,

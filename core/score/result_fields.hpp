@@ -9,36 +9,44 @@ namespace varfed {
 
 /// One thing that every output says of an allele.
 struct Field {
+  /// A word is one of ours, and needs no escaping.
+  enum class Kind : uint8_t { number, word, free_text };
+
   std::string_view column;    ///< in a table
   std::string_view info_key;  ///< in a VCF; empty for what the record already says
-  bool is_number;
+  Kind kind;
   std::string_view description;
 };
 
 inline constexpr std::array<Field, 22> fields{{
-    {"chrom", "", false, ""},
-    {"pos", "", true, ""},
-    {"ref", "", false, ""},
-    {"alt", "", false, ""},
-    {"gene", "VARFED_GENE", false, "Gene"},
-    {"consequence", "VARFED_CONSEQUENCE", false, "Sequence Ontology terms"},
-    {"score", "VARFED_SCORE", true, "Pathogenicity score, from 0 to 1"},
-    {"call", "VARFED_CALL", false,
+    {"chrom", "", Field::Kind::free_text, ""},
+    {"pos", "", Field::Kind::number, ""},
+    {"ref", "", Field::Kind::free_text, ""},
+    {"alt", "", Field::Kind::free_text, ""},
+    {"gene", "VARFED_GENE", Field::Kind::free_text, "Gene"},
+    {"consequence", "VARFED_CONSEQUENCE", Field::Kind::word, "Sequence Ontology terms"},
+    {"score", "VARFED_SCORE", Field::Kind::number, "Pathogenicity score, from 0 to 1"},
+    {"call", "VARFED_CALL", Field::Kind::word,
      "damaging, tolerated or uncertain: a prediction, not a classification"},
-    {"note", "VARFED_NOTE", false, "Why there is no score, or why the call is uncertain"},
-    {"confidence", "VARFED_CONFIDENCE", false, "high, for a call beyond the cautious threshold"},
-    {"likelihood_ratio", "VARFED_LR", true, "Calibrated likelihood ratio of pathogenic to benign"},
-    {"evidence", "VARFED_EVIDENCE", false, "ACMG PP3 or BP4 with its strength, or predicted_LoF"},
-    {"impact", "VARFED_IMPACT", false, "HIGH, MODERATE, LOW or MODIFIER"},
-    {"transcript", "VARFED_TRANSCRIPT", false, "The transcript reported"},
-    {"hgvs_c", "VARFED_HGVSC", false, "HGVS on the transcript"},
-    {"hgvs_p", "VARFED_HGVSP", false, "HGVS on the protein"},
-    {"model", "VARFED_MODEL", false, "The part of the model that gave the score"},
-    {"genotype", "", false, ""},
-    {"carried", "", false, ""},
-    {"depth", "", true, ""},
-    {"filter", "", false, ""},
-    {"population_af", "VARFED_AF", true, "Highest allele frequency in a reference population"},
+    {"note", "VARFED_NOTE", Field::Kind::free_text,
+     "Why there is no score, or why the call is uncertain"},
+    {"confidence", "VARFED_CONFIDENCE", Field::Kind::word,
+     "high, for a call beyond the cautious threshold"},
+    {"likelihood_ratio", "VARFED_LR", Field::Kind::number,
+     "Calibrated likelihood ratio of pathogenic to benign"},
+    {"evidence", "VARFED_EVIDENCE", Field::Kind::word,
+     "ACMG PP3 or BP4 with its strength, or predicted_LoF"},
+    {"impact", "VARFED_IMPACT", Field::Kind::word, "HIGH, MODERATE, LOW or MODIFIER"},
+    {"transcript", "VARFED_TRANSCRIPT", Field::Kind::free_text, "The transcript reported"},
+    {"hgvs_c", "VARFED_HGVSC", Field::Kind::free_text, "HGVS on the transcript"},
+    {"hgvs_p", "VARFED_HGVSP", Field::Kind::free_text, "HGVS on the protein"},
+    {"model", "VARFED_MODEL", Field::Kind::free_text, "The part of the model that gave the score"},
+    {"genotype", "", Field::Kind::free_text, ""},
+    {"carried", "", Field::Kind::word, ""},
+    {"depth", "", Field::Kind::number, ""},
+    {"filter", "", Field::Kind::free_text, ""},
+    {"population_af", "VARFED_AF", Field::Kind::number,
+     "Highest allele frequency in a reference population"},
 }};
 
 /// The text of each of `fields` for one allele: empty where there is none, and not yet escaped.

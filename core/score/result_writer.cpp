@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "score/quick_text.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed {
@@ -11,21 +12,20 @@ namespace {
 void append_row(const FieldValues& values, std::string& out) {
   size_t most = 0;
   for (size_t field = 0; field < fields.size(); ++field) most += values[field].size() + 2;
-  const size_t start = out.size();
-  out.resize(start + most);
-  char* next = out.data() + start;
-  for (size_t field = 0; field < fields.size(); ++field) {
-    const std::string_view cell = values[field];
-    if (cell.empty()) {
-      *next++ = '.';
-    } else {
-      if (needs_spreadsheet_guard(cell)) *next++ = '\'';
-      next = std::ranges::copy(cell, next).out;
+  append_at_most(most, out, [&values](char* next) {
+    for (size_t field = 0; field < fields.size(); ++field) {
+      const std::string_view cell = values[field];
+      if (cell.empty()) {
+        *next++ = '.';
+      } else {
+        if (needs_spreadsheet_guard(cell)) *next++ = '\'';
+        next = write_text(cell, next);
+      }
+      *next++ = '\t';
     }
-    *next++ = '\t';
-  }
-  next[-1] = '\n';
-  out.resize(static_cast<size_t>(next - out.data()));
+    next[-1] = '\n';
+    return next;
+  });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "score/quick_text.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed {
@@ -15,22 +16,51 @@ bool is_own_meta_line(std::string_view line) {
   return line.starts_with("##varfed_") || line.starts_with("##INFO=<ID=VARFED_");
 }
 
-/// Percent-encodes what has a meaning in INFO (VCF 4.3, section 1.2). Spaces become underscores.
-void append_escaped(std::string_view value, std::string& out) {
-  const auto is_special = [](char c) {
-    return static_cast<uint8_t>((c == ';') | (c == '=') | (c == ',') | (c == '%'));
-  };
-  // Without an early exit, these two loops are vectorised.
-  uint8_t special = 0;
-  for (const char c : value) special |= is_special(c);
-  const size_t start = out.size();
-  if (special == 0) {
-    out += value;
-  } else {
-    for (const char c : value)
-      out += is_special(c) != 0 ? text("%{:02X}", int{c}) : std::string(1, c);
+/// Percent-encodes what has a meaning in INFO (VCF 4.3, section 1.2), so it writes up to three
+/// characters for one. Spaces become underscores.
+char* write_escaped(std::string_view value, char* next) {
+  static constexpr auto written_as = [] {
+    std::array<char, 256> table{};
+    for (size_t code = 0; code < table.size(); ++code) table[code] = static_cast<char>(code);
+    table[';'] = table['='] = table[','] = table['%'] = 0;
+    table[' '] = '_';
+    return table;
+  }();
+  for (const char c : value) {
+    const char plain = written_as[static_cast<uint8_t>(c)];
+    *next++ = plain != 0 ? plain : '%';
+    if (plain != 0) continue;
+    *next++ = "0123456789ABCDEF"[c >> 4];
+    *next++ = "0123456789ABCDEF"[c & 15];
   }
-  for (char& c : std::span(out).subspan(start)) c = c == ' ' ? '_' : c;
+  return next;
+}
+
+void append_escaped(std::string_view value, std::string& out) {
+  append_at_most(3 * value.size(), out, [value](char* next) { return write_escaped(value, next); });
+}
+
+/// Each entry follows a ';'. This is the path of nearly every record, so it grows `out` once.
+void append_one_allele(const FieldValues& values, std::string& out) {
+  constexpr size_t longest_key = 24;
+  size_t most = 0;
+  for (size_t field = 0; field < fields.size(); ++field) {
+    if (!fields[field].info_key.empty()) most += longest_key + 3 * values[field].size();
+  }
+  const bool is_first = out.back() == '\t';
+  append_at_most(most, out, [&](char* const start) {
+    char* next = start;
+#pragma GCC unroll 32
+    for (size_t field = 0; field < fields.size(); ++field) {
+      if (fields[field].info_key.empty() || values[field].empty()) continue;
+      if (next != start || !is_first) *next++ = ';';
+      next = write_text(fields[field].info_key, next);
+      *next++ = '=';
+      next = fields[field].kind == Field::Kind::free_text ? write_escaped(values[field], next)
+                                                          : write_text(values[field], next);
+    }
+    return next;
+  });
 }
 
 void begin_entry(std::string_view key, std::string& out) {
@@ -38,10 +68,22 @@ void begin_entry(std::string_view key, std::string& out) {
   out += key;
 }
 
+void append_columns(std::initializer_list<std::string_view> columns, std::string& out) {
+  size_t most = 0;
+  for (const std::string_view column : columns) most += column.size() + 2;
+  append_at_most(most, out, [columns](char* next) {
+    for (const std::string_view column : columns) {
+      next = write_text(column.empty() ? "." : column, next);
+      *next++ = '\t';
+    }
+    return next;
+  });
+}
+
 /// CHROM to ALT for an allele written as "-": a VCF needs the base before it.
 void append_anchored(const VcfRecord& record, const Allele& allele, char base, std::string& out) {
   const auto bases = [](std::string_view written) { return written == "-" ? "" : written; };
-  out += text("{}\t{}\t{}\t{}{}\t{}{}", record.chrom, allele.pos - (allele.ref == "-" ? 0 : 1),
+  out += text("{}\t{}\t{}\t{}{}\t{}{}\t", record.chrom, allele.pos - (allele.ref == "-" ? 0 : 1),
               record.id, base, bases(allele.ref), base, bases(allele.alt));
 }
 
@@ -66,7 +108,8 @@ std::string VcfOutput::header(const std::vector<std::pair<std::string, std::stri
   for (const Field& field : fields) {
     if (field.info_key.empty()) continue;
     lines.push_back(text("##INFO=<ID={},Number=A,Type={},Description=\"{}\">", field.info_key,
-                         field.is_number ? "Float" : "String", field.description));
+                         field.kind == Field::Kind::number ? "Float" : "String",
+                         field.description));
   }
   for (const auto& [name, value] : provenance) lines.push_back(text("##varfed_{}={}", name, value));
   output.columns = std::max(output.columns, columns_to_info);
@@ -89,19 +132,14 @@ void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen
 void VcfOutput::append_record(const ScoredChunk& chunk, const VcfRecord& record, size_t first,
                               size_t end, std::string& out) {
   undeclared_.examine(record);
-  const auto append_column = [&out](std::string_view column) {
-    (out += column.empty() ? "." : column) += '\t';
-  };
   if (end == first + 1 && (record.ref == "-" || record.alts == "-")) {
     append_anchored(record, chunk.alleles[first], chunk.results[first].base_before, out);
-    out += '\t';
+    append_columns({record.quality, record.filter}, out);
   } else {
-    for (const auto column : {record.chrom, record.pos, record.id, record.ref, record.alts}) {
-      append_column(column);
-    }
+    append_columns({record.chrom, record.pos, record.id, record.ref, record.alts, record.quality,
+                    record.filter},
+                   out);
   }
-  append_column(record.quality);
-  append_column(record.filter);
   if (scored_before_ && record.info.find(own_prefix) != std::string_view::npos) {
     for (std::string_view rest = record.info; !rest.empty();) {
       const std::string_view entry = take_until(rest, ';');
@@ -123,12 +161,7 @@ void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t en
                                std::string& out) {
   const size_t alt_count = count_of(',', chunk.alleles[first].all_alts) + 1;
   if (alt_count == 1) {
-    const FieldValues values(chunk, first);
-    for (size_t field = 0; field < fields.size(); ++field) {
-      if (fields[field].info_key.empty() || values[field].empty()) continue;
-      begin_entry(fields[field].info_key, out);
-      append_escaped(values[field], out += '=');
-    }
+    append_one_allele(FieldValues(chunk, first), out);
     return;
   }
   // Placeholders such as "*" have no result, but keep their place in each list.
