@@ -6,7 +6,7 @@ namespace {
 
 constexpr int64_t flank = Surroundings::flank;
 
-float base_value(char base) { return base == 'N' ? missing : static_cast<float>(base_index(base)); }
+float base_value(char base) { return static_cast<float>(base_index(base)); }
 
 /// Whether a CpG holds or borders the `length` bases after the flank.
 bool has_cpg(std::string_view bases, size_t length) {
@@ -23,6 +23,10 @@ int64_t room_to_slide(const Surroundings& around) {
   const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
   const auto tail = std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend());
   return std::min<int64_t>(head + (tail.first - before.rbegin()) - 2 * flank, flank);
+}
+
+bool has_flanks(const Site& site) {
+  return site.annotator->surroundings().before.find('N') == std::string_view::npos;
 }
 
 void fill(const Site& site, float* values) {
@@ -56,12 +60,13 @@ Group context_group() {
                        {"base_after", 0, 3},
                        {"ref_cpg", 0, 1},
                        {"alt_cpg", 0, 1},
-                       {"gc_bases", 20, 80},
-                       {"cpgs", 0, 16},
+                       {"gc_bases", 12, 56},
+                       {"cpgs", 0, 12},
                        {"repeat_length", 0, 6}}},
           small_classes(),
           true,
-          fill};
+          fill,
+          has_flanks};
 }
 
 }  // namespace varfed

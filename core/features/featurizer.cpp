@@ -10,6 +10,8 @@
 namespace varfed {
 namespace {
 
+uint32_t bit_of(VariantClass variant_class) { return 1U << static_cast<int>(variant_class); }
+
 bool have_same_columns(const FeatureGroup& a, const FeatureGroup& b) {
   return std::ranges::equal(a.columns, b.columns, equal_ignoring_case, &Column::name,
                             &Column::name);
@@ -67,7 +69,7 @@ Schema Featurizer::schema(VariantClass variant_class, const std::vector<std::str
 }
 
 Plan Featurizer::plan(const Schema& schema) const {
-  Plan result = {.width = schema.width()};
+  Plan result = {.width = schema.width(), .classes = ~0U};
   for (const FeatureGroup& wanted : schema.groups) {
     std::optional<Group> group = state_->catalogue.find(wanted.name);
     if (!group) {
@@ -80,6 +82,9 @@ Plan Featurizer::plan(const Schema& schema) const {
                   text("version {} of the feature group {}, where this varfed has version {}",
                        wanted.version, quote(wanted.name), group->schema.version)};
     }
+    uint32_t classes = 0;
+    for (const VariantClass variant_class : group->classes) classes |= bit_of(variant_class);
+    result.classes &= classes;
     result.groups.push_back(std::move(*group));
   }
   return result;
@@ -87,10 +92,9 @@ Plan Featurizer::plan(const Schema& schema) const {
 
 bool Featurizer::has_data(const Plan& plan) {
   const Site site = state_->site();
-  const VariantClass variant_class = class_of(state_->annotator.description());
-  return std::ranges::all_of(plan.groups, [&](const Group& group) {
-    return group.applies_to(variant_class) && (!group.has_data || group.has_data(site));
-  });
+  if ((plan.classes & bit_of(class_of(state_->annotator.description()))) == 0) return false;
+  return std::ranges::all_of(
+      plan.groups, [&site](const Group& group) { return !group.has_data || group.has_data(site); });
 }
 
 void Featurizer::fill(const Plan& plan, float* row) {

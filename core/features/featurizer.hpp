@@ -25,7 +25,8 @@ FeatureGroup track_group(std::string_view track);
 struct Plan {
   std::vector<Group> groups;
   size_t width = 0;
-  std::string lacking;  ///< what this input cannot supply, in words; empty if the plan is usable
+  uint32_t classes = 0;  ///< a bit for each class that all its groups apply to
+  std::string lacking;   ///< what this input cannot supply, in words; empty if the plan is usable
 
   bool usable() const { return lacking.empty(); }
 };
@@ -61,7 +62,8 @@ class Featurizer {
   Schema schema(VariantClass variant_class, const std::vector<std::string>& names = {}) const;
   Plan plan(const Schema& schema) const;
 
-  /// False if a track of the plan has no value at the variant.
+  /// False if a track has no value at the variant, sequence that the plan reads is missing, or the
+  /// plan is for another class.
   bool has_data(const Plan& plan);
   /// Writes `plan.width` values.
   void fill(const Plan& plan, float* row);

@@ -80,6 +80,11 @@ std::string_view changed_protein(const Site& site) {
   return protein.substr(0, site.effect.protein_length);
 }
 
+bool has_whole_protein(const Site& site) {
+  return changed_protein(site).empty() ||
+         site.annotator->surroundings().spliced->protein_is_known();
+}
+
 constexpr size_t neighbourhood_width = 4 + 9 + trait_count + 6;
 
 void fill_neighbourhood(const Site& site, float* values) {
@@ -143,7 +148,11 @@ Group neighbourhood_group() {
                                                {"helix_face_hydropathy", -20, 20},
                                                {"glycine_repeat", 0, 10},
                                                {"same_residue_nearby", 0, 8}});
-  return {schema, {VariantClass::coding, VariantClass::indel}, true, fill_neighbourhood};
+  return {schema,
+          {VariantClass::coding, VariantClass::indel},
+          true,
+          fill_neighbourhood,
+          has_whole_protein};
 }
 
 Group protein_group() {
@@ -164,7 +173,7 @@ Group protein_group() {
     }
     std::ranges::copy(answer, values);
   };
-  return {schema, {VariantClass::coding, VariantClass::indel}, true, fill};
+  return {schema, {VariantClass::coding, VariantClass::indel}, true, fill, has_whole_protein};
 }
 
 }  // namespace varfed

@@ -15,15 +15,43 @@ constexpr int64_t competing_distance = 200;
 
 float bits(int tenths) { return static_cast<float>(tenths) * 0.1F; }
 
+/// A bit for each of the 16 places from `bases` on where the pair starts.
+uint32_t places_of(const char* pair, const char* bases) {
+  using Letters = char __attribute__((vector_size(16)));
+  Letters first;
+  Letters second;
+  std::memcpy(&first, bases, sizeof first);
+  std::memcpy(&second, bases + 1, sizeof second);
+  const auto halves =
+      std::bit_cast<std::array<uint64_t, 2>>((first == pair[0]) & (second == pair[1]));
+  // The product gathers one bit of each byte in the top byte.
+  const auto gather = [](uint64_t half) {
+    return (half & 0x8040201008040201) * 0x0101010101010101 >> 56;
+  };
+  return static_cast<uint32_t>(gather(halves[0]) | gather(halves[1]) << 8);
+}
+
 /// The strongest site whose GT or AG lies within a few bases of the `length` after the flank.
-int best_site(const SpliceMotif& motif, std::string_view bases, int64_t length) {
+template <class Motif>
+int best_site(const Motif& motif, std::string_view bases, int64_t length) {
   int best = no_site;
-  const int64_t first = flank - motif.after + motif.core + 1;
-  for (const char* core = &bases[first]; core < &bases[flank + length + 3]; ++core) {
-    if (std::memcmp(core, motif.core_bases.data(), 2) != 0) continue;
-    best = std::max(best, motif.score(core - motif.core));
+  const char* const end = &bases[flank + length + 3];
+  for (const char* from = &bases[flank - motif.after + motif.core + 1]; from < end; from += 16) {
+    // Marking the places first spares a mispredicted branch at each.
+    uint32_t found = places_of(motif.core_bases, from);
+    if (end - from < 16) found &= (1U << (end - from)) - 1;
+    for (; found != 0; found &= found - 1) {
+      best = std::max(best, motif.score(from + std::countr_zero(found) - motif.core));
+    }
   }
   return best;
+}
+
+/// The strongest site that the change touches, and how much stronger that is than before.
+template <class Motif>
+std::pair<int, int> new_site(const Motif& motif, const Surroundings& around) {
+  const int after = best_site(motif, around.after, std::ssize(around.change.alt));
+  return {after, after - best_site(motif, around.before, around.change.length())};
 }
 
 int count_ag(std::string_view bases, int64_t length) {
@@ -35,16 +63,16 @@ int count_ag(std::string_view bases, int64_t length) {
 }
 
 /// An annotated site's score before the change and after it.
-std::pair<int, int> site_scores(const SpliceMotif& motif, int64_t junction,
-                                const Surroundings& around) {
+template <class Motif>
+std::pair<int, int> site_scores(const Motif& motif, int64_t junction, const Surroundings& around) {
   const Change& change = around.change;
   const int64_t place = junction - change.start + flank;
-  const auto fits = [&motif](int64_t at, std::string_view bases) {
-    return at >= motif.before && at + motif.after <= std::ssize(bases);
+  const auto fits = [](int64_t at, std::string_view bases) {
+    return at >= Motif::before && at + Motif::after <= std::ssize(bases);
   };
   if (!fits(place, around.before)) {
-    std::array<char, 32> bases{};
-    around.strand.read(junction - motif.before, std::span(bases).first(motif.weights.size()));
+    std::array<char, Motif::before + Motif::after> bases{};
+    around.strand.read(junction - motif.before, bases);
     const int score = motif.score(&bases[motif.before]);
     return {score, score};
   }
@@ -73,13 +101,10 @@ void fill(const Site& site, float* values) {
 
   const int64_t ref_length = around.change.length();
   const int64_t alt_length = std::ssize(around.change.alt);
-  std::pair<int, int> rival;  // the score and the gain of a site of the nearest's kind
-  for (const SpliceMotif* motif : {&donor_motif, &acceptor_motif}) {
-    const int after = best_site(*motif, around.after, alt_length);
-    const int gain = after - best_site(*motif, around.before, ref_length);
-    out.put(bits(after), bits(gain));
-    if ((motif == &donor_motif) == is_donor) rival = {after, gain};
-  }
+  const auto donor = new_site(donor_motif, around);
+  const auto acceptor = new_site(acceptor_motif, around);
+  out.put(bits(donor.first), bits(donor.second), bits(acceptor.first), bits(acceptor.second));
+  const auto [rival, rival_gain] = is_donor ? donor : acceptor;
 
   // The spliceosome takes the first AG after the branch point, whatever its strength.
   const bool after_branch_point = !is_donor && nearest.distance > 2 && nearest.distance < 40;
@@ -88,10 +113,10 @@ void fill(const Site& site, float* values) {
               : 0);
 
   if (std::abs(nearest.distance) > competing_distance) return out.put(missing, missing, 0, -30);
-  const auto [before, after] =
-      site_scores(is_donor ? donor_motif : acceptor_motif, nearest.position, around);
+  const auto [before, after] = is_donor ? site_scores(donor_motif, nearest.position, around)
+                                        : site_scores(acceptor_motif, nearest.position, around);
   out.put(bits(before), bits(after), bits(after - before),
-          rival.second > 0 ? bits(rival.first - before) : -30);
+          rival_gain > 0 ? bits(rival - before) : -30);
 }
 
 }  // namespace

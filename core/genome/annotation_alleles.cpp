@@ -33,22 +33,29 @@ bool spells(std::string_view name, std::string_view bases) {
 
 }  // namespace
 
-int spelling_distance(std::string_view name, const Allele& allele, const Variant& variant,
-                      bool drops_first_base) {
+AlleleNames::AlleleNames(const Allele& allele, const Variant& variant, bool drops_first_base) {
   if (allele.form == Allele::Form::span) {
-    return name == allele.alt || name == "deletion" || name == "DEL" ? 0 : no_match;
+    names_ = {allele.alt, "deletion", "DEL"};
+    return;
   }
   const size_t dropped = drops_first_base && has_padding_base(allele) ? 1 : 0;
-  if (spells(name, allele.alt.substr(std::min(dropped, allele.alt.size())))) return 0;
   // Other versions and options trim more, or less. Such a name must fit no other ALT.
-  const bool fits_another = any_alt(allele, [&](std::string_view alt) {
-    Variant other = {.ref = allele.ref, .alt = alt};
-    trim_shared_bases(other);
-    return alt != allele.alt && (spells(name, alt.substr(dropped)) || spells(name, other.alt));
-  });
-  if (fits_another) return no_match;
-  if (spells(name, variant.alt)) return 1;
-  return spells(name, allele.alt) ? 2 : no_match;
+  const auto if_unique = [&](std::string_view name) {
+    const bool fits_another = any_alt(allele, [&](std::string_view alt) {
+      Variant other = {.ref = allele.ref, .alt = alt};
+      trim_shared_bases(other);
+      return alt != allele.alt && (equal_ignoring_case(name, alt.substr(dropped)) ||
+                                   equal_ignoring_case(name, other.alt));
+    });
+    return fits_another ? std::nullopt : std::optional(name);
+  };
+  names_ = {allele.alt.substr(std::min(dropped, allele.alt.size())), if_unique(variant.alt),
+            if_unique(allele.alt)};
+}
+
+int AlleleNames::distance(std::string_view name) const {
+  const auto fits = [name](const auto& known) { return known && spells(name, *known); };
+  return static_cast<int>(std::ranges::find_if(names_, fits) - names_.begin());
 }
 
 bool is_same_change(std::string_view dna_change, const Variant& variant) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string_view>
 
 #include "genome/variant.hpp"
@@ -8,11 +10,19 @@
 // How annotators spell the allele that an entry is about.
 namespace varfed {
 
-/// How well an entry's allele field names `allele`: 0 is best, and `no_match` is not at all.
-/// VEP drops the first base of an indel's alleles; SnpEff, and VEP for other records, do not.
-int spelling_distance(std::string_view name, const Allele& allele, const Variant& variant,
-                      bool drops_first_base);
-inline constexpr int no_match = 3;
+/// The names by which an entry's allele field may call one ALT.
+class AlleleNames {
+ public:
+  static constexpr int no_match = 3;
+
+  /// VEP drops the first base of an indel's alleles, where SnpEff does not.
+  AlleleNames(const Allele& allele, const Variant& variant, bool drops_first_base);
+  /// From 0, for the name that the tool usually writes, to `no_match`.
+  int distance(std::string_view name) const;
+
+ private:
+  std::array<std::optional<std::string_view>, no_match> names_;
+};
 
 /// Whether bcftools' "41244388C>A" is this variant.
 bool is_same_change(std::string_view dna_change, const Variant& variant);

@@ -153,6 +153,8 @@ std::string_view AnnotationReader::find_entries(const Allele& allele, const Vari
 void AnnotationReader::keep_named_entries(const Allele& allele, const Variant& variant) {
   // Splitting a record keeps its entries as they were, so a lone ALT's number proves nothing.
   const bool several = allele.all_alts.find(',') != npos;
+  const AlleleNames names(allele, variant, dialect_ == Dialect::vep);
+  constexpr int no_match = AlleleNames::no_match;
   const auto distance = [&](std::string_view entry) {
     if (several && columns_[allele_number] != npos) {
       open(entry);
@@ -160,7 +162,7 @@ void AnnotationReader::keep_named_entries(const Allele& allele, const Variant& v
     }
     if (columns_[allele_field] == npos) return several ? no_match : 0;
     for (size_t column = 0; column < columns_[allele_field]; ++column) take_until(entry, '|');
-    return spelling_distance(take_until(entry, '|'), allele, variant, dialect_ == Dialect::vep);
+    return names.distance(take_until(entry, '|'));
   };
   int least = no_match - 1;
   size_t kept = 0;
@@ -279,12 +281,7 @@ void AnnotationReader::write_hgvs(const Effect& effect, Hgvs& names) {
   if (const size_t escape = names.protein.find("%3D"); escape != npos) {
     names.protein.replace(escape, 3, "=");
   }
-  const Terms simple = term::missense | term::synonymous | term::stop_gained;
-  if (names.protein.empty() && (effect.terms & simple) != 0 && effect.alt_residue != 0 &&
-      effect.protein_position > 0) {
-    append_substitution(names.protein, effect.ref_residue, effect.protein_position,
-                        effect.alt_residue);
-  }
+  if (names.protein.empty()) append_substitution(names.protein, effect);
 }
 
 std::optional<double> AnnotationReader::frequency(const Allele& allele, const Variant& variant) {

@@ -124,7 +124,7 @@ const Hgvs& Annotator::hgvs(const Effect& effect) {
     annotations_.write_hgvs(effect, hgvs_);
   } else {
     write_hgvs(spliced_.get(*effect.model, *genome_, contig()),
-               oriented(description_.variant, effect.model->reverse, oriented_alt_), hgvs_);
+               oriented(description_.variant, effect.model->reverse, oriented_alt_), effect, hgvs_);
   }
   return hgvs_;
 }

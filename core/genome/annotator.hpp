@@ -8,7 +8,7 @@ namespace varfed {
 
 /// A small variant among its neighbours, in the direction of its reported transcript.
 struct Surroundings {
-  static constexpr int64_t flank = 48;
+  static constexpr int64_t flank = 32;
 
   const Spliced* spliced = nullptr;  ///< null between genes, where the strand is the forward one
   Strand strand;

@@ -23,6 +23,7 @@ inline int base_index(char base) {
 }
 
 inline char complement(char base) { return "TGCAN"[base_index(base)]; }
+/// Of A, C, G, T and N in upper case.
 void reverse_complement(std::span<char> bases);
 
 /// NCBI's translation tables 1 and 2.

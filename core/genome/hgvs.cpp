@@ -64,7 +64,7 @@ bool append_nucleotide_name(std::string& out, const Spliced& spliced, const Chan
     named = duplicates ? Range{change.start - count, change.end}
                        : Range{change.start - 1, change.end + 1};
     edit = duplicates ? "dup" : "ins";
-  } else if (change.length() == count && count == 1) {
+  } else if (change.snv_ref != 0) {
     edit = ">";
   } else if (change.length() == count && repeats_at(strand, change.start, change.alt, true)) {
     edit = "inv";
@@ -77,10 +77,17 @@ bool append_nucleotide_name(std::string& out, const Spliced& spliced, const Chan
     out += '_';
     append_position(out, spliced, named.end - 1);
   }
-  if (edit == ">") out += strand.base(change.start);
+  if (edit == ">") out += change.snv_ref;
   out += edit;
   if (edit == ">" || edit.ends_with("ins")) out += change.alt;
   return true;
+}
+
+void append_residue_change(std::string& out, char ref, int64_t position, char alt) {
+  out += "p.";
+  out += residue_name(ref);
+  append_integer(out, position);
+  out += ref == alt ? "=" : residue_name(alt);
 }
 
 /// Writes the name of a change to a protein. Places count residues from 0.
@@ -109,7 +116,7 @@ class ProteinNamer {
       return;
     }
     if (ref == alt) {
-      append_substitution(out_, protein_[place], place + 1, protein_[place]);
+      append_residue_change(out_, protein_[place], place + 1, protein_[place]);
       return;
     }
     for (; !ref.empty() && alt.starts_with(ref.front()); ++place) {
@@ -184,7 +191,7 @@ class ProteinNamer {
           if (place >= std::ssize(protein_)) return;
           if (residue == protein_[place] && residue != '*') continue;
           differs = place;
-          append_substitution(out_, protein_[place], place + 1, residue);
+          append_residue_change(out_, protein_[place], place + 1, residue);
           if (residue == '*') return;
           out_ += protein_[place] == '*' ? "extTer" : "fsTer";
         } else if (residue == '*') {
@@ -205,19 +212,23 @@ class ProteinNamer {
 
 }  // namespace
 
-void append_substitution(std::string& out, char ref, int64_t position, char alt) {
-  out += "p.";
-  out += residue_name(ref);
-  append_integer(out, position);
-  out += ref == alt ? "=" : residue_name(alt);
+bool append_substitution(std::string& out, const Effect& effect) {
+  constexpr Terms plain = term::missense | term::synonymous | term::stop_gained;
+  if ((effect.terms & plain) == 0 || effect.alt_residue == 0 || effect.protein_position == 0) {
+    return false;
+  }
+  append_residue_change(out, effect.ref_residue, effect.protein_position, effect.alt_residue);
+  return true;
 }
 
-void write_hgvs(const Spliced& spliced, Change change, Hgvs& names) {
+void write_hgvs(const Spliced& spliced, Change change, const Effect& effect, Hgvs& names) {
   names.coding.clear();
   names.protein.clear();
   std::string inserted;
   shift_to_three_prime(spliced.strand, change, inserted);
   if (!append_nucleotide_name(names.coding, spliced, change)) return;
+  if (append_substitution(names.protein, effect)) return;
+  if (change.snv_ref != 0 && !is_coding(effect.terms)) return;
   if (!change.overlaps(spliced.coding_extent.start, spliced.coding_extent.end)) return;
   CodonChange codons;
   if (codons.assign(spliced, change)) ProteinNamer(spliced, change, codons, names.protein).write();

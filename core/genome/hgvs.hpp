@@ -7,9 +7,10 @@ namespace varfed {
 
 /// Names a change as VEP does: shifted to the 3' end of any repeat, with three-letter residues.
 /// A change that reaches outside the transcript has no name.
-void write_hgvs(const Spliced& spliced, Change change, Hgvs& names);
+void write_hgvs(const Spliced& spliced, Change change, const Effect& effect, Hgvs& names);
 
-/// Appends such as "p.Arg175His", "p.Arg196Ter" or "p.Pro72=". `position` counts from 1.
-void append_substitution(std::string& out, char ref, int64_t position, char alt);
+/// Appends such as "p.Arg175His", "p.Arg196Ter" or "p.Pro72=" if the effect is of an SNV that
+/// changes no more than one residue.
+bool append_substitution(std::string& out, const Effect& effect);
 
 }  // namespace varfed

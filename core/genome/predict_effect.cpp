@@ -180,7 +180,7 @@ Terms exon_terms(const Spliced& spliced, const Change& change, size_t exon, Codo
   if (!offsets.overlaps(cds.start, cds.end)) return terms;
   effect.cds_position = static_cast<int32_t>(std::max<int64_t>(offsets.start - cds.start, 0) + 1);
   effect.protein_position = (effect.cds_position + 2) / 3;
-  if (change.length() == 1 && change.alt.size() == 1) {
+  if (change.snv_ref != 0) {
     return snv_terms(spliced, offsets.start, change.alt[0], effect);
   }
   return terms | indel_terms(spliced, change, codons, effect);

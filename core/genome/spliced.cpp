@@ -15,6 +15,7 @@ char Strand::base(int64_t position) const {
 
 Change oriented(const Variant& variant, bool reverse, std::string& storage) {
   Change change = {oriented(variant.start, variant.end, reverse), variant.alt};
+  if (variant.is_snv()) change.snv_ref = reverse ? complement(variant.ref[0]) : variant.ref[0];
   if (!reverse || variant.alt.empty()) return change;
   if (variant.alt.size() == 1) {
     change.alt = base_letters.substr(3 - base_index(variant.alt[0]), 1);
@@ -51,7 +52,12 @@ void Spliced::assign(const Transcript& model, const Strand& model_strand, Geneti
 }
 
 size_t Spliced::exon_after(int64_t position) const {
-  return std::ranges::upper_bound(exons, position, {}, &Exon::end) - exons.begin();
+  size_t& index = last_exon_;
+  if (index >= exons.size() || exons[index].end <= position ||
+      (index > 0 && exons[index - 1].end > position)) {
+    index = std::ranges::upper_bound(exons, position, {}, &Exon::end) - exons.begin();
+  }
+  return index;
 }
 
 std::optional<int64_t> Spliced::offset_of(int64_t position) const {
@@ -86,6 +92,7 @@ const std::string& Spliced::protein() const {
   if (!protein_.empty()) return protein_;
   const std::string_view codons = std::string_view(mrna()).substr(cds.start, cds.length());
   translate(codons, code, protein_);
+  has_gap_ = protein_.find('X', 1) != std::string::npos;  // the first codon may be incomplete
   // A TGA that an annotated protein reads through is selenocysteine.
   for (size_t stop = protein_.find('*'); stop != std::string::npos && stop + 1 < protein_.size();
        stop = protein_.find('*', stop + 1)) {

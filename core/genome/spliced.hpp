@@ -42,6 +42,7 @@ struct Strand {
 /// A variant as a strand reads it.
 struct Change : Range {
   std::string_view alt;
+  char snv_ref = 0;  ///< the base that an SNV replaces; 0 for any other change
 };
 
 /// `storage` holds the result's bases.
@@ -69,6 +70,8 @@ class Spliced {
   const std::string& mrna() const;
   /// With its stop.
   const std::string& protein() const;
+  /// False if the pack lacks some of the coding sequence.
+  bool protein_is_known() const { return !protein().empty() && !has_gap_; }
 
   const Transcript* transcript = nullptr;
   Strand strand;
@@ -79,6 +82,8 @@ class Spliced {
   Range cds;  ///< offsets, from the first base of a codon; an incomplete first one is padded
 
  private:
+  mutable size_t last_exon_ = 0;  ///< the last answer of exon_after, which is usually the next
+  mutable bool has_gap_ = false;
   mutable std::string mrna_;
   mutable std::string protein_;
 };

@@ -78,6 +78,17 @@ TEST_F(ModelGroups, NoticeANewUpstreamStartAndARepeat) {
   EXPECT_EQ(of(start_codon + 6, 1, "")["repeat_length"], log_scale(5));
 }
 
+TEST(MissingSequence, IsNeverMadeUp) {
+  TinyPack cut = files();
+  cut.fasta[cut.fasta.find("CCCAGCTAA")] = 'N';
+  const Pack pack = tiny_pack(cut);
+  Featurizer featurizer(&pack, {});
+  const Record missense = change(start_codon + 4, 1, "T");
+  EXPECT_TRUE(features_of(featurizer, missense, {"protein"}).empty());
+  EXPECT_FALSE(features_of(featurizer, missense, {"context"}).empty());
+  EXPECT_TRUE(features_of(featurizer, change(exon3 - 1, 1, "T"), {"context"}).empty());
+}
+
 TEST(Decay, IsEscapedNearTheStartAndAfterTheLastJunction) {
   std::string codons;
   for (int count = 0; count < 99; ++count) codons += "CAA";
