@@ -25,11 +25,8 @@ json take(json& object, const char* key, json fallback) {
 
 /// The federated paper's schedule, and the strategy that it found best. Given settings win.
 json with_paper_settings(const std::string& learner, const json& given) {
-  json settings = {{"rounds", 200},
-                   {"local_epochs", 10},
-                   {"strategy", "fedprox"},
-                   {"weight_decay", 1e-4},
-                   {"decay", false}};
+  json settings = {{"rounds", 200},        {"local_epochs", 10}, {"strategy", "fedprox"},
+                   {"weight_decay", 1e-4}, {"decay", false},     {"batch_size", 32}};
   if (learner == "mlp") settings["hidden"] = 9;
   // So many epochs overfit at the usual rates.
   settings["learning_rate"] = learner == "mlp" ? 1e-4 : 0.05;

@@ -198,9 +198,14 @@ test("federated networks match pooled ones on the panel's eight real sites", rea
       train: { ...panel, where: "split=train", site_column: "site" },
       test: { ...panel, where: "split=test_other_sites" },
     },
-    parts: ["mlp", "neural-forest"].map((learner) => ({
-      ...{ kind: "sites", data: "train", tests: "test", seeds: 1 },
-      ...{ learning: { learner }, alone: { rounds: 40 } },
+    // Pooled and alone, the settings are those of `varfed train`.
+    parts: Object.entries({ mlp: 0.01, "neural-forest": 0.3 }).map(([learner, learning_rate]) => ({
+      kind: "sites",
+      data: "train",
+      tests: "test",
+      seeds: 1,
+      learning: { learner },
+      alone: { batch_size: 32, rounds: 40, learning_rate },
     })),
   };
   varfed([

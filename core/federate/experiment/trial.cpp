@@ -66,6 +66,7 @@ Method pooled_method(Spec& part) {
   }
   if (federated.learner == "mlp" || federated.learner == "neural-forest")
     inherited["strategy"] = "fedavg";
+  if (settings.has("batch_size")) inherited.erase("batches");
   if (settings.has("optimiser")) inherited.erase("momentum");
   settings.inherit({std::move(inherited), ""});
   return {.recipe = {federated.learner,

@@ -100,7 +100,9 @@ void descend(Network& network, const Examples& examples, const DescentSettings& 
   std::vector<uint32_t> order(examples.labels.size());
   std::iota(order.begin(), order.end(), 0);
   // Even batches, because a last one of a row or two would take a full step on little evidence.
-  const uint64_t batches = (order.size() + settings.batch_size - 1) / settings.batch_size;
+  const uint64_t batches = settings.batch_size == 0
+                               ? std::min(settings.batches, (order.size() + 1) / 2)
+                               : (order.size() + settings.batch_size - 1) / settings.batch_size;
   for (size_t epoch = 0; epoch < settings.epochs; ++epoch) {
     random.shuffle(order);
     for (uint64_t index = 0; index < batches; ++index) {

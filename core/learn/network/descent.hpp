@@ -26,6 +26,7 @@ struct DescentSettings {
   float momentum = 0;  ///< SGD's; Adam has its usual 0.9 and 0.999
   float weight_decay = 0;
   float proximal = 0;  ///< adds μ/2 × the squared distance from the shared starting point
+  size_t batches = 0;  ///< in each epoch, where batch_size is 0
 };
 
 /// Minibatch descent from `parameters`, by PyTorch's rules for both optimisers.
