@@ -71,7 +71,10 @@ std::vector<CautiousPoint> cautious_curve(const Ranking& ranking) {
 std::optional<CautiousPoint> cautious_threshold(std::span<const CautiousPoint> curve,
                                                 double accuracy) {
   for (const CautiousPoint& point : curve) {
-    if (point.confusion.balanced_accuracy() >= accuracy) return point;
+    const Confusion& sure = point.confusion;
+    const double rarer = std::min(sure.true_positives + sure.false_negatives,
+                                  sure.true_negatives + sure.false_positives);
+    if (rarer >= 20 && sure.balanced_accuracy() >= accuracy) return point;
   }
   return std::nullopt;
 }

@@ -30,7 +30,8 @@ struct CautiousPoint {
 /// Thresholds from 0.5 to 0.99 in steps of 0.01, then to 0.999 in steps of 0.001.
 std::vector<CautiousPoint> cautious_curve(const Ranking& ranking);
 
-/// The point of widest coverage whose balanced accuracy is at least `accuracy`.
+/// The point of widest coverage whose balanced accuracy is at least `accuracy`, over 20 or more
+/// rows of each label.
 std::optional<CautiousPoint> cautious_threshold(std::span<const CautiousPoint> curve,
                                                 double accuracy);
 

@@ -75,7 +75,9 @@ std::vector<std::string> label_leaks(const Dataset& data) {
   size_t feature = 0;
   for (const FeatureGroup& group : data.schema.groups) {
     for (size_t index = 0; index < group.columns.size(); ++index, ++feature) {
-      if (may_come_from_table(group)) features_of[column_behind(group, index)].push_back(feature);
+      if (!may_come_from_table(group)) continue;
+      const std::vector<std::string_view> columns = columns_behind(group, index);
+      if (columns.size() == 1) features_of[columns[0]].push_back(feature);
     }
   }
   std::vector<std::string> leaks;

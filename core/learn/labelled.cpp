@@ -81,12 +81,10 @@ void Reading::bind(Target& target, Records& records) {
     if (!target.from_table[index]) computed.groups.push_back(group);
     for (size_t feature = 0; target.from_table[index] && feature < group.columns.size();
          ++feature) {
-      const TableColumn* column = columns_.want(records, column_behind(group, feature));
-      if (column == nullptr) {
-        throw Error("{} has no column called {}, which the model needs", records.file_name(),
-                    quote(column_behind(group, feature)));
+      for (const std::string_view name : columns_behind(group, feature)) {
+        const TableColumn& column = columns_.need(records, name);
+        if (group.source != table_source) target.tracks_from_table.push_back(&column);
       }
-      if (group.source != table_source) target.tracks_from_table.push_back(column);
     }
   }
   target.plan = featurizer_ ? featurizer_->plan(computed) : Plan{};

@@ -33,8 +33,9 @@ bool may_come_from_table(const FeatureGroup& group) {
   return group.source == table_source || group.name == track_group(group.source).name;
 }
 
-std::string_view column_behind(const FeatureGroup& group, size_t index) {
-  return group.source == table_source ? column_behind(group.columns[index].name) : group.source;
+std::vector<std::string_view> columns_behind(const FeatureGroup& group, size_t index) {
+  if (group.source != table_source) return {group.source};
+  return columns_behind(group.columns[index].name);
 }
 
 TableColumns::Entry& TableColumns::entry_for(const Records& records, size_t place) {
@@ -88,7 +89,10 @@ void TableColumns::choose(const Records& records, const RowReader& reader) {
     }
     entry_for(records, place).group = group;
   }
-  if (records.header() != nullptr || !options_.schemas.empty()) return;
+  if (records.header() == nullptr && options_.schemas.empty()) check_patterns(records);
+}
+
+void TableColumns::check_patterns(const Records& records) const {
   for (const std::string& pattern : options_.ignore) {
     const auto names_group = [&](const std::string& name) {
       return fits(group_for(name), pattern);
@@ -111,45 +115,74 @@ void TableColumns::open(Records& records, const RowReader& reader) {
   if (!std::exchange(chosen_, true)) choose(records, reader);
 }
 
-const TableColumn* TableColumns::want(Records& records, std::string_view name) {
+const TableColumn& TableColumns::need(Records& records, std::string_view name) {
   const std::optional<size_t> place = records.find({name});
-  return place ? &entry_for(records, *place).cells : nullptr;
+  if (!place)
+    throw Error("{} has no column called {}, which the model needs", records.file_name(),
+                quote(name));
+  return entry_for(records, *place).cells;
 }
 
 void TableColumns::read(uint32_t row, const Records& records) {
   for (Entry& entry : entries_) entry.cells.add(row, records, entry.place);
 }
 
+const TableColumns::Entry& TableColumns::entry_called(std::string_view name) const {
+  const auto exact =
+      std::ranges::find_if(entries_, [&](auto& entry) { return entry.cells.name() == name; });
+  if (exact != entries_.end()) return *exact;
+  return *std::ranges::find_if(entries_,
+                               [&](auto& entry) { return same_name(entry.cells.name(), name); });
+}
+
+/// That of its columns if they share one, or else its own; empty if the options leave it out.
+std::string TableColumns::group_of(const Combination& combination) const {
+  const std::vector<std::string_view> columns = columns_behind(combination.features[0].name);
+  const std::string& first = entry_called(columns[0]).group;
+  if (std::ranges::all_of(columns, [&](auto name) { return entry_called(name).group == first; }))
+    return first;
+  const bool wanted = options_.groups.empty() && !fits_any(combination.name, options_.ignore);
+  return wanted ? combination.name : "";
+}
+
 std::vector<FeatureGroup> TableColumns::groups(std::span<const uint32_t> rows, bool beside_pack,
                                                std::vector<std::string>& notes) const {
   std::vector<FeatureGroup> result;
+  const auto add = [&](const std::string& name, const std::vector<Column>& features) {
+    auto group = std::ranges::find(result, name, &FeatureGroup::name);
+    if (group == result.end()) group = result.insert(group, {name, std::string(table_source)});
+    group->columns.insert(group->columns.end(), features.begin(), features.end());
+  };
+  std::vector<std::string> combinable;
   for (const Entry& entry : entries_) {
     if (entry.group.empty()) continue;
     const std::string& name = entry.cells.name();
-    const std::vector<Column> columns = entry.cells.features(rows, notes);
-    if (columns.empty()) continue;
-    if (beside_pack && entry.group == name && columns[0].name == name) {
+    const std::vector<Column> features = entry.cells.features(rows, notes);
+    if (features.empty()) continue;
+    const bool is_number = features[0].name == name;
+    if (beside_pack && is_number && entry.group == name) {
       result.push_back(track_group(name));
       continue;
     }
-    auto group = std::ranges::find(result, entry.group, &FeatureGroup::name);
-    if (group == result.end()) {
-      group = result.insert(group, {.name = entry.group, .source = std::string(table_source)});
-    }
-    group->columns.insert(group->columns.end(), columns.begin(), columns.end());
+    add(entry.group, features);
+    if (is_number || entry.cells.holds_residues()) combinable.push_back(name);
+  }
+  for (const Combination& combination : combinations_among(combinable)) {
+    if (const std::string group = group_of(combination); !group.empty())
+      add(group, combination.features);
   }
   return result;
 }
 
 std::vector<float> TableColumns::values(const FeatureGroup& group, size_t index,
                                         std::span<const uint32_t> rows) const {
-  const std::string_view name = column_behind(group, index);
-  auto entry = std::ranges::find_if(entries_, [&](auto& e) { return e.cells.name() == name; });
-  if (entry == entries_.end()) {
-    entry =
-        std::ranges::find_if(entries_, [&](auto& e) { return same_name(e.cells.name(), name); });
-  }
-  return entry->cells.values(group.source == table_source ? group.columns[index].name : name, rows);
+  std::vector<const TableColumn*> columns;
+  for (const std::string_view name : columns_behind(group, index))
+    columns.push_back(&entry_called(name).cells);
+  const std::string& feature =
+      group.source == table_source ? group.columns[index].name : group.source;
+  return columns.size() == 1 ? columns[0]->values(feature, rows)
+                             : combined_values(feature, columns, rows);
 }
 
 std::vector<ComparedColumn> TableColumns::compared(size_t input_rows) const {

@@ -2,9 +2,9 @@
 
 #include <deque>
 
+#include "learn/combined_features.hpp"
 #include "learn/labelled.hpp"
 #include "learn/row_reader.hpp"
-#include "learn/table_features.hpp"
 
 namespace varfed {
 
@@ -15,8 +15,8 @@ class TableColumns {
 
   /// The first file decides which columns there are, and later ones must have them too.
   void open(Records& records, const RowReader& reader);
-  /// Keeps a column that a given schema needs; null if the file lacks it.
-  const TableColumn* want(Records& records, std::string_view name);
+  /// Keeps a column that a given schema needs. Throws if the file lacks it.
+  const TableColumn& need(Records& records, std::string_view name);
   void read(uint32_t row, const Records& records);
 
   /// The groups that the chosen columns give on these rows. Beside a pack, a column of numbers
@@ -37,7 +37,10 @@ class TableColumns {
   };
 
   Entry& entry_for(const Records& records, size_t place);
+  void check_patterns(const Records& records) const;
   void choose(const Records& records, const RowReader& reader);
+  const Entry& entry_called(std::string_view name) const;
+  std::string group_of(const Combination& combination) const;
   std::string group_for(const std::string& column) const;
 
   const LabelledOptions& options_;
@@ -48,7 +51,7 @@ class TableColumns {
 /// Whether a group is a table's own, or a track's value at the site, which a column can stand for.
 bool may_come_from_table(const FeatureGroup& group);
 
-/// The column from which feature `index` of a group comes.
-std::string_view column_behind(const FeatureGroup& group, size_t index);
+/// The columns from which feature `index` of a group comes.
+std::vector<std::string_view> columns_behind(const FeatureGroup& group, size_t index);
 
 }  // namespace varfed

@@ -43,9 +43,10 @@ float derive(std::string_view how, std::string_view cell) {
   const std::string_view verb = take_until(how, ' ');
   if (verb == "is") return equal_ignoring_case(cell, how) ? 1 : 0;
   if (verb == "has") return (parse_terms(cell) & parse_terms(how)) != 0 ? 1 : 0;
+  const size_t residue = residue_in(cell);
+  if (verb == "residue") return residue < residue_count ? static_cast<float>(residue) : missing;
   for (const auto& [name, property] : residue_properties) {
-    if (verb == name)
-      return residue_in(cell) < residue_count ? residues[residue_in(cell)].*property : missing;
+    if (verb == name) return residue < residue_count ? residues[residue].*property : missing;
   }
   const auto fraction = parse_fraction(cell);
   if (!fraction) return missing;
@@ -55,10 +56,6 @@ float derive(std::string_view how, std::string_view cell) {
 }
 
 }  // namespace
-
-std::string_view column_behind(std::string_view feature) {
-  return feature.substr(0, feature.find(joint));
-}
 
 bool is_never_a_feature(std::string_view column) {
   static const std::vector<std::string> patterns = {"peer_*",
@@ -122,6 +119,11 @@ bool TableColumn::is_missing_at(size_t row) const {
   return std::isnan(numbers_[row]) && words_[row] == 0;
 }
 
+bool TableColumn::holds_residues() const {
+  const auto is_residue = [](std::string_view cell) { return residue_in(cell) < residue_count; };
+  return std::ranges::count_if(spellings_, is_residue) >= 15;
+}
+
 void TableColumn::require_numbers() const {
   if (text_cells_ == 0) return;
   throw Error("{}, where a number is expected; correct it, write NA, or ignore the column",
@@ -130,6 +132,12 @@ void TableColumn::require_numbers() const {
 
 std::vector<Column> TableColumn::features(std::span<const uint32_t> rows,
                                           std::vector<std::string>& notes) const {
+  if (name_.find(joint) != std::string::npos || name_.ends_with(':') ||
+      std::ranges::any_of(name_, [](unsigned char c) { return c < ' '; })) {
+    throw Error(
+        "column {} cannot be a feature: take the colons or control characters out of its name",
+        quote(name_));
+  }
   if (text_cells_ > number_cells_) return text_features(rows, notes);
   require_numbers();
   const auto differs = [&](uint32_t row) {
@@ -167,13 +175,13 @@ std::vector<Column> TableColumn::text_features(std::span<const uint32_t> rows,
     return {};
   }
   std::vector<Column> columns;
-  const auto is_residue = [](std::string_view cell) { return residue_in(cell) < residue_count; };
-  if (std::ranges::count_if(spellings_, is_residue) >= 15 && levels.size() > 1) {
+  if (holds_residues() && levels.size() > 1) {
     for (const auto& [name, property] : residue_properties) columns.push_back({named(name)});
   }
   for (const auto& [how, count] : levels) {
     const bool printable = std::ranges::none_of(how, [](unsigned char c) { return c < ' '; });
-    if (count >= least_rows_of_a_level && count < rows.size() && printable) {
+    const bool nameable = printable && how.find(joint) == std::string::npos && !how.ends_with(':');
+    if (count >= least_rows_of_a_level && count < rows.size() && nameable) {
       columns.push_back({named(how), 0, 1});
     }
   }

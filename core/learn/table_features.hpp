@@ -20,9 +20,6 @@ namespace varfed {
 /// The `source` of groups that only a table can supply.
 inline constexpr std::string_view table_source = "table column";
 
-/// The table's column from which a feature is made.
-std::string_view column_behind(std::string_view feature);
-
 /// Coordinates, labels, sites, patients, splits and other tools' scores.
 bool is_never_a_feature(std::string_view column);
 
@@ -34,6 +31,8 @@ class TableColumn {
   const std::string& name() const { return name_; }
   void add(size_t row, const Records& records, size_t column);
   bool is_missing_at(size_t row) const;
+  /// Whether its texts are mostly amino acids' letters.
+  bool holds_residues() const;
 
   /// The features that these rows give; none if they are all alike or hold identifiers, which
   /// `notes` is then told. Throws if a few cells hold text among numbers.

@@ -1,5 +1,6 @@
 #include "learn/labelled.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "genome/consequence.hpp"
@@ -134,6 +135,28 @@ TEST(FeatureTables, TextIsEncodedByNameSoThatAnotherTableReadsTheSame) {
   EXPECT_TRUE(std::isnan(values[8]) && std::isnan(values[11]));
   EXPECT_TRUE(
       fails_with([&] { read("label,exon\n1,1/2\n", as_trained); }, "which the model needs"));
+}
+
+TEST(FeatureTables, RelatedColumnsAreCombined) {
+  std::string table = "label,aa_ref,aa_alt,CDSpos,relCDSpos,verPhyloP,GerpS\n";
+  const std::string_view letters = "WRNDCQEGHILKMFPSTAYV";
+  for (size_t row = 0; row < 19; ++row) {
+    table += text("{},{},{},{},{},{},{}\n", row % 2, letters[row], letters[row + 1], 30 + row,
+                  0.25 * double(1 + row % 4), 1.5 + double(row), row + 2);
+  }
+  const Dataset data = read(table).datasets.at(0);
+  const Texts names = features_of(data);
+  const auto first_row = [&](std::string_view feature) {
+    return data.values.at(std::ranges::find(names, feature) - names.begin());
+  };
+  EXPECT_EQ(first_row("aa_alt::blosum62::aa_ref"), -3);  // Trp to Arg
+  EXPECT_FLOAT_EQ(first_row("aa_alt::hydropathy change::aa_ref"), -4.5F + 0.9F);
+  EXPECT_EQ(first_row("CDSpos::over::relCDSpos"), 120);
+  EXPECT_EQ(first_row("verPhyloP::plus::GerpS"), 3.5);
+  EXPECT_EQ(read(table, {.schemas = {{data.variant_class, data.schema}}}).datasets[0].values,
+            data.values);
+  EXPECT_EQ(features_of(read(table, {.ignore = {"aa_*", "rel*", "GerpS"}}).datasets[0]),
+            (Texts{"CDSpos", "verPhyloP"}));
 }
 
 TEST(FeatureTables, StrayTextAmongNumbersIsLocated) {
