@@ -6,10 +6,17 @@
 #include <numeric>
 
 #include "learn/network/eigen_views.hpp"
+#include "learn/network/kernels.hpp"
 #include "learn/network/scaling.hpp"
 
 namespace varfed {
 namespace {
+
+void prefetch(std::span<const float> row) {
+  constexpr size_t cache_line = 64 / sizeof(float);
+  for (size_t at = 0; at < row.size(); at += cache_line) __builtin_prefetch(&row[at], 0, 2);
+  __builtin_prefetch(&row.back(), 0, 2);
+}
 
 /// Works out the gradient of some rows' mean loss, in memory that it keeps.
 class Batch {
@@ -17,7 +24,9 @@ class Batch {
   Batch(Network& network, const Examples& examples)
       : network_(network), examples_(examples), gradient_(network.size()) {}
 
-  std::span<float> gradient(std::span<const uint32_t> rows, std::span<const float> parameters) {
+  /// Shuffled rows lie far apart, so it starts to fetch those that come `next`.
+  std::span<float> gradient(std::span<const uint32_t> rows, std::span<const float> parameters,
+                            std::span<const uint32_t> next = {}) {
     const size_t width = examples_.inputs.width;
     inputs_.resize(rows.size() * width);
     for (std::vector<float>* each : {&labels_, &weights_, &scores_}) each->resize(rows.size());
@@ -26,6 +35,7 @@ class Batch {
                                 examples_.pathogenic_weight * share};
     for (size_t at = 0; at < rows.size(); ++at) {
       std::ranges::copy(examples_.inputs.row(rows[at]), &inputs_[at * width]);
+      if (at < next.size()) prefetch(examples_.inputs.row(next[at]));
       labels_[at] = examples_.labels[rows[at]];
       weights_[at] = weights[examples_.labels[rows[at]]];
     }
@@ -44,15 +54,6 @@ class Batch {
   std::vector<float> gradient_;
 };
 
-void prefetch(MatrixView inputs, std::span<const uint32_t> rows) {
-  constexpr size_t cache_line = 64 / sizeof(float);
-  for (const uint32_t row : rows) {
-    for (size_t at = 0; at < inputs.width; at += cache_line)
-      __builtin_prefetch(&inputs.row(row)[at]);
-    __builtin_prefetch(&inputs.row(row).back());
-  }
-}
-
 class Stepper {
  public:
   Stepper(const DescentSettings& settings, std::span<const float> shared_start, size_t size)
@@ -62,15 +63,17 @@ class Stepper {
         square_(Row::Zero(size)) {}
 
   void step(Eigen::Map<Row> parameters, Eigen::Map<Row> gradient) {
-    if (settings_.proximal > 0) {
-      gradient.head(start_.size()) +=
-          settings_.proximal * (parameters.head(start_.size()) - start_);
-    }
+    const Eigen::Index shared = start_.size();
     if (settings_.optimiser == Optimiser::sgd) {
-      mean_ = settings_.momentum * mean_ + (gradient + settings_.weight_decay * parameters);
-      parameters -= settings_.learning_rate * mean_;
+      MomentumRule rule{settings_.learning_rate, settings_.momentum, settings_.weight_decay,
+                        settings_.proximal};
+      momentum_step(rule, shared, gradient.data(), start_.data(), mean_.data(), parameters.data());
+      rule.proximal = 0;  // for the parameters that stay at this site
+      momentum_step(rule, parameters.size() - shared, gradient.data() + shared, start_.data(),
+                    mean_.data() + shared, parameters.data() + shared);
       return;
     }
+    gradient.head(shared) += settings_.proximal * (parameters.head(shared) - start_);
     gradient += settings_.weight_decay * parameters;
     mean_ = 0.9F * mean_ + 0.1F * gradient;
     square_ = 0.999F * square_ + 0.001F * gradient.square();
@@ -108,10 +111,8 @@ void descend(Network& network, const Examples& examples, const DescentSettings& 
     for (uint64_t index = 0; index < batches; ++index) {
       const std::span rows(order.data() + index * order.size() / batches,
                            order.data() + (index + 1) * order.size() / batches);
-      // Shuffled rows are far apart, so the next batch is fetched while this one is worked on.
-      const std::span later(rows.data() + rows.size(), order.data() + order.size());
-      prefetch(examples.inputs, later.first(std::min(later.size(), rows.size())));
-      stepper.step(row_of(parameters), row_of(batch.gradient(rows, parameters)));
+      const std::span next(rows.data() + rows.size(), order.data() + order.size());
+      stepper.step(row_of(parameters), row_of(batch.gradient(rows, parameters, next)));
     }
   }
 }

@@ -66,6 +66,16 @@ FOR_EACH_PROCESSOR void sigmoid_here(float* values, size_t count) {
   }
 }
 
+FOR_EACH_PROCESSOR void step_here(MomentumRule rule, size_t count, const float* gradient,
+                                  const float* anchor, float* velocity, float* parameters) {
+  for (size_t at = 0; at < count; ++at) {
+    const float value = parameters[at];
+    const float pull = rule.weight_decay * value + rule.proximal * (value - anchor[at]);
+    velocity[at] = rule.momentum * velocity[at] + (gradient[at] + pull);
+    parameters[at] = value - rule.learning_rate * velocity[at];
+  }
+}
+
 }  // namespace
 
 void multiply(const Strided& left, const float* right, size_t width, float* product) {
@@ -73,5 +83,10 @@ void multiply(const Strided& left, const float* right, size_t width, float* prod
 }
 
 void apply_sigmoid(std::span<float> values) { sigmoid_here(values.data(), values.size()); }
+
+void momentum_step(const MomentumRule& rule, size_t count, const float* gradient,
+                   const float* anchor, float* velocity, float* parameters) {
+  step_here(rule, count, gradient, anchor, velocity, parameters);
+}
 
 }  // namespace varfed

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-// The two loops in which a network spends its time. Eigen fixes its instruction set when it is
+// The loops in which a network spends its time. Eigen fixes its instruction set when it is
 // compiled; these pick AVX2 or AVX-512 at run time. Each lane does plain IEEE operations in a fixed
 // order, so every platform gets the same bits and prediction can use them too.
 namespace varfed {
@@ -26,5 +26,16 @@ void multiply(const Strided& left, const float* right, size_t width, float* prod
 
 /// Replaces each x with 1 / (1 + exp(-x)), to within a few units in the last place.
 void apply_sigmoid(std::span<float> values);
+
+struct MomentumRule {
+  float learning_rate;
+  float momentum;
+  float weight_decay;
+  float proximal;  ///< the pull towards `anchor`
+};
+
+/// One step of SGD with momentum, for `count` parameters.
+void momentum_step(const MomentumRule& rule, size_t count, const float* gradient,
+                   const float* anchor, float* velocity, float* parameters);
 
 }  // namespace varfed

@@ -7,6 +7,12 @@
 namespace varfed {
 namespace {
 
+using Lanes = Eigen::Array<float, 1, product_lanes>;
+
+Eigen::Map<Lanes> lanes_of(const UnitValues& outputs, size_t row, size_t first) {
+  return Eigen::Map<Lanes>(outputs.values + row * outputs.stride + first);
+}
+
 /// Its parameters are a weight for each hidden unit, then the output's bias.
 class MlpHead : public Head {
  public:
@@ -37,26 +43,41 @@ class MlpHead : public Head {
 
   void differentiate(UnitValues outputs, std::span<const float> parameters, const Targets& targets,
                      std::span<float> gradient) override {
-    GridView hidden = grid_of(outputs);
-    const auto weights = row_of(parameters.first(hidden_));
+    // Padded as the outputs are, so that every operation below is on whole vectors.
+    weights_.setZero(outputs.stride);
+    weights_.head(hidden_) = row_of(parameters.first(hidden_));
+    by_weight_.resize(outputs.stride);
     auto scores = row_of(targets.scores);
-    hidden = hidden.max(0.0F);
-    scores = (hidden.rowwise() * weights).rowwise().sum().transpose() + parameters[hidden_];
+    scores.setConstant(parameters[hidden_]);
+    for (size_t first = 0; first < outputs.stride; first += product_lanes) {
+      const Lanes weights = weights_.segment<product_lanes>(first);
+      for (size_t row = 0; row < outputs.rows; ++row) {
+        scores[row] += (lanes_of(outputs, row, first).max(0.0F) * weights).sum();
+      }
+    }
     apply_sigmoid(targets.scores);
 
     errors_ = (scores - row_of(targets.labels)) * row_of(targets.weights);
-    gradient[hidden_] = errors_.sum();
-    auto by_weight = row_of(gradient.first(hidden_));
-    by_weight.setZero();
-    for (Eigen::Index row = 0; row < hidden.rows(); ++row) {
-      by_weight += errors_[row] * hidden.row(row);
-      // 1 for an active unit and 0 for the others, without a branch to mispredict.
-      hidden.row(row) = (hidden.row(row) * 1e30F).min(1.0F) * weights * errors_[row];
+    for (size_t first = 0; first < outputs.stride; first += product_lanes) {
+      const Lanes weights = weights_.segment<product_lanes>(first);
+      Lanes sum = Lanes::Zero();
+      for (size_t row = 0; row < outputs.rows; ++row) {
+        const float error = errors_[row];
+        const Lanes hidden = lanes_of(outputs, row, first).max(0.0F);
+        sum += error * hidden;
+        // 1 for an active unit and 0 for the others, without a branch to mispredict.
+        lanes_of(outputs, row, first) = (hidden * 1e30F).min(1.0F) * weights * error;
+      }
+      by_weight_.segment<product_lanes>(first) = sum;
     }
+    row_of(gradient.first(hidden_)) = by_weight_.head(hidden_);
+    gradient[hidden_] = errors_.sum();
   }
 
  private:
   size_t hidden_;
+  Row weights_;
+  Row by_weight_;
   Row errors_;
 };
 

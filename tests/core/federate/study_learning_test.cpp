@@ -49,6 +49,17 @@ double auc_of(const Member& member) {
   return roc_auc(scores_of(member, test), test.labels);
 }
 
+/// Of new generated rows with this label.
+double share_called(const Member& member, uint8_t label, Call call) {
+  const Dataset all = coding(2000, 99);
+  const std::vector<float> scores =
+      scores_of(member, rows_where(all, [&](uint32_t row) { return all.labels[row] == label; }));
+  const double called = std::ranges::count(scores, call, [&](float score) {
+    return member.calibration.verdict(score, Stratum::other, "1").call;
+  });
+  return called / scores.size();
+}
+
 /// A stand-in for the bundled models, which reads only the first `groups` feature groups.
 std::shared_ptr<Model> reference_model(size_t rows, size_t groups) {
   std::vector<std::string> names = {"smooth", "counts", "patchy"};
@@ -111,10 +122,12 @@ TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
     const Member member = members[0]->model().members.at(0);
     EXPECT_GT(auc_of(member), 0.86);
     EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(member), 0.035);
-    EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::other, "1").call, Call::damaging);
-    EXPECT_EQ(member.calibration.verdict(0.03F, Stratum::other, "1").call, Call::tolerated);
-    EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::utr, "1").call, Call::uncertain);
-    EXPECT_EQ(member.calibration.verdict(0.97F, Stratum::other, "X").call,
+    EXPECT_GT(share_called(member, 1, Call::damaging), 0.25);
+    EXPECT_LT(share_called(member, 0, Call::damaging), 0.06);
+    EXPECT_GT(share_called(member, 0, Call::tolerated), 0.4);
+    EXPECT_LT(share_called(member, 1, Call::tolerated), 0.13);
+    EXPECT_EQ(member.calibration.verdict(1, Stratum::utr, "1").call, Call::uncertain);
+    EXPECT_EQ(member.calibration.verdict(1, Stratum::other, "X").call,
               noised ? Call::uncertain : Call::damaging);
     EXPECT_GT(members[0]->curve().back().auc, 0.85);
   }

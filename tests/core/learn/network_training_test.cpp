@@ -164,12 +164,37 @@ uint64_t fingerprint(const Recipe& recipe, SumKind sums) {
   return hash_text(as_text(out.bytes()));
 }
 
-// This runs natively and as wasm. It also pins version 1 of the stored networks.
+// This runs natively and as wasm.
 TEST(Networks, TheSameSumsGiveTheSameBitsOnEveryPlatform) {
   const std::string settings = R"("rounds": 5, "strategy": "fedyogi"})";
-  EXPECT_EQ(fingerprint({"mlp", R"({"batch_norm": true, )" + settings}, SumKind::secure), 0U);
-  EXPECT_EQ(fingerprint({"mlp", "{" + settings}, SumKind::noised), 0U);
-  EXPECT_EQ(fingerprint({"neural-forest", "{" + settings}, SumKind::secure), 0U);
+  EXPECT_EQ(fingerprint({"mlp", R"({"batch_norm": true, )" + settings}, SumKind::secure),
+            17375219937359819278U);
+  EXPECT_EQ(fingerprint({"mlp", "{" + settings}, SumKind::noised), 11812544141150653402U);
+  EXPECT_EQ(fingerprint({"neural-forest", "{" + settings}, SumKind::secure), 14966913095977554033U);
+}
+
+/// Version 1 of a stored network of one unit, which reads 2 × (column 1 − 0.25) and its absence.
+float score_of_stored(std::string_view kind, const std::vector<uint32_t>& shape,
+                      const std::vector<float>& parameters, float value) {
+  ByteWriter out;
+  out.put(uint32_t{1});
+  for (const uint32_t size : shape) out.put(size);
+  for (int list = 0; list < 2; ++list) out.put_array(std::vector<uint32_t>{1});
+  for (const float each : {-1.0F, 1.0F, 0.25F, 2.0F}) out.put_array(std::vector{each});
+  out.put_array(parameters);
+  ByteReader in(out.bytes(), "a fixture");
+  const std::vector<float> row = {9, value};
+  float score = 0;
+  load_classifier(kind, in, 2)->predict({row.data(), 1, 2}, {&score, 1});
+  return score;
+}
+
+TEST(Networks, VersionOneStillLoads) {
+  const auto sigmoid = [](double x) { return 1 / (1 + std::exp(-x)); };
+  EXPECT_NEAR(score_of_stored("mlp", {1}, {3, 4, -1, 0.5, -2}, 0.75), sigmoid(2 * 0.5 - 2), 1e-6);
+  EXPECT_NEAR(score_of_stored("mlp", {1}, {3, 4, -1, 0.5, -2}, NAN), sigmoid(3 * 0.5 - 2), 1e-6);
+  EXPECT_NEAR(score_of_stored("neural-forest", {1, 1}, {3, 4, -1, 0.5, -2}, 0.75),
+              sigmoid(2) * sigmoid(0.5) + sigmoid(-2) * sigmoid(-2), 1e-6);
 }
 
 TEST(Networks, LocalBatchNormalisationStaysOutOfTheModelUntilOneLastSum) {
