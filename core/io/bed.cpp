@@ -31,14 +31,16 @@ void read_table(LineReader& lines, const BedVisitor& visit) {
   const size_t start = table.require({"start", "chromStart"});
   const size_t end = table.require({"end", "chromEnd", "stop"});
   const auto kind = table.find({"type"});
-  auto value = table.find({"value", "signalValue", "score"});
+  const auto named = table.find({"value", "signalValue", "score"});
+  auto value = named;
   if (!value && !kind && table.names().size() == 4 && std::max({contig, start, end}) == 2)
     value = 3;
-  while (table.next()) {
-    if (value && is_missing(table.cell(*value))) continue;
+  for (bool first = true; table.next(); first = false) {
+    // A fourth column that starts with text holds names.
+    if (first && !named && value && !is_missing(table.cell(*value)) && !table.try_number(*value))
+      value.reset();
     visit({table.cell(contig), checked_span(lines, table.integer(start), table.integer(end)),
-           static_cast<float>(value ? table.try_number(*value).value_or(1) : 1),
-           kind ? table.cell(*kind) : ""});
+           static_cast<float>(value ? table.number(*value) : 1), kind ? table.cell(*kind) : ""});
   }
 }
 

@@ -10,7 +10,7 @@ namespace varfed {
 struct BedRecord {
   std::string_view contig;
   Span span;
-  float value = 1;
+  float value = 1;        ///< NaN where a table says that it is missing
   std::string_view kind;  ///< from a table's "type" column
 };
 

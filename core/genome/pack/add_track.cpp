@@ -170,8 +170,8 @@ void add_intervals(PackDraft& draft, const std::string& name, LineReader& lines)
     }
     if (++used > most_intervals)
       lines.fail("the limit is {} intervals; use bigWig", most_intervals);
-    const Interval interval{record.span.start, record.span.end,
-                            std::isfinite(record.value) ? record.value : 1};
+    if (!std::isfinite(record.value)) return;
+    const Interval interval{record.span.start, record.span.end, record.value};
     sets[name][*contig].push_back(interval);
     if (record.kind.empty()) return;
     sets[text("{}.{}", name, to_lower(record.kind))][*contig].push_back(interval);

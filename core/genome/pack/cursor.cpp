@@ -44,11 +44,12 @@ class RunReader {
   void read(const std::vector<Run>& runs, int64_t start, std::span<T> out, T absent,
             const Decode& decode) {
     const int64_t end = start + std::ssize(out);
-    if (last_ >= runs.size() || start < runs[last_].start || start >= runs[last_].end) {
-      last_ = std::ranges::upper_bound(runs, start, {},
-                                       [](const Run& run) -> int64_t { return run.end; }) -
-              runs.begin();
+    if (last_ < runs.size() && start >= runs[last_].start && end <= runs[last_].end) {
+      return decode(runs[last_].offset, static_cast<uint64_t>(start - runs[last_].start), out);
     }
+    last_ = std::ranges::upper_bound(runs, start, {},
+                                     [](const Run& run) -> int64_t { return run.end; }) -
+            runs.begin();
     int64_t done = start;
     for (size_t index = last_; index < runs.size() && runs[index].start < end; ++index) {
       const Run& run = runs[index];
@@ -77,16 +78,16 @@ void decode_bases(PageCache& pages, uint64_t offset, uint64_t first, std::span<c
     return table;
   }();
   for (size_t done = 0; done < out.size();) {
-    for (const uint8_t byte : pages.from(offset + (first + done) / 4)) {
-      size_t place = (first + done) % 4;
-      if (place == 0 && done + 4 <= out.size()) {
-        std::memcpy(&out[done], letters[byte].data(), 4);
-        done += 4;
-      } else {
-        while (place < 4 && done < out.size()) out[done++] = letters[byte][place++];
-      }
-      if (done == out.size()) break;
+    const ByteView page = pages.from(offset + (first + done) / 4);
+    const uint8_t* byte = page.data();
+    size_t place = (first + done) % 4;
+    const size_t end = std::min(out.size(), done + page.size() * 4 - place);
+    if (place != 0) {
+      while (place < 4 && done < end) out[done++] = letters[*byte][place++];
+      ++byte;
     }
+    for (; done + 4 <= end; done += 4) std::memcpy(&out[done], letters[*byte++].data(), 4);
+    for (place = 0; done < end; ++place) out[done++] = letters[*byte][place];
   }
 }
 
