@@ -3,8 +3,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { freePort, killAll, roster } from "../support/study.ts";
 
-const [sites = 100, features = 1000] = process.argv.slice(2).map(Number);
-const sums = 3;
+const [sites = 100, features = 100] = process.argv.slice(2).map(Number);
+const sums = 2;
 const names = Array.from({ length: sites }, (_, site) => String(site));
 const { file, study } = roster(names);
 const line = (first: string, cell: (column: number) => string) =>

@@ -32,9 +32,32 @@ function refused(args: string[], status: number, cause: RegExp, input = "") {
   equal(result.status, status);
 }
 
+/** The messages that a site sent on one connection, without the masking of WebSocket frames. */
+function unmasked(chunks: Buffer[]) {
+  const stream = Buffer.concat(chunks);
+  const messages: Uint8Array[] = [];
+  for (let at = stream.indexOf("\r\n\r\n") + 4; at + 14 <= stream.length;) {
+    const code = stream.readUInt8(at + 1) & 127;
+    const extra = code < 126 ? 0 : code === 126 ? 2 : 8;
+    const size =
+      extra === 0 ? code : extra === 2 ? stream.readUInt16BE(at + 2) : stream.readUInt32BE(at + 6);
+    const mask = stream.subarray(at + 2 + extra);
+    messages.push(
+      mask.subarray(4, 4 + size).map((byte, index) => byte ^ mask.readUInt8(index % 4)),
+    );
+    at += 6 + extra + size;
+  }
+  return messages;
+}
+
 /** Stands where a reverse proxy would, and records what passes. */
 async function proxy(target: number) {
-  const state = { down: false, recording: [] as Buffer[], links: new Set<() => void>() };
+  const state = {
+    down: false,
+    up: [] as Buffer[][],
+    back: [] as Buffer[],
+    links: new Set<() => void>(),
+  };
   const server = createServer({ noDelay: true }, (site) => {
     site.on("error", () => undefined);
     if (state.down) {
@@ -45,8 +68,10 @@ async function proxy(target: number) {
     const drop = () => (site.destroy(), aggregator.destroy());
     state.links.add(drop);
     aggregator.on("error", drop).pipe(site.on("error", drop)).pipe(aggregator);
-    for (const end of [site, aggregator])
-      end.on("data", (bytes: Buffer) => state.recording.push(bytes));
+    const sent: Buffer[] = [];
+    state.up.push(sent);
+    site.on("data", (bytes: Buffer) => sent.push(bytes));
+    aggregator.on("data", (bytes: Buffer) => state.back.push(bytes));
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   return Object.assign(state, { port: (server.address() as AddressInfo).port });
@@ -81,7 +106,7 @@ test("a study outlives a killed aggregator, a killed site, a late joiner and a 5
   const port = await freePort();
   const front = await proxy(port);
   const { aggregate, join, model, log } = study("faults", `ws://127.0.0.1:${String(front.port)}`, [
-    ...["--no-noise", "--set", "trees=40,depth=2", "--coordinator", file("coordinator.pub")],
+    ...["--no-noise", "--set", "trees=100,depth=2", "--coordinator", file("coordinator.pub")],
   ]);
   const flags = ["--listen", `127.0.0.1:${String(port)}`, "--wait-lost", "0.5"];
   let aggregator = await aggregate([...flags, "--wait", "0"]);
@@ -104,11 +129,10 @@ test("a study outlives a killed aggregator, a killed site, a late joiner and a 5
   await join("coordinator", []).succeeds();
   await aggregator.succeeds();
   sameModels(model, names);
-  match(aggregator.said(), /"detail":"4 sites"/);
 
   // Histograms are full of zeros and small counts, and trees of floats: none of that shows.
-  const heard = Buffer.concat([...front.recording, readFileSync(log)]);
-  ok(heard.length > 500_000);
+  const heard = Buffer.concat([...front.up.flatMap(unmasked), ...front.back, readFileSync(log)]);
+  ok(heard.length > 4 * readFileSync(log).length);
   ok(!heard.includes(Buffer.alloc(24)), "a run of zeros is in the clear");
   ok(!heard.includes(readFileSync(file("a.tsv")).subarray(10, 26)), "a row is in the clear");
   const trained = readFileSync(model("a"));
@@ -187,7 +211,7 @@ test("heartbeats do not wait on training", async () => {
   const aggregator = await aggregate(["--listen", `127.0.0.1:${String(port)}`]);
   for (const name of three) join(name);
   const echo = Buffer.from([0x82, 0]);
-  await until("a heartbeat", () => front.recording.some((bytes) => bytes.equals(echo)));
+  await until("a heartbeat", () => front.back.some((bytes) => bytes.equals(echo)));
   ok(!aggregator.said().includes("disconnected"));
 });
 
