@@ -1,10 +1,6 @@
 # One library a folder. Each links only those below it, so a call that points up does not link.
 function(core_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    library_alias(varfed_${name} ${ARGN})
-    return()
-  endif()
   add_library(varfed_${name} STATIC ${sources})
   target_include_directories(varfed_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_compile_definitions(varfed_${name} PUBLIC VARFED_VERSION="${PROJECT_VERSION}")
@@ -22,4 +18,4 @@ core_module(privacy varfed_base)
 core_module(federate varfed_evaluate varfed_privacy)
 library_alias(varfed_core varfed_score varfed_federate)
 
-include(${PROJECT_SOURCE_DIR}/cmake/bundled_models.cmake OPTIONAL)
+include(${PROJECT_SOURCE_DIR}/cmake/bundled_models.cmake)

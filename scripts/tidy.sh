@@ -16,13 +16,13 @@ else
 fi
 
 # Library headers are covered by the environments' names, which are hashes.
-own_files=$(clang++ -MM -MG -nostdinc -nostdinc++ -Icore -Inative -Itests "$file" |
+own_files=$(clang++ --no-default-config -MM -MG -nostdinc -nostdinc++ -Icore -Inative -Itests "$file" |
   grep -oE '(core|native|wasm|tests)/[^ ]+\.[ch]pp')
 key=$({ echo "$VARFED_ENV $VARFED_TOOLS" && cat "$0" .clang-tidy tests/.clang-tidy $own_files; } | sha256sum)
 passed=$VARFED_CACHE/tidy/${key%% *}
 [ -e "$passed" ] && exit 0
 
 "$VARFED_TOOLS/bin/clang-tidy" --quiet "$file" -- "${flags[@]}" \
-  -resource-dir "$(clang++ -print-resource-dir)" 2> >(grep -v 'warnings\? generated' >&2)
+  2> >(grep -v 'warnings\? generated' >&2)
 mkdir -p "${passed%/*}"
 touch "$passed"

@@ -7,6 +7,7 @@ channels:
 dependencies:
   - binaryen=121
   - clang-tools=22.1
+  - clang-22=22.1 # for the built-in headers that clang-tidy reads
   - clang-format=22.1
   - ruff
   - mypy
