@@ -1,7 +1,6 @@
 #include "data_options.hpp"
 
 #include <deque>
-#include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
@@ -86,28 +85,6 @@ std::vector<std::string> DataOptions::inputs() const {
   std::vector<std::string> files = paths;
   if (!pack_path.empty()) files.push_back(pack_path);
   return files;
-}
-
-std::string settings_json(const std::vector<std::string>& assignments) {
-  auto settings = nlohmann::json::object();
-  for (const std::string& assignment : split_lists(assignments)) {
-    std::string_view value = assignment;
-    const std::string key(trim(take_until(value, '=')));
-    value = trim(value);
-    if (key.empty() || value.empty()) {
-      throw UsageError("--set: {} is not of the form KEY=VALUE", quote(assignment));
-    }
-    if (const auto whole = parse_integer(value)) {
-      settings[key] = *whole;
-    } else if (const auto number = parse_number(value)) {
-      settings[key] = *number;
-    } else if (value == "true" || value == "false") {
-      settings[key] = value == "true";
-    } else {
-      settings[key] = value;
-    }
-  }
-  return settings.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 Model open_model(const std::string& path) {

@@ -32,9 +32,6 @@ struct DataOptions {
   std::vector<std::string> inputs() const;
 };
 
-/// The JSON object for the KEY=VALUE items of --set.
-std::string settings_json(const std::vector<std::string>& assignments);
-
 /// A model file, or the bundled models for "" and "bundled", or one of them for "bundled:NAME".
 Model open_model(const std::string& path);
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "data_options.hpp"
 #include "federate/study_learning.hpp"
+#include "learn/assignments.hpp"
 
 namespace varfed {
 

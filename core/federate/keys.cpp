@@ -15,6 +15,7 @@ constexpr std::string_view key_format = "varfed key";
 constexpr std::string_view card_prefix = "varfed-key-1:";
 constexpr size_t card_check_size = 4;
 constexpr size_t longest_name = 80;
+constexpr size_t shortest_passphrase = 8;
 
 // RFC 9106's second recommendation, which a browser tab can afford.
 constexpr int64_t argon_passes = 3;
@@ -88,6 +89,12 @@ void check_name(std::string_view name) {
     const std::optional<char32_t> code = take_character(rest);
     if (!code) throw Error("a name is not in UTF-8");
     if (disguises(*code)) throw Error("a name holds an invisible or control character");
+  }
+}
+
+void check_passphrase(std::string_view passphrase) {
+  if (passphrase.size() < shortest_passphrase) {
+    throw Error("a passphrase needs at least {} characters", shortest_passphrase);
   }
 }
 

@@ -55,8 +55,10 @@ SiteLimits Ledger::limits_for(const Study& study) const {
 
 double Ledger::epsilon() const { return epsilon_for(total_rho(*this), ledger_delta); }
 
-void Ledger::reserve(const Study& study, Time now) {
-  check_limits(study, limits_for(study));
+void Ledger::reserve(const Study& study, Time now, bool leave_for_no_noise) {
+  SiteLimits applied = limits_for(study);
+  applied.allow_no_noise = applied.allow_no_noise || leave_for_no_noise;
+  check_limits(study, applied);
   if (holds(study)) return;
   Reservation reservation{study.hash, study.name, now};
   if (study.budget) {

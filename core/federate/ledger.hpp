@@ -39,8 +39,8 @@ struct Ledger {
   /// Of the noised studies together, at ledger_delta.
   double epsilon() const;
   /// Reserves the study's whole budget, once, or throws if a limit forbids it. Call it at consent,
-  /// and store the ledger before connecting.
-  void reserve(const Study& study, Time now);
+  /// and store the ledger before connecting. `leave_for_no_noise` holds for this study alone.
+  void reserve(const Study& study, Time now, bool leave_for_no_noise = false);
 };
 
 /// JSON.

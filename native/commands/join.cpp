@@ -106,10 +106,7 @@ class Join : public Command {
           "this study adds no noise, so its sums can expose a patient; read `varfed study check`, "
           "and give --allow-no-noise to take part all the same");
     }
-    // That leave is for this study alone.
-    const bool standing_leave = std::exchange(limits.allow_no_noise, true);
-    ledger.reserve(study, time_now());
-    limits.allow_no_noise = standing_leave;
+    ledger.reserve(study, time_now(), allow_no_noise_);
   }
 
   void ask_consent(const Study& study) const {

@@ -14,8 +14,6 @@
 namespace varfed {
 namespace {
 
-constexpr size_t shortest_passphrase = 8;
-
 std::string host_name() {
   std::array<char, 65> name{};
   gethostname(name.data(), name.size() - 1);
@@ -40,9 +38,7 @@ class KeyNew : public Command {
     refuse_existing(public_path);
     const Identity identity = new_identity(trim(name_), system_entropy());
     const std::string passphrase = locked_ ? ask_passphrase(output_, true) : "";
-    if (locked_ && passphrase.size() < shortest_passphrase) {
-      throw Error("a passphrase needs at least {} characters", shortest_passphrase);
-    }
+    if (locked_) check_passphrase(passphrase);
     const std::string card = write_card(identity.card()) + "\n";
     write_file(output_, as_bytes(write_key_file(identity, passphrase, system_entropy())),
                OutputFile::Care::secret);

@@ -8,6 +8,7 @@
 #include "evaluate/model_training.hpp"
 #include "evaluate/report.hpp"
 #include "experiment_runner.hpp"
+#include "learn/assignments.hpp"
 #include "output_file.hpp"
 #include "threads.hpp"
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace varfed {
+
+/// A learner's settings as a JSON object, from lists of KEY=VALUE with commas between.
+std::string settings_json(const std::vector<std::string>& assignments);
+
+}  // namespace varfed
