@@ -37,18 +37,25 @@ export async function startWorker(): Promise<RunningWorker> {
   return { client, stop: () => worker.terminate() };
 }
 
-/** Runs one job in a worker of its own. `signal` cancels it, even in the middle of a call. */
-export async function inWorker<Result>(
-  job: (client: Client) => Promise<Result>,
+/** Runs one job in workers of its own. `signal` cancels it, even in the middle of a call. */
+export async function inWorkers<Result>(
+  count: number,
+  job: (clients: Client[]) => Promise<Result>,
   signal?: AbortSignal,
 ): Promise<Result> {
-  const worker = await startWorker();
+  const starting = Array.from({ length: count }, startWorker);
   try {
-    return await untilAborted(job(worker.client), signal);
+    const workers = await Promise.all(starting);
+    return await untilAborted(job(workers.map(({ client }) => client)), signal);
   } finally {
-    worker.stop();
+    for (const start of await Promise.allSettled(starting)) {
+      if (start.status === "fulfilled") start.value.stop();
+    }
   }
 }
+
+export const inWorker = <Result>(job: (client: Client) => Promise<Result>, signal?: AbortSignal) =>
+  inWorkers(1, ([client]) => job(client as Client), signal);
 
 export function untilAborted<Result>(work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
   return new Promise((resolve, reject) => {

@@ -1,5 +1,5 @@
 import type { Detail, Span } from "../../worker/results.ts";
-import { Plot } from "../ui/index.ts";
+import { Plot, signed, SignedBar } from "../ui/index.ts";
 
 /** The transcript from 5′ to 3′. Introns are drawn short, or its exons would be hairlines. */
 export function GeneFigure({
@@ -92,7 +92,6 @@ export function TrackFigure({ name, values }: Detail["tracks"][number]) {
 export function Contributions({ inLogOdds, baseline, groups }: NonNullable<Detail["explanation"]>) {
   const sorted = groups.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value));
   const largest = Math.abs(sorted[0]?.value ?? 0) || 1;
-  const signed = (value: number) => `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;
   return (
     <>
       <table class="contributions">
@@ -100,12 +99,7 @@ export function Contributions({ inLogOdds, baseline, groups }: NonNullable<Detai
           {sorted.map(({ name, value }) => (
             <tr key={name}>
               <th scope="row">{name.replaceAll("_", " ")}</th>
-              <td class="bar">
-                <span
-                  class={value < 0 ? "lowers" : "raises"}
-                  style={{ width: `${(50 * Math.abs(value)) / largest}%` }}
-                />
-              </td>
+              <SignedBar share={value / largest} />
               <td>{signed(value)}</td>
             </tr>
           ))}

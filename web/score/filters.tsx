@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Query, View } from "../../worker/results.ts";
-import { Field } from "../ui/index.ts";
+import { Field, Select } from "../ui/index.ts";
 import { noFilters, query } from "./session.ts";
 import { consequenceWords } from "./words.tsx";
 
@@ -43,23 +43,18 @@ export function describeFilters(filters: Query): string {
   return parts.filter(Boolean).join("; ") || "all";
 }
 
-function Select<Key extends "consequence" | "call" | "genotypes">(props: {
+function Choice<Key extends "consequence" | "call" | "genotypes">(props: {
   label: string;
   of: Key;
   options: Record<string, string>;
 }) {
   return (
     <Field label={props.label}>
-      <select
+      <Select
         value={query.value[props.of]}
-        onChange={({ currentTarget }) => change({ [props.of]: currentTarget.value })}
-      >
-        {Object.entries(props.options).map(([value, name]) => (
-          <option key={value} value={value}>
-            {name}
-          </option>
-        ))}
-      </select>
+        options={Object.entries(props.options)}
+        onChange={(value) => change({ [props.of]: value })}
+      />
     </Field>
   );
 }
@@ -114,15 +109,15 @@ export function Filters({ view }: { view: View }) {
           onInput={({ currentTarget }) => change({ genes: currentTarget.value })}
         />
       </Field>
-      <Select
+      <Choice
         label="Consequence"
         of="consequence"
         options={Object.assign({ "": "" }, consequences, { "": "Any" })}
       />
-      <Select label="Call" of="call" options={calls} />
+      <Choice label="Call" of="call" options={calls} />
       <Share label="Score at least" of="leastScore" example="0 to 1" />
       <Share label="Frequency at most" of="mostFrequency" example="such as 1%" />
-      <Select label="Genotype" of="genotypes" options={genotypes} />
+      <Choice label="Genotype" of="genotypes" options={genotypes} />
       <label class="row tick">
         <input
           type="checkbox"

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Query, View } from "../../worker/results.ts";
-import { count, duration, Notice, plural, Progress, TaskStatus, useTask } from "../ui/index.ts";
+import { count, duration, Notice, plural, Progress, Select } from "../ui/index.ts";
+import { TaskStatus, useTask } from "../ui/index.ts";
 import { example } from "./example.ts";
 import { exportAs, type Format } from "./export.ts";
 import { change, Filters } from "./filters.tsx";
@@ -26,13 +27,11 @@ function Picker(props: {
   return (
     <label class="row">
       <span class="muted">{props.label}</span>
-      <select onChange={({ currentTarget }) => props.onPick(currentTarget.selectedIndex)}>
-        {props.names.map((name, at) => (
-          <option key={at} selected={at === props.at}>
-            {name}
-          </option>
-        ))}
-      </select>
+      <Select
+        value={String(props.at)}
+        options={props.names.map((name, at) => [String(at), name])}
+        onChange={(at) => props.onPick(Number(at))}
+      />
     </label>
   );
 }

@@ -72,3 +72,30 @@ export function Progress({ label, share, children }: Parent<{ label: string; sha
     </div>
   );
 }
+
+/** Each option is a value and its text. */
+export function Select<Value extends string>(props: {
+  value: Value;
+  options: readonly (readonly [Value, string])[];
+  onChange: (value: Value) => void;
+}) {
+  return (
+    <select
+      value={props.value}
+      onChange={({ currentTarget }) => props.onChange(currentTarget.value as Value)}
+    >
+      {props.options.map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** A table's cell with a bar from its middle, for a `share` from -1 to 1. */
+export const SignedBar = ({ share }: { share: number }) => (
+  <td class="signed-bar">
+    <span class={share < 0 ? "lowers" : "raises"} style={{ width: `${50 * Math.abs(share)}%` }} />
+  </td>
+);

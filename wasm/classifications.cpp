@@ -1,0 +1,136 @@
+#include "classifications.hpp"
+
+#include <algorithm>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "base/error.hpp"
+#include "evaluate/data_checks.hpp"
+#include "federate/membership.hpp"
+#include "genome/pack.hpp"
+#include "learn/labelled_outline.hpp"
+
+namespace varfed {
+namespace {
+
+using nlohmann::json;
+
+constexpr size_t most_lines_listed = 200;
+
+std::unique_ptr<Source> open(const Classifications& given) {
+  return js::source(given.call<js::Stream>("open"));
+}
+
+LabelledOptions options_of(const Classifications& given) {
+  return {.ignore = emscripten::vecFromJSArray<std::string>(given["ignore"]),
+          .label_column = given["label"].as<std::string>(),
+          .patient_column = given["patient"].as<std::string>()};
+}
+
+/// A study of feature tables reads them as they are, whichever pack is in use.
+bool uses_pack(const Classifications& given, const Study* study) {
+  return !given["pack"].isNull() && (study == nullptr || !study->packs.empty());
+}
+
+std::unique_ptr<Pack> open_pack(const Classifications& given, const Study* study) {
+  if (!uses_pack(given, study)) return nullptr;
+  return std::make_unique<Pack>(js::range_source(js::Ranges(given["pack"])));
+}
+
+Labelled read(const Classifications& given, const Pack* pack, std::vector<ClassSchema> schemas) {
+  LabelledOptions options = options_of(given);
+  if (!schemas.empty()) options.ignore.clear();
+  options.schemas = std::move(schemas);
+  return read_labelled(*open(given), pack, options);
+}
+
+json labels_json(const LabelledOutline& outline) {
+  json labels = json::array();
+  for (const auto& [written, rows, meaning] : outline.labels) {
+    const std::string_view label = meaning.label == 1 ? "pathogenic" : "benign";
+    labels.push_back({{"written", written},
+                      {"rows", rows},
+                      {"meaning", meaning.fate == Fate::used ? label : reason_for(meaning.fate)}});
+  }
+  return labels;
+}
+
+json classes_json(const Labelled& labelled) {
+  json classes = json::array();
+  for (const Dataset& data : labelled.datasets) {
+    json groups = json::array();
+    for (const FeatureGroup& group : data.schema.groups) groups.push_back(group.name);
+    classes.push_back(
+        {{"name", name_of(data.variant_class)},
+         {"pathogenic", std::ranges::count(data.labels, 1)},
+         {"benign", std::ranges::count(data.labels, 0)},
+         {"features", data.schema.width()},
+         {"groups", groups},
+         {"tooFew", reason_not_to_train(data).value_or("")},
+         {"leaks", reason_not_to_train(data) ? json::array() : json(label_leaks(data))}});
+  }
+  return classes;
+}
+
+json left_out_json(const Labelled& labelled, const LabelledOutline& outline) {
+  std::map<std::string_view, std::vector<uint64_t>> lines;
+  for (size_t row = 0; row < labelled.rows.size(); ++row) {
+    std::vector<uint64_t>& listed = lines[reason_for(labelled.rows[row].fate)];
+    if (listed.size() < most_lines_listed) listed.push_back(outline.lines.at(row));
+  }
+  json reasons = json::array();
+  for (const auto& [reason, rows] : left_out(labelled)) {
+    reasons.push_back({{"reason", reason}, {"rows", rows}, {"lines", lines[reason]}});
+  }
+  return reasons;
+}
+
+/// `study_file` is empty for training alone.
+std::string review(const Classifications& given, const std::string& study_file) {
+  std::optional<Study> stated;
+  if (!study_file.empty()) stated = read_study(study_file, "the study");
+  const Study* study = stated ? &*stated : nullptr;
+  const LabelledOutline outline =
+      outline_labelled(*open(given), uses_pack(given, study), options_of(given));
+  std::string problem = outline.problem;
+  Labelled labelled;
+  try {
+    if (problem.empty()) labelled = read_classifications(given, study);
+  } catch (const Error& error) {
+    problem = error.what();
+  }
+  return js::to_text({{"columns", outline.columns},
+                      {"isVcf", outline.is_vcf},
+                      {"label", outline.label_column},
+                      {"patient", outline.patient_column},
+                      {"firstVariant", outline.first_variant},
+                      {"rows", outline.lines.size()},
+                      {"labels", labels_json(outline)},
+                      {"problem", problem},
+                      {"classes", classes_json(labelled)},
+                      {"leftOut", left_out_json(labelled, outline)},
+                      {"notes", labelled.notes}});
+}
+
+}  // namespace
+
+Labelled read_classifications(const Classifications& given, const Study* study) {
+  const std::unique_ptr<Pack> pack = open_pack(given, study);
+  if (study == nullptr) return read(given, pack.get(), {});
+  std::optional<StudyPack> held;
+  if (pack) held = {pack->build(), pack->fingerprint()};
+  check_pack(*study, held);
+  return read(given, pack.get(), study->schemas);
+}
+
+Labelled read_classifications(const Classifications& given, std::vector<ClassSchema> schemas) {
+  return read(given, open_pack(given, nullptr).get(), std::move(schemas));
+}
+
+EMSCRIPTEN_BINDINGS(classifications) {
+  emscripten::register_type<Classifications>(
+      "{ open(): object; pack: object | null; label: string; patient: string; ignore: string[] }");
+  emscripten::function("reviewClassifications", review);
+}
+
+}  // namespace varfed
