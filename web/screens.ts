@@ -1,6 +1,7 @@
 import type { ComponentType } from "preact";
 import { DataScreen } from "./data/screen.tsx";
 import { ScoreScreen } from "./score/screen.tsx";
+import { TrainScreen } from "./train/screen.tsx";
 
 export interface Screen {
   /** Its address is #id. */
@@ -14,5 +15,6 @@ export interface Screen {
 
 export const screens: Screen[] = [
   { id: "score", title: "Score", View: ScoreScreen },
+  { id: "train", title: "Train", View: TrainScreen },
   { id: "data", title: "Data", View: DataScreen },
 ];

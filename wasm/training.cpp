@@ -1,0 +1,87 @@
+// Training and cross-validation as tasks, which the page shares out among its workers.
+#include <nlohmann/json.hpp>
+
+#include "classifications.hpp"
+#include "evaluate/group_gains.hpp"
+#include "evaluate/report.hpp"
+#include "learn/bundled.hpp"
+
+namespace varfed {
+namespace {
+
+class Trainer {
+ public:
+  Trainer(const Classifications& given, const std::string& learner, size_t folds,
+          const std::string& name)
+      : labelled_(read_classifications(given)),
+        options_{.recipe = {.learner = learner}, .folds = folds, .name = name},
+        training_(labelled_.datasets, options_),
+        trials_(group_trials(labelled_.datasets)) {
+    labelled_.notes = training_.warnings();  // The review has shown the reader's.
+  }
+
+  size_t task_count() const { return training_.task_count(); }
+  js::Uint8Array task(size_t index) const { return js::copy_out(training_.run_task(index)); }
+
+  /// Takes every task's result, and returns the model's file, its hash, and the report as JSON.
+  emscripten::val finish(const emscripten::val& arrays) const {
+    std::vector<Bytes> results;
+    for (const auto& array : emscripten::vecFromJSArray<js::Uint8Array>(arrays)) {
+      results.push_back(js::copy_in(array));
+    }
+    const Trained trained = training_.finish(results);
+    const Bytes file = save_model(trained.model);
+    emscripten::val made = emscripten::val::object();
+    made.set("model", js::copy_out(file));
+    made.set("hash", model_hash(file));
+    made.set("report", report_json(make_report(labelled_, trained.held_out)));
+    return made;
+  }
+
+  size_t trial_count() const { return trials_.size(); }
+  std::string trial(size_t index) const {
+    constexpr std::string_view uses[] = {"all", "alone", "without"};
+    const GroupTrial& trial = trials_.at(index);
+    const Dataset& data = labelled_.datasets[trial.dataset];
+    const TrialAucs aucs = run_trial(data, trial, options_);
+    return js::to_text({{"class", name_of(data.variant_class)},
+                        {"group", trial.group},
+                        {"use", uses[static_cast<size_t>(trial.use)]},
+                        {"all", aucs.all},
+                        {"hard", aucs.hard}});
+  }
+
+ private:
+  Labelled labelled_;
+  TrainingOptions options_;
+  ModelTraining training_;
+  std::vector<GroupTrial> trials_;
+};
+
+/// The report of the bundled model on the same rows, without intervals.
+std::string test_bundled_model(const Classifications& given) {
+  const Model& model = bundled_model();
+  const Labelled labelled = read_classifications(given, schemas_of(model));
+  return report_json(make_report(labelled, apply_model(model, labelled), run_in_order, 0));
+}
+
+std::string list_learners() {
+  nlohmann::json list;
+  for (const Learner& learner : learners()) list.push_back({learner.name, learner.summary});
+  return js::to_text(list);
+}
+
+EMSCRIPTEN_BINDINGS(training) {
+  emscripten::function("testBundledModel", test_bundled_model);
+  emscripten::function("learners", list_learners);
+  emscripten::class_<Trainer>("Trainer")
+      .constructor<const Classifications&, const std::string&, size_t, const std::string&>()
+      .function("taskCount", &Trainer::task_count)
+      .function("task", &Trainer::task)
+      .function("finish", &Trainer::finish)
+      .function("trialCount", &Trainer::trial_count)
+      .function("trial", &Trainer::trial);
+}
+
+}  // namespace
+}  // namespace varfed

@@ -1,0 +1,57 @@
+import { useEffect, useRef } from "preact/hooks";
+import { models } from "../data/library.ts";
+import { Badge, bytes, Card, className, download, duration, Facts, Notice } from "../ui/index.ts";
+import { TaskStatus, useTask } from "../ui/index.ts";
+import type { Trained } from "./work.ts";
+
+/** `stale` says that the classifications on the screen are no longer those that it learnt from. */
+export function TrainedModel({ trained, stale }: { trained: Trained; stale: boolean }) {
+  const { model, report, given, hash } = trained;
+  const task = useTask();
+  const top = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    top.current?.focus({ preventScroll: true });
+    top.current?.scrollIntoView();
+  }, []);
+
+  const entry = models.entries.value.find(({ info }) => info.hash === hash);
+  const inUse = entry !== undefined && entry === models.active.value;
+  const use = () => (entry ? models.choose(entry) : task.run("Loading", () => models.lend(model)));
+  const classes = report.subsets.filter((one) => one.kind === "all" && one.class !== "all");
+  const actions = (
+    <>
+      {inUse && <Badge tone="good">In use on the Score screen</Badge>}
+      <button disabled={inUse || !!task.running} onClick={use}>
+        Use this model
+      </button>
+      <button class="primary" onClick={() => download(model.name, model)}>
+        Save the model
+      </button>
+    </>
+  );
+  return (
+    <div ref={top} class="trained" tabIndex={-1}>
+      <Card title={`Trained: ${model.name}`} actions={actions}>
+        <TaskStatus task={task} />
+        {stale && (
+          <Notice tone="warning">
+            The file or its choices have changed since this was trained. Train again to use them.
+          </Notice>
+        )}
+        <Facts
+          of={{
+            From: `${given.file.name}, in ${duration(trained.seconds)}`,
+            Scores: `${classes.map((one) => className(one.class)).join(", ")}; it leaves any other variant unscored`,
+            Hash: <code>{hash}</code>,
+            Size: bytes(model.size),
+          }}
+        />
+        {report.notes.length > 0 && <Notice tone="warning">{report.notes.join("\n")}</Notice>}
+        <small>
+          The model is gone when this page closes, unless you save it. It is made from your rows
+          without noise, so share it as carefully as you would them.
+        </small>
+      </Card>
+    </div>
+  );
+}
