@@ -37,10 +37,8 @@ std::unique_ptr<Pack> open_pack(const Classifications& given, const Study* study
   return std::make_unique<Pack>(js::range_source(js::Ranges(given["pack"])));
 }
 
-Labelled read(const Classifications& given, const Pack* pack, std::vector<ClassSchema> schemas) {
-  LabelledOptions options = options_of(given);
-  if (!schemas.empty()) options.ignore.clear();
-  options.schemas = std::move(schemas);
+Labelled read(const Classifications& given, const Pack* pack, LabelledOptions options) {
+  if (!options.schemas.empty()) options.ignore.clear();
   return read_labelled(*open(given), pack, options);
 }
 
@@ -116,15 +114,17 @@ std::string review(const Classifications& given, const std::string& study_file) 
 
 Labelled read_classifications(const Classifications& given, const Study* study) {
   const std::unique_ptr<Pack> pack = open_pack(given, study);
-  if (study == nullptr) return read(given, pack.get(), {});
+  if (study == nullptr) return read(given, pack.get(), options_of(given));
   std::optional<StudyPack> held;
   if (pack) held = {pack->build(), pack->fingerprint()};
   check_pack(*study, held);
-  return read(given, pack.get(), study->schemas);
+  return read(given, pack.get(), reading_for(*study, options_of(given)));
 }
 
 Labelled read_classifications(const Classifications& given, std::vector<ClassSchema> schemas) {
-  return read(given, open_pack(given, nullptr).get(), std::move(schemas));
+  LabelledOptions options = options_of(given);
+  options.schemas = std::move(schemas);
+  return read(given, open_pack(given, nullptr).get(), std::move(options));
 }
 
 EMSCRIPTEN_BINDINGS(classifications) {

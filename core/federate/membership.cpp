@@ -93,6 +93,12 @@ void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
               pack ? text("the {} pack {}", pack->build, pack->fingerprint) : "none");
 }
 
+LabelledOptions reading_for(const Study& study, LabelledOptions options) {
+  options.schemas = study.schemas;
+  options.patients_apart = study.budget.has_value();
+  return options;
+}
+
 Membership::Membership(const Study& study, const Identity& identity, const Ledger& ledger,
                        std::vector<Dataset> data, ByteView stored, const Secret& entropy,
                        ParallelFor parallel)

@@ -39,6 +39,9 @@ std::string consent_text(const Study& study);
 /// a feature table has none.
 void check_pack(const Study& study, const std::optional<StudyPack>& pack);
 
+/// `options` as a site must read its rows with for this study.
+LabelledOptions reading_for(const Study& study, LabelledOptions options);
+
 /// A member's learning and the site that drives it.
 struct Membership {
   /// A coordinator has no `data`. For any other, `ledger` must hold the study. See StudySite for

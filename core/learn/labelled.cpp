@@ -192,9 +192,9 @@ void Reading::mark_duplicates() {
   for (const Target& target : targets_) {
     for (const RowInfo& info : target.data.info) {
       if (info.identity == 0 || result_.rows[info.input_row].fate != Fate::used) continue;
-      rows.emplace_back(
-          options_.site_column.empty() ? info.identity : hash_text(info.site, info.identity),
-          info.input_row);
+      uint64_t key = options_.patients_apart ? mix(info.identity, info.patient) : info.identity;
+      if (!options_.site_column.empty()) key = hash_text(info.site, key);
+      rows.emplace_back(key, info.input_row);
     }
   }
   std::ranges::sort(rows);

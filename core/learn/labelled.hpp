@@ -36,6 +36,9 @@ struct LabelledOptions {
   std::string label_column;           ///< or a VCF's INFO key; empty for the usual names
   std::string site_column;            ///< the same
   std::string patient_column;         ///< the same
+  /// Seeks repeated and contradicted rows only among one patient's. Noise needs that: otherwise one
+  /// patient's rows could strike out any number of other patients'.
+  bool patients_apart = false;
   /// Columns of other tools' scores, kept beside the rows and never features.
   std::vector<std::string> compared_columns;
 };

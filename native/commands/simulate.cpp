@@ -83,6 +83,7 @@ class Simulate : public Command {
   /// Adds to the plan each class that the sites' rows together could train.
   std::vector<SimulatedSite> read_sites(LearningPlan& plan) {
     data_.filters.seed = plan.seed;
+    data_.labelled.patients_apart = plan.noised;
     std::vector<Dataset> usable;
     for (const Dataset& all : data_.read().datasets) {
       Dataset data = rows_where(all, [&](uint32_t row) { return !all.info[row].site.empty(); });

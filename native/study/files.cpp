@@ -57,7 +57,7 @@ std::vector<Dataset> read_site_data(const Study& study, DataOptions options) {
     held = {pack.build(), pack.fingerprint()};
   }
   check_pack(study, held);
-  options.labelled.schemas = study.schemas;
+  options.labelled = reading_for(study, std::move(options.labelled));
   return options.read().datasets;
 }
 

@@ -48,7 +48,11 @@ function experiment(name: string, parts: object[]) {
 const everyKind = experiment("every-kind.json", [
   { kind: "sites", seeds: 5, balanced: true, folds: "chromosomes" },
   { kind: "sites-left-out", largest_apart: true, later: 0.2 },
-  { kind: "federated-grid", folds: 2, grids: { learning_rate: [0.05, 1000], weight_decay: 0.01 } },
+  {
+    kind: "federated-grid",
+    random_folds: 2,
+    grids: { learning_rate: [0.05, 1000], weight_decay: 0.01 },
+  },
   { kind: "similarity" },
   { kind: "random-splits", splits: 5 },
   { kind: "noise", epsilons: [0.05, 30], noised: { settings: { rounds: 20 } } },
@@ -132,7 +136,8 @@ test("the report's figures make sense, and users' text stays text in its page", 
   const [sites, , grid, similarity, , noise] = firstTables("single");
   ok(figure(sites, "federated") > 0.8);
   ok(figure(sites, "pooled") >= figure(sites, "lab0 alone"));
-  equal(grid?.at(-1)?.[0], 0.5, "a point that diverges is reported and stops nothing");
+  equal(figure(grid, "learning_rate 1000", 2), 0.5, "a point that diverges stops nothing");
+  ok(figure(grid, "learning_rate 0.05", 2) > 0.8);
   ok(figure(similarity, "held-out rows", 2) > 0.9);
   ok(figure(noise, "ε = 30") > figure(noise, "ε = 0.05"));
   const page = report("single")[1] ?? "";

@@ -200,6 +200,21 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   await background(args(first)).says(/Waiting for/);
 });
 
+test("under noise, one patient's rows never strike out another's", () => {
+  const { file, study } = roster(three);
+  const lines = ["1\t5\tann\t1", "1\t5\tbob\t1", "1\t5\tcyd\t0", "1\t9\tann\t0", "1\t9\tann\t0"];
+  const header = "chrom\tpos\tpatient\tlabel\tref\talt\tx\ty\n";
+  const table = file(
+    "patients.tsv",
+    header + lines.map((line) => `${line}\tA\tG\t1\t2\n`).join(""),
+  );
+  const read = (title: string, flags: string[]) =>
+    attempt(["study", "check", study(title, "ws://127.0.0.1:1", flags).path, "--data", table])
+      .stderr;
+  match(read("noised", []), /2 pathogenic\D+2 benign/);
+  match(read("exact", short), /0 pathogenic\D+1 benign/);
+});
+
 test("heartbeats do not wait on training", async () => {
   const { file, study } = roster(three);
   const port = await freePort();

@@ -5,7 +5,7 @@
 
 namespace varfed {
 
-/// FATHMM-XF's experiments. docs/evaluation.md has their keys.
+/// FATHMM-XF's experiments. docs/experiments.md has their keys.
 std::vector<PartKind> fathmm_kinds();
 
 /// What the keys that all of them share say.

@@ -1,7 +1,10 @@
 // Held-out scores beside other tools': Tables 6 to 9, and Figures 4 to 10.
 #include <cmath>
+#include <numeric>
+#include <unordered_set>
 
 #include "base/error.hpp"
+#include "base/strings.hpp"
 #include "evaluate/experiment/fathmm_parts.hpp"
 #include "evaluate/report.hpp"
 
@@ -99,11 +102,44 @@ Section section_of(const Report& report, const std::string& described) {
   return section;
 }
 
+/// One classifier of all rows, on those of the entry "test" that it was not trained on.
+ExperimentPart plan_unseen(Spec& spec, const PartContext& context, const PartSetUp& set_up) {
+  const auto training =
+      std::make_shared<const Dataset>(take_groups(*set_up.data, set_up.base.groups));
+  const std::string name = spec.word("test");
+  const Labelled& all = context.data(name, {{training->variant_class, training->schema}});
+  std::unordered_set<uint64_t> seen;
+  for (const RowInfo& info : training->info) seen.insert(info.identity);
+  const Dataset& given = all.datasets.at(0);
+  const auto is_new = [&](uint32_t row) { return !seen.contains(given.info[row].identity); };
+  const auto test = std::make_shared<const Labelled>(
+      Labelled{{rows_where(given, is_new)}, all.rows, all.compared});
+  if (test->datasets[0].size() == 0) spec.refuse("test", "data with rows that were not trained on");
+
+  const auto run = [training, test, options = set_up.base.training](size_t /*task*/) {
+    std::vector<uint32_t> rows(training->size());
+    std::iota(rows.begin(), rows.end(), 0);
+    std::vector<float> scores(test->datasets[0].size());
+    train_on_rows(*training, rows, options, options.seed)
+        ->predict(test->datasets[0].matrix(), scores);
+    return pack_items(scores);
+  };
+  const std::string described =
+      text("Trained on {} of {} rows, and tested on the {} rows of {} that are not among those.",
+           set_up.base.training.balanced == 0 ? "all" : "a balanced set", training->size(),
+           test->datasets[0].size(), quote(name));
+  return {1, run, [test, described](std::span<const Bytes> results) {
+            const Evaluation scored{.datasets = {{unpack_items<float>(results[0])}}};
+            return section_of(make_report(*test, scored, run_in_order, 0), described);
+          }};
+}
+
 }  // namespace
 
 ExperimentPart plan_tools(Spec& spec, const PartContext& context) {
   const PartSetUp set_up(spec, context);
   if (set_up.base.training.repeats != 1) spec.refuse("repeats", "1, since curves are of one run");
+  if (spec.has("test")) return plan_unseen(spec, context, set_up);
   const auto rows =
       std::make_shared<const Labelled>(Labelled{{take_groups(*set_up.data, set_up.base.groups)},
                                                 set_up.labelled->rows,

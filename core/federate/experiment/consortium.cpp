@@ -79,16 +79,19 @@ std::vector<NamedRows> sites_by_size(const Dataset& data, bool balanced, uint64_
   return sites;
 }
 
-std::vector<std::vector<std::string>> read_folds(Spec& spec, const Dataset& training_rows) {
+BundleFolds read_folds(Spec& spec, const Dataset& training_rows) {
+  if (spec.has("random_folds")) {
+    if (spec.has("folds")) spec.refuse("folds", "left out where there are \"random_folds\"");
+    return {spec.count("random_folds", 0, 2, 100)};
+  }
   const std::vector<std::string> given = spec.items("folds");
   if (given.empty()) return {};
   const bool each = given == std::vector<std::string>{"\"chromosomes\""};
-  std::vector<std::vector<std::string>> folds;
-  for (const std::string& names :
-       chromosome_folds(training_rows, each ? each_chromosome : spec.count("folds", 0, 2, 100))
-           .names) {
-    const std::vector<std::string_view> contigs = split(names, '+');
-    folds.emplace_back(contigs.begin(), contigs.end());
+  const Folds dealt =
+      chromosome_folds(training_rows, each ? each_chromosome : spec.count("folds", 0, 2, 100));
+  BundleFolds folds{dealt.size()};
+  for (size_t row = 0; row < training_rows.size(); ++row) {
+    folds.of_chromosome[training_rows.info[row].contig] = dealt.of_row[row];
   }
   return folds;
 }
@@ -102,6 +105,13 @@ std::string sizes_of(const std::vector<NamedRows>& sets) {
 
 }  // namespace
 
+size_t BundleFolds::of(const RowInfo& row) const {
+  if (count == 0) return 0;
+  if (of_chromosome.empty()) return mix(row.patient != 0 ? row.patient : row.identity) % count;
+  const auto found = of_chromosome.find(row.contig);
+  return found == of_chromosome.end() ? 0 : found->second;
+}
+
 std::string Consortium::describe() const {
   const Dataset& first = sites.front().rows;
   std::string words =
@@ -110,11 +120,14 @@ std::string Consortium::describe() const {
   if (rival)
     words += text(" The largest site, {} ({}), stays out.", rival->name, rival->rows.size());
   words += text(" Tested on: {}.", sizes_of(tests));
-  if (folds.empty()) return words + " Training and test rows may share genes.";
-  return words + text(
-                     " Each model is a bundle of {} classifiers, and a row is scored by the one "
-                     "that never saw its chromosome.",
-                     folds.size());
+  const bool by_chromosome = !folds.of_chromosome.empty();
+  if (folds.count > 0) {
+    words += text(
+        " Each model is a bundle of {} classifiers, and a row is scored by the one that never saw "
+        "{}.",
+        folds.count, by_chromosome ? "its chromosome" : "it");
+  }
+  return by_chromosome ? words : words + " Training and test rows may share genes.";
 }
 
 Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_validate) {
@@ -160,7 +173,7 @@ Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_va
   }
   consortium.folds = read_folds(spec, pooled_rows(sites));
   if (cross_validate) {
-    if (consortium.folds.empty()) spec.refuse("folds", "given, for cross-validation");
+    if (consortium.folds.count == 0) spec.refuse("folds", "given, for cross-validation");
     tests = {{"training rows", pooled_rows(sites)}};
   }
   return consortium;

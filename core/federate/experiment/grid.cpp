@@ -17,8 +17,6 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr size_t points_listed = 10;
-
 struct Point {
   Choices choices;
   Method method;
@@ -36,9 +34,10 @@ Method method_for(const Choices& choices, const Spec& base, const std::string& p
   Json own = Json::object();
   if (!learning["settings"].is_object()) learning["settings"] = Json::object();
   for (const auto& [key, value] : choices) {
-    Json& owner = key == "epsilon" || key == "pooled"        ? own
-                  : key == "learner" || key == "client_rate" ? learning
-                                                             : learning["settings"];
+    const bool of_study = key == "learner" || key == "client_rate" || key == "held_out";
+    Json& owner = key == "epsilon" || key == "pooled" ? own
+                  : of_study                          ? learning
+                                                      : learning["settings"];
     owner[key] = Json::parse(value);
   }
   Spec how(own, place);
@@ -87,10 +86,10 @@ Section report_grid(const Search& search, std::span<const Bytes> results) {
           {plot.series.back().name, 1.0 * aucs.size(), aucs.front(), median(aucs)});
     }
   }
-  FindingsTable best{"The best points", figures};
-  best.header.emplace_back("choices");
-  for (const size_t point : std::span(order).first(std::min(points_listed, order.size()))) {
-    auto& row = best.rows.emplace_back();
+  FindingsTable ranked{"Every point, the best first", figures};
+  ranked.header.emplace_back("choices");
+  for (const size_t point : order) {
+    auto& row = ranked.rows.emplace_back();
     for (size_t figure = 0; figure < figures.size(); ++figure) row.emplace_back(auc(point, figure));
     std::vector<std::string> words;
     for (const auto& [key, value] : search.points[point].choices)
@@ -102,7 +101,7 @@ Section report_grid(const Search& search, std::span<const Bytes> results) {
                "sites' own rows; one that diverges counts as 0.5. {}",
                order.size(), search.seeds, search.consortium.describe()),
           {plot},
-          {best, levels}};
+          {levels, ranked}};
 }
 
 }  // namespace

@@ -48,10 +48,9 @@ bool has_hard_rows(const Dataset& data) {
 
 Method federated_method(Spec learning, const std::optional<Budget>& budget) {
   // A bundled model may have been trained on the test rows.
-  for (const char* key : {"held_out", "start"}) {
-    if (learning.has(key)) learning.refuse(key, "left out of an experiment");
-  }
-  learning.inherit({{{"held_out", 0}}, ""});
+  if (learning.has("start")) learning.refuse("start", "left out of an experiment");
+  // Without noise a study keeps the model of all rows, so holding some out would only take time.
+  if (!budget) learning.inherit({{{"held_out", 0}}, ""});
   return {complete_learning(learning.json(), budget.has_value()), budget};
 }
 
@@ -76,24 +75,15 @@ Method pooled_method(Spec& part) {
 std::vector<std::vector<float>> score_tests(const Consortium& consortium,
                                             const std::vector<NamedRows>& sites,
                                             const Method& method, uint64_t seed) {
-  const auto& folds = consortium.folds;
-  // A chromosome that no site has is new to every fold, and goes to the first.
-  const auto fold_of = [&](const RowInfo& info) {
-    for (size_t fold = 1; fold < folds.size(); ++fold) {
-      if (std::ranges::count(folds[fold], info.contig) > 0) return fold;
-    }
-    return size_t{0};
-  };
+  const BundleFolds& folds = consortium.folds;
   std::vector<std::shared_ptr<const Classifier>> bundle;
-  if (folds.empty()) bundle.push_back(train(sites, method, seed));
-  for (const std::vector<std::string>& unseen : folds) {
+  if (folds.count == 0) bundle.push_back(train(sites, method, seed));
+  for (size_t unseen = 0; unseen < folds.count; ++unseen) {
     std::vector<NamedRows> rest;
     rest.reserve(sites.size());
     for (const NamedRows& site : sites) {
-      rest.push_back({site.name, rows_where(site.rows, [&](uint32_t row) {
-                        const RowInfo& info = site.rows.info[row];
-                        return &unseen != &folds[fold_of(info)];
-                      })});
+      const auto is_seen = [&](uint32_t row) { return folds.of(site.rows.info[row]) != unseen; };
+      rest.push_back({site.name, rows_where(site.rows, is_seen)});
     }
     bundle.push_back(train(std::move(rest), method, seed));
   }
@@ -103,8 +93,9 @@ std::vector<std::vector<float>> score_tests(const Consortium& consortium,
     std::vector<float>& scores = all_scores.emplace_back(test.size(), 0.5F);
     // Rows mostly come a chromosome at a time, so they are scored in runs.
     for (size_t first = 0, end = 0; first < test.size(); first = end) {
-      while (end < test.size() && test.info[end].contig == test.info[first].contig) ++end;
-      if (const auto& classifier = bundle[fold_of(test.info[first])]) {
+      const size_t fold = folds.of(test.info[first]);
+      while (end < test.size() && folds.of(test.info[end]) == fold) ++end;
+      if (const auto& classifier = bundle[fold]) {
         classifier->predict({test.matrix().row(first).data(), end - first, test.schema.width()},
                             std::span(scores).subspan(first, end - first));
       }

@@ -15,7 +15,8 @@ struct Method {
   Recipe recipe;
 };
 
-/// A study's `learning`, checked. Nothing is held out, since an experiment has its own test sets.
+/// A study's `learning`, checked. Under noise it gives up rows and budget for its last sum, as
+/// a real study does.
 Method federated_method(Spec learning, const std::optional<Budget>& budget = {});
 
 /// The same learner on one machine: the part's "alone" settings over those of its "learning".

@@ -7,7 +7,8 @@
 namespace varfed {
 namespace {
 
-/// The defaults in which the two networks differ, chosen by cross-validation (docs/networks.md).
+/// The defaults in which the two networks differ, chosen by cross-validation
+/// (docs/study-learning.md).
 struct Usual {
   double learning_rate;
   double even_batches_rate;  ///< where batch_size is 0, and so batches are larger

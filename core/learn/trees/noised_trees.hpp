@@ -4,7 +4,7 @@
 
 namespace varfed::trees {
 
-/// docs/learners.md says what each means.
+/// docs/study-learning.md says what each means.
 struct NoisedSettings {
   int32_t trees = 0;
   int32_t trees_per_sum = 0;

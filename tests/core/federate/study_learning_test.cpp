@@ -51,7 +51,7 @@ double auc_of(const Member& member) {
 
 /// Of new generated rows with this label.
 double share_called(const Member& member, uint8_t label, Call call) {
-  const Dataset all = coding(2000, 99);
+  const Dataset all = coding(10000, 99);
   const std::vector<float> scores =
       scores_of(member, rows_where(all, [&](uint32_t row) { return all.labels[row] == label; }));
   const double called = std::ranges::count(scores, call, [&](float score) {

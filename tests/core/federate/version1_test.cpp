@@ -7,7 +7,9 @@ namespace varfed::testing {
 namespace {
 
 std::string path_of(std::string_view name) { return text("tests/core/federate/version1/{}", name); }
-std::string file(std::string_view name) { return std::string(as_text(read_file(path_of(name), 1 << 16))); }
+std::string file(std::string_view name) {
+  return std::string(as_text(read_file(path_of(name), 1 << 16)));
+}
 
 TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
   const Study study = read_study(file("study.json"), "study.json");
