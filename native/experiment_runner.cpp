@@ -73,6 +73,20 @@ Labelled read_entry(Spec& entry, const std::vector<ClassSchema>& schemas, const 
   return data.read();
 }
 
+Spec read_spec(const std::string& path) {
+  return parse_spec(as_text(read_file(path, longest_experiment_file)), path);
+}
+
+/// With the "data" and "shared" of its "base".
+Spec read_experiment(const std::string& path) {
+  Spec file = read_spec(path);
+  if (!file.has("base")) return file;
+  Spec base = read_spec(resolve(file.word("base"), fs::path(path).parent_path(), file));
+  for (const char* key : {"data", "shared"}) file.inherit_under(key, base);
+  base.refuse_unread();
+  return file;
+}
+
 /// Tasks are dealt out in turn, so each shard has its share of every part.
 struct Shard {
   size_t index = 0;
@@ -206,8 +220,8 @@ void ExperimentRunner::run(const std::string& output, int64_t threads) const {
 
   std::vector<PartKind> kinds = federated_kinds();
   std::ranges::copy(fathmm_kinds(), std::back_inserter(kinds));
-  const Experiment experiment(parse_spec(as_text(read_file(path, longest_experiment_file)), path),
-                              kinds, [&](Spec& entry, const std::vector<ClassSchema>& schemas) {
+  const Experiment experiment(read_experiment(path), kinds,
+                              [&](Spec& entry, const std::vector<ClassSchema>& schemas) {
                                 return read_entry(entry, schemas, fs::path(path).parent_path());
                               });
   if (!merged.empty()) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "base/error.hpp"
 #include "evaluate/metrics.hpp"
@@ -55,6 +56,18 @@ struct StudyLearning::State {
   size_t sums = 0;
   bool assessed = false;
   std::vector<CurvePoint> curve;
+  /// Making a classifier of many trees costs more than the rest of a sum, so this is kept.
+  std::map<const Training*, Hash> classifier_hashes;
+
+  const Hash& hash_of(const Training& training) {
+    const auto [entry, is_new] = classifier_hashes.try_emplace(&training);
+    if (is_new) {
+      ByteWriter saved;
+      training.classifier()->save(saved);
+      entry->second = hash_parts("classifier", {saved.bytes()});
+    }
+    return entry->second;
+  }
 
   Model bundled() const { return plan.bundled ? *plan.bundled : bundled_model(); }
   SumShape one_assessment() const { return assessment_shape(plan.noised, options.held_out > 0); }
@@ -189,7 +202,10 @@ void StudyLearning::absorb(const Sum& sum) {
     ++state.sums;
     return;
   }
-  for (Training* training : state.running) training->absorb(next_part(training->next_sum().length));
+  for (Training* training : state.running) {
+    training->absorb(next_part(training->next_sum().length));
+    if (training->changed_classifier()) state.classifier_hashes.erase(training);
+  }
   std::erase_if(state.running, std::mem_fn(&Training::done));
   ++state.sums;
   if (state.running.empty() || state.sums % (state.planned_sums / curve_points + 1) == 0) {
@@ -221,8 +237,8 @@ Bytes StudyLearning::state_hash() const {
   state.put_string(state_->options.json);
   state.put(uint64_t{state_->sums});
   for (const Part& part : state_->parts) {
-    part.measured->classifier()->save(state);
-    if (part.refitted) part.refitted->classifier()->save(state);
+    state.put(state_->hash_of(*part.measured));
+    if (part.refitted) state.put(state_->hash_of(*part.refitted));
     save_calibration(part.assessment.calibration, state);
   }
   const Hash hash = hash_parts("study learning", {state.bytes()});

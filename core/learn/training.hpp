@@ -52,6 +52,8 @@ class Training : public Summing {
   virtual uint64_t planned_values() const = 0;
   /// The classifier so far.
   virtual std::unique_ptr<Classifier> classifier() const = 0;
+  /// False only if the last sum left the classifier as it was.
+  virtual bool changed_classifier() const { return true; }
 };
 
 }  // namespace varfed

@@ -36,9 +36,13 @@ const table = file("generated.tsv", generatedTable());
 
 function experiment(name: string, parts: object[]) {
   const learning = { learner: "mlp", settings: { rounds: 20, learning_rate: 0.05 } };
+  file(
+    "base.json",
+    JSON.stringify({ data: { rows: { files: "generated.tsv", site_column: "site" } } }),
+  );
   const content = {
     title: "Generated <script>",
-    data: { rows: { files: "generated.tsv", site_column: "site" } },
+    base: "base.json",
     shared: { usual: { data: "rows", seeds: 2, learning } },
     parts: parts.map((part) => ({ use: "usual", ...part })),
   };

@@ -114,6 +114,14 @@ void Spec::inherit(const Spec& other) {
   object_ = std::make_shared<Json>(std::move(merged));
 }
 
+void Spec::inherit_under(const std::string& key, Spec& other) {
+  Spec entries = object(key);
+  entries.inherit(other.object(key));
+  Json merged = *object_;
+  merged[key] = *entries.object_;
+  object_ = std::make_shared<Json>(std::move(merged));
+}
+
 void Spec::refuse_unread() const {
   for (const std::string& key : keys()) {
     if (read_.contains(key)) continue;

@@ -38,6 +38,8 @@ class Spec {
   std::string json() const;
   /// Takes the keys of `other` that this lacks.
   void inherit(const Spec& other);
+  /// Takes the entries that this lacks under `key`, from those that `other` has there.
+  void inherit_under(const std::string& key, Spec& other);
   void refuse_unread() const;
   [[noreturn]] void refuse(const std::string& key, std::string_view expected) const;
 

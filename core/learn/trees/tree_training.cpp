@@ -103,7 +103,8 @@ class TreeTraining final : public Training {
     if (std::exchange(loss_is_due_, false)) watch_loss(sum.values.last(loss_entries));
     if (done_) return;
     grower_->absorb(sum);
-    if (!grower_->done()) return;
+    in_mid_tree_ = !grower_->done();
+    if (in_mid_tree_) return;
     finish_tree();
     done_ = ++grown_ == settings_.trees;
     if (!done_) begin_tree();
@@ -112,6 +113,7 @@ class TreeTraining final : public Training {
   }
 
   std::unique_ptr<Classifier> classifier() const override { return make_classifier(ensemble_); }
+  bool changed_classifier() const override { return done_ || !in_mid_tree_; }
 
  private:
   /// The held-out rows' loss and weight, which ride on each tree's first sum.
@@ -257,6 +259,7 @@ class TreeTraining final : public Training {
   int32_t best_count_ = 0;
   double best_loss_ = std::numeric_limits<double>::infinity();
   bool loss_is_due_ = false;
+  bool in_mid_tree_ = false;
   bool done_ = false;
 
   std::vector<int32_t> margins_;

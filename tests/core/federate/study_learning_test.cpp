@@ -112,6 +112,20 @@ TEST(StudyLearning, ACoordinatorFollowsToTheSameModelAndOtherSumsGiveAnotherHash
             simulate(plan, coding_sites({300, 300, 301}))[0]->state_hash());
 }
 
+TEST(StudyLearning, ItsHashIsOfTheModelAsItIsNowHoweverOftenItWasAskedFor) {
+  const LearningPlan plan = plan_for(R"({"settings": {"trees": 3, "depth": 3}})", false);
+  StudyLearning always_asked(plan, {});
+  std::vector<std::vector<int64_t>> sums;
+  const auto watch = [&](const Sum& sum, size_t, size_t) {
+    sums.emplace_back(sum.values.begin(), sum.values.end());
+    always_asked.absorb({sums.back()});
+    StudyLearning asked_once(plan, {});
+    for (const std::vector<int64_t>& values : sums) asked_once.absorb({values});
+    EXPECT_EQ(always_asked.state_hash(), asked_once.state_hash()) << sums.size();
+  };
+  simulate(plan, coding_sites({300, 300, 300}), {.watch = watch});
+}
+
 TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
   for (const bool noised : {false, true}) {
     std::vector<SimulatedSite> sites = coding_sites({3000, 3000, 3000});
