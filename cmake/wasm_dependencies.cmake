@@ -37,6 +37,10 @@ foreign_library(sodium
   INCLUDE ${sodium_folder}/include
   DEFINE CONFIGURED=1 NATIVE_LITTLE_ENDIAN=1 _GNU_SOURCE)
 target_include_directories(sodium PRIVATE ${sodium_folder}/include/sodium)
+# libsodium 1.0.22's Argon2 for wasm SIMD multiplies the wrong lanes (fBlaMka_wasm), so a key that
+# it locked would open nowhere else. This file then picks the reference code.
+set_source_files_properties(${sodium_folder}/crypto_pwhash/argon2/argon2-core.c
+  PROPERTIES COMPILE_OPTIONS -mno-simd128)
 
 if(VARFED_TESTS)
   fetch_source(googletest
