@@ -1,5 +1,6 @@
 import type { ComponentType } from "preact";
 import { DataScreen } from "./data/screen.tsx";
+import { FederateScreen } from "./federate/screen.tsx";
 import { ScoreScreen } from "./score/screen.tsx";
 import { TrainScreen } from "./train/screen.tsx";
 
@@ -16,5 +17,6 @@ export interface Screen {
 export const screens: Screen[] = [
   { id: "score", title: "Score", View: ScoreScreen },
   { id: "train", title: "Train", View: TrainScreen },
+  { id: "federate", title: "Federate", View: FederateScreen, connects: true },
   { id: "data", title: "Data", View: DataScreen },
 ];

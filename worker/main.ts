@@ -3,18 +3,26 @@ import { expose } from "comlink";
 import { classifications } from "./classifications.ts";
 import { start } from "./core.ts";
 import { library } from "./library.ts";
+import { link } from "./link.ts";
 import { results } from "./results.ts";
 import { scoring } from "./scoring.ts";
+import { site } from "./site.ts";
 import { spreadsheet } from "./spreadsheet.ts";
+import { keys, ledgers, studies } from "./study.ts";
 import { training } from "./training.ts";
 
 const services = {
   classifications,
   core: { start },
+  keys,
+  ledgers,
   library,
+  link,
   results,
   scoring,
+  site,
   spreadsheet,
+  studies,
   training,
 };
 

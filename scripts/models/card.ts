@@ -35,7 +35,9 @@ function table(header: string[], rows: string[][]): string {
 
 /** A row for each kind of variant, and a column for each model. */
 function byKind(models: Trained[], cell: (subset: Subset) => string): string {
-  const names = new Set(models.toReversed().flatMap((model) => model.subsets.map(({ name }) => name)));
+  const names = new Set(
+    models.toReversed().flatMap((model) => model.subsets.map(({ name }) => name)),
+  );
   const rows = [...names].map((name) => [
     name,
     ...models.map((model) => {
@@ -87,7 +89,11 @@ function callsOnPeople(family: Family, models: Trained[]): string {
 
 export function card(family: Family, models: Trained[], baseline: Trained): string {
   const settings = Object.entries(family.settings).map((setting) => `\`${setting.join("=")}\``);
-  const levels = models.map((model) => [heading(model), model.recipe.needs, `\`${model.recipe.groups}\``]);
+  const levels = models.map((model) => [
+    heading(model),
+    model.recipe.needs,
+    `\`${model.recipe.groups}\``,
+  ]);
   return `# ${family.title}
 
 **For research use.** \`./dev models\` writes this card. [The method and the limits common to all](../README.md) are part of it.

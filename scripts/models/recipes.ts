@@ -108,8 +108,15 @@ export const families: Family[] = [
     title: "Deletions of 50 bases or more",
     settings: { trees: 150, depth: 5, learning_rate: 0.08 },
     recipes: [
-      deletionLevel("constraint", "a pack with `pli` and `loeuf`", ["genes", "coding", "constraint"]),
-      deletionLevel("constraint-no-exons", "the same, where a gene has no transcript", ["genes", "constraint"]),
+      deletionLevel("constraint", "a pack with `pli` and `loeuf`", [
+        "genes",
+        "coding",
+        "constraint",
+      ]),
+      deletionLevel("constraint-no-exons", "the same, where a gene has no transcript", [
+        "genes",
+        "constraint",
+      ]),
       deletionLevel("genes", "a pack", ["genes", "coding"]),
       deletionLevel("genes-no-exons", "a pack, where a gene has no transcript", ["genes"]),
     ],

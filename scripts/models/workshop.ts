@@ -21,7 +21,10 @@ export const varfed = (...args: string[]) =>
 
 /** The cells of the named columns, for each row of a TSV. */
 export function columnsOf(tsv: string, ...names: string[]): string[][] {
-  const [header = [], ...rows] = tsv.trimEnd().split("\n").map((line) => line.split("\t"));
+  const [header = [], ...rows] = tsv
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split("\t"));
   const places = names.map((name) => header.indexOf(name));
   return rows.map((row) => places.map((place) => row[place] ?? ""));
 }
@@ -37,7 +40,12 @@ function writeTable(name: string, rows: (string | number | undefined)[][]): stri
 function phylopTrack(): string {
   const rows = columnsOf(readTable(phylopTable), "chrom", "pos", "phyloP100");
   const bySite = new Map(rows.map((row) => [row.slice(0, 2).join(), row]));
-  const records = [...bySite.values()].map(([chrom, pos, value]) => [chrom, Number(pos) - 1, pos, value]);
+  const records = [...bySite.values()].map(([chrom, pos, value]) => [
+    chrom,
+    Number(pos) - 1,
+    pos,
+    value,
+  ]);
   return writeTable("phylop.bedGraph", records);
 }
 
@@ -45,8 +53,16 @@ export const packPath = (name: PackName) => work(`${name}.vfpack`);
 
 export function prepare(): void {
   mkdirSync(folder, { recursive: true });
-  const gnomad = columnsOf(readTable("cnv/gnomad_deletions.grch37.tsv.gz"), "chrom", "start", "end", "af");
-  const common = gnomad.filter((row) => Number(row[3]) >= 0.01).map((row) => [...row.slice(0, 3), 0]);
+  const gnomad = columnsOf(
+    readTable("cnv/gnomad_deletions.grch37.tsv.gz"),
+    "chrom",
+    "start",
+    "end",
+    "af",
+  );
+  const common = gnomad
+    .filter((row) => Number(row[3]) >= 0.01)
+    .map((row) => [...row.slice(0, 3), 0]);
   writeTable(commonDeletions, [["chrom", "start", "end", "label"], ...common]);
 
   const build = (path: string, genes: string, ...more: string[]) =>

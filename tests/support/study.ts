@@ -2,18 +2,10 @@
 import { ok } from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { command, scratch, varfed } from "./command.ts";
 
-/** A loopback port that was free a moment ago. */
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), "close");
-  return port;
-}
+export { freePort } from "../../scripts/free-port.ts";
 
 export async function until(what: string, holds: () => boolean | Promise<boolean>) {
   const deadline = Date.now() + 120_000;
@@ -88,7 +80,14 @@ export function roster(names: string[]) {
       ...features,
       ...more,
     ]);
-    const fingerprint = /Fingerprint: (\S+)/.exec(varfed(["study", "check", path]))?.[1] ?? "";
+    return studyOf(title);
+  }
+
+  /** The study in the file TITLE.json, whoever made it. */
+  function studyOf(title: string) {
+    const path = file(`${title}.json`);
+    const terms = varfed(["study", "check", path]);
+    const fingerprint = /Fingerprint: (\S+)/.exec(terms)?.[1] ?? "";
     const model = (name: string) => file(`${title}-${name}.vfmodel`);
     const log = file(`${title}.vflog`);
     const joinArgs = (name: string) => [
@@ -113,9 +112,9 @@ export function roster(names: string[]) {
       join: (name: string, flags = ["--data", file(`${name}.tsv`)]) =>
         background([
           ...[...joinArgs(name), "--accept", fingerprint, "--threads", "1", ...flags],
-          ...(more.includes("--no-noise") ? ["--allow-no-noise"] : []),
+          ...(terms.includes("NO NOISE") ? ["--allow-no-noise"] : []),
         ]),
     };
   }
-  return { file, study };
+  return { file, study, studyOf };
 }

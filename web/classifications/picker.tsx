@@ -17,6 +17,8 @@ interface PickerProps {
   onChange: (reviewed: Reviewed | null) => void;
   /** The text of a study's file. The features are then the study's, and not for choosing. */
   study?: string;
+  /** In place of the pack that is in use. */
+  pack?: typeof packs.active.value;
   /** Shows the choices, and takes no change to them. */
   disabled?: boolean;
 }
@@ -105,14 +107,15 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
 }
 
 /** Loads a lab's classifications, lets the user confirm how they are read, and shows the result. */
-export function ClassificationsPicker({ onChange, study, disabled }: PickerProps) {
+export function ClassificationsPicker(props: PickerProps) {
+  const { onChange, study, disabled, pack: wanted = packs.active.value } = props;
   const task = useTask();
   const [sheets, setSheets] = useState<File[]>([]);
   const [choices, setChoices] = useState<Choices>();
   const [review, setReview] = useState<Review>();
   // Work that is under way keeps its pack, whichever is chosen on the Data screen meanwhile.
-  const held = useRef(packs.active.value);
-  if (!disabled) held.current = packs.active.value;
+  const held = useRef(wanted);
+  if (!disabled) held.current = wanted;
   const pack = held.current;
 
   function choose(next?: Choices) {

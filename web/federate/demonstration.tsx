@@ -1,0 +1,89 @@
+// A whole study in one click. scripts/demonstration.ts is the other half.
+import { signal } from "@preact/signals";
+import { inWorker } from "../../worker/client.ts";
+import { Card, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { Heading } from "./parts.tsx";
+import { SentCard } from "./sent.tsx";
+import { Session } from "./session.ts";
+import type { KeptStudy } from "./store.ts";
+import { AgreedTerms, Course, State } from "./study.tsx";
+
+/** Only `./dev start` can run one, and it serves here. */
+export const offersDemonstration = ["127.0.0.1", "localhost"].includes(location.hostname);
+
+export const demonstration = signal<{ study: KeptStudy; session: Session } | undefined>(undefined);
+
+async function start(signal: AbortSignal) {
+  const response = await fetch("./demonstration", { method: "POST", signal }).catch(() => null);
+  if (response?.status === 500) throw new Error(await response.text());
+  if (!response?.ok)
+    throw new Error("The demonstration needs ./dev start to be serving this page.");
+  const given = (await response.json()) as Record<"study" | "key" | "table", string>;
+  const joining = await inWorker(async ({ keys, studies, ledgers }) => {
+    const { card } = await keys.describeBackup(new File([given.key], "its key"));
+    const read = await studies.read(new File([given.study], "its study"), card);
+    return { ...read, ledger: await ledgers.withStudy("", given.study, false) };
+  }, signal);
+  const file = new File([given.table], "generated.tsv");
+  const data = { file, pack: null, label: "", patient: "", ignore: [] };
+  const session = new Session();
+  try {
+    const { study, key } = given;
+    await session.prepare({
+      study,
+      key,
+      passphrase: "",
+      ledger: joining.ledger,
+      data,
+      record: new Uint8Array(),
+    });
+    signal.throwIfAborted();
+  } catch (error) {
+    session.leave();
+    throw error;
+  }
+  // Its key is used once and its rows are nobody's, so nothing needs to be kept.
+  const forget = () => Promise.resolve();
+  session.run(joining.terms.aggregator, { step: forget, outcome: forget });
+  demonstration.value = { study: { ...joining, opened: session.began }, session };
+}
+
+export function DemonstrationCard() {
+  const task = useTask();
+  const run = (
+    <button
+      disabled={!!task.running}
+      onClick={() => task.run("Starting", (_, signal) => start(signal))}
+    >
+      Run the demonstration
+    </button>
+  );
+  return (
+    <Card title="See a study run" actions={run}>
+      <p class="muted">
+        Three sites train on generated data through the real aggregator, all on this machine. This
+        page is one of them. Your own key and ledger are not used.
+      </p>
+      <TaskStatus task={task} />
+    </Card>
+  );
+}
+
+export function DemonstrationView({ study, session }: { study: KeptStudy; session: Session }) {
+  const close = () => {
+    session.leave();
+    demonstration.value = undefined;
+  };
+  return (
+    <>
+      <Heading title={study.terms.name} badge={<State {...{ study, session }} />} onBack={close} />
+      <Notice tone="warning" title="Generated data">
+        The three sites and all their rows are made up, so these figures say nothing about real
+        variants. The aggregator, the encryption and the noise are the real ones.
+      </Notice>
+      <Course study={study} session={session} generated />
+      <SentCard terms={study.terms} items={session.live.value?.sent ?? []} />
+      <AgreedTerms {...study.terms} />
+    </>
+  );
+}

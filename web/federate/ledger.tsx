@@ -1,0 +1,82 @@
+import { Card, download, FileButton, Progress, TaskStatus, useTask } from "../ui/index.ts";
+import { day, epsilon, Form, NumberField } from "./parts.tsx";
+import { restoreLedger, setLimits, type Site } from "./site.ts";
+
+const Reservations = ({ ledger }: Site) => (
+  <table class="plain ledger">
+    <thead>
+      <tr>
+        <th>Agreed to</th>
+        <th>On</th>
+        <th class="number">ε</th>
+      </tr>
+    </thead>
+    <tbody>
+      {ledger.studies.map((study) => (
+        <tr key={study.fingerprint}>
+          <td>{study.name}</td>
+          <td class="unbroken">{day(study.agreed)}</td>
+          <td class="number">{study.epsilon === null ? "No noise" : epsilon(study.epsilon)}</td>
+        </tr>
+      ))}
+    </tbody>
+  </table>
+);
+
+export function LedgerCard({ of: site }: { of: Site }) {
+  const task = useTask();
+  const { key, ledger } = site;
+  const { leastCohort, largestEpsilon, totalEpsilon } = ledger.limits;
+  const save = (field: (name: string) => string) =>
+    task.run("Saving the limits", () =>
+      setLimits(key, {
+        leastCohort: Number(field("cohort")),
+        largestEpsilon: Number(field("largest")),
+        totalEpsilon: Number(field("total")),
+      }),
+    );
+  const restore = ([file]: [File, ...File[]]) =>
+    task.run(`Reading ${file.name}`, () => restoreLedger(key, file));
+  const action =
+    ledger.studies.length > 0 ? (
+      <button onClick={() => download("ledger.json", ledger.file)}>Save the ledger</button>
+    ) : (
+      <FileButton label="Restore a ledger" onFiles={restore} />
+    );
+  return (
+    <Card title="Privacy ledger" actions={action}>
+      <Progress
+        label={`ε ${epsilon(ledger.epsilon)} of ${epsilon(totalEpsilon)} reserved`}
+        share={ledger.epsilon / totalEpsilon}
+      />
+      <p class="muted">
+        ε bounds what members can learn about one patient: smaller is safer. Agreeing to a study
+        reserves its ε for good. Clearing this browser's data forgets what was spent.
+      </p>
+      {ledger.studies.length > 0 && <Reservations {...site} />}
+      <details>
+        <summary>
+          Limits: ε {epsilon(largestEpsilon)} a study, and sums of at least {leastCohort} sites
+        </summary>
+        <Form key={ledger.file} class="row" onSubmit={save}>
+          <NumberField
+            label="ε a study"
+            name="largest"
+            initial={largestEpsilon}
+            range={[0.01, 1e6]}
+          />
+          <NumberField label="ε in all" name="total" initial={totalEpsilon} range={[0.01, 1e6]} />
+          <NumberField
+            label="Fewest sites"
+            name="cohort"
+            initial={leastCohort}
+            range={[3, 100]}
+            whole
+          />
+          <button disabled={!!task.running}>Set the limits</button>
+        </Form>
+      </details>
+      {task.error && <TaskStatus task={task} />}
+    </Card>
+  );
+}

@@ -1,0 +1,118 @@
+import { signal } from "@preact/signals";
+import { startWorker, untilAborted, type Client } from "../../worker/client.ts";
+import type { Bytes } from "../../worker/scoring.ts";
+import type { CurvePoint, Joining, Sent, Status, Step } from "../../worker/site.ts";
+import { attend, isOver } from "./attend.ts";
+import type { Outcome } from "./store.ts";
+
+/** Where a session's state goes. It sends nothing until these have returned. */
+export interface Keeper {
+  step(record: Bytes, sent: Sent[]): Promise<void>;
+  outcome(outcome: Outcome): Promise<void>;
+}
+
+export interface Live {
+  status: Status;
+  curve: CurvePoint[];
+  /** In this session. */
+  sent: Sent[];
+}
+
+const millisecondsBetweenDrawings = 200;
+
+/** This tab's part in one study, from consent until it ends or the user leaves. */
+export class Session {
+  readonly live = signal<Live | undefined>(undefined);
+  readonly outcome = signal<Outcome | undefined>(undefined);
+  readonly running = signal(true);
+  /** A failure of the browser's. What goes wrong in the study is in its status. */
+  readonly error = signal("");
+  readonly began = Date.now();
+  readonly #leaving = new AbortController();
+  readonly #sent: Sent[] = [];
+  #site?: Client;
+  #latest?: Step;
+  #drawing?: ReturnType<typeof setTimeout>;
+
+  /** Ends its workers, which hold the key and the rows, and lets go of its lock. */
+  leave(): void {
+    this.#leaving.abort();
+    this.running.value = false;
+    this.#draw();
+  }
+
+  /** False if another tab has the lock. */
+  lock(name: string): Promise<boolean> {
+    return new Promise((answer, fail) => {
+      const hold = (lock: Lock | null) => {
+        answer(lock !== null);
+        return lock && new Promise<void>((release) => this.#onLeaving(release));
+      };
+      navigator.locks.request(name, { ifAvailable: true }, hold).catch(fail);
+    });
+  }
+
+  /** Opens the key and reads the rows, which is all that can fail before anything is sent. */
+  async prepare(joining: Joining): Promise<void> {
+    this.#site = await this.#worker();
+    this.#latest = await untilAborted(this.#site.site.begin(joining), this.#leaving.signal);
+    this.#draw();
+  }
+
+  /** Connects, after `prepare`, and goes on to the end. */
+  run(address: string, keeper: Keeper): void {
+    const { signal } = this.#leaving;
+    const warn = (event: Event) => event.preventDefault();
+    addEventListener("beforeunload", warn, { signal });
+    void untilAborted(this.#run(this.#site as Client, address, keeper), signal)
+      .catch(({ message }: Error) => void (signal.aborted || (this.error.value = message)))
+      .finally(() => this.leave());
+  }
+
+  async #run({ site, library }: Client, address: string, keeper: Keeper) {
+    const conclude = async (outcome: Outcome) => {
+      this.outcome.value = outcome;
+      await keeper.outcome(outcome);
+    };
+    await attend(site, (await this.#worker()).link, address, async (step) => {
+      this.#leaving.signal.throwIfAborted();
+      const { status, curve } = step;
+      if (step.store.length + step.sent.length > 0) await keeper.step(step.store, step.sent);
+      this.#note(step);
+      if (!isOver(status) || status.round === 0 || this.outcome.value) return;
+      // Before the last message, on which the aggregator may shut down.
+      const model = await site.model();
+      const { hash } = await library.describeModel(new File([model], "the study's model"));
+      await conclude({ status, curve, model, hash });
+    });
+    const outcome = this.outcome.value;
+    if (outcome?.status.phase !== "finished") return;
+    await conclude({ ...outcome, comparison: await site.compare() });
+  }
+
+  #note(step: Step) {
+    this.#latest = step;
+    for (const item of step.sent) this.#sent[item.index] = item;
+    this.#drawing ??= setTimeout(() => this.#draw(), millisecondsBetweenDrawings);
+  }
+
+  #draw() {
+    clearTimeout(this.#drawing);
+    this.#drawing = undefined;
+    if (!this.#latest) return;
+    const { status, curve } = this.#latest;
+    this.live.value = { status, curve, sent: [...this.#sent] };
+  }
+
+  async #worker() {
+    const worker = await startWorker();
+    this.#onLeaving(() => worker.stop());
+    this.#leaving.signal.throwIfAborted();
+    return worker.client;
+  }
+
+  #onLeaving(clean: () => void) {
+    if (this.#leaving.signal.aborted) clean();
+    else this.#leaving.signal.addEventListener("abort", clean);
+  }
+}

@@ -1,0 +1,122 @@
+// What a site keeps in the browser. No row of its data is ever among it.
+import { openDB, type DBSchema, type IDBPDatabase } from "idb";
+import type { Bytes } from "../../worker/scoring.ts";
+import type { Comparison, CurvePoint, Sent, Status } from "../../worker/site.ts";
+import type { Key, Terms } from "../../worker/study.ts";
+
+export interface KeptKey extends Key {
+  backedUp: boolean;
+}
+
+/** How a study ended at this site. */
+export interface Outcome {
+  status: Status;
+  curve: CurvePoint[];
+  model: Bytes;
+  hash: string;
+  comparison?: Comparison[];
+}
+
+export interface KeptStudy {
+  file: string;
+  terms: Terms;
+  opened: number;
+  /** Set at consent. `patient` is the name of the column that the site's noise protects by. */
+  agreed?: { patient: string };
+  outcome?: Outcome;
+}
+
+/** The fingerprints of a key and of a study. */
+export type Seat = [key: string, study: string];
+
+interface Schema extends DBSchema {
+  key: { key: "key"; value: KeptKey };
+  studies: { key: Seat; value: KeptStudy };
+  // These three outlive their key and their study, lest removing one forget what was spent.
+  ledgers: { key: string; value: string };
+  records: { key: Seat; value: Bytes };
+  sent: { key: [...Seat, run: number, index: number]; value: Sent };
+}
+
+type Table = "key" | "studies" | "ledgers" | "records" | "sent";
+
+let opening: Promise<IDBPDatabase<Schema>> | undefined;
+
+const database = () =>
+  (opening ??= openDB<Schema>("varfed site", 1, {
+    upgrade(created) {
+      for (const table of ["key", "studies", "ledgers", "records", "sent"] as const) {
+        created.createObjectStore(table);
+      }
+    },
+  }));
+
+const begin = async (tables: Table[], durability: IDBTransactionDurability) =>
+  (await database()).transaction(tables, "readwrite", { durability });
+
+/** Returns once the change is on the disk. It is made whole or not at all. */
+async function write(
+  tables: Table[],
+  change: (transaction: Awaited<ReturnType<typeof begin>>) => Promise<unknown>,
+  durability: IDBTransactionDurability = "strict",
+) {
+  try {
+    const transaction = await begin(tables, durability);
+    await Promise.all([transaction.done, change(transaction)]);
+  } catch (cause) {
+    const why = (cause as Error).name === "QuotaExceededError" ? "the disk is full" : String(cause);
+    throw new Error(`This browser could not keep the site's records: ${why}.`, { cause });
+  }
+}
+
+/** Arrays sort after strings. */
+const seatsOf = (key: string) => IDBKeyRange.bound([key], [key, []]);
+
+export const store = {
+  key: async () => (await database()).get("key", "key"),
+  studies: async (key: string) => (await database()).getAll("studies", seatsOf(key)),
+  ledger: async (key: string) => (await (await database()).get("ledgers", key)) ?? "",
+  record: async (seat: Seat) => (await (await database()).get("records", seat)) ?? new Uint8Array(),
+
+  /** By the runs that began before `time`. */
+  sentBefore: async (seat: Seat, time: number) =>
+    (await database()).getAll("sent", IDBKeyRange.bound(seat, [...seat, time])),
+
+  /** `change` is given what is there now, which another tab may have put. Undefined removes it. */
+  changeKey: (change: (key?: KeptKey) => KeptKey | undefined) =>
+    write(["key"], async (transaction) => {
+      const table = transaction.objectStore("key");
+      const changed = change(await table.get("key"));
+      await (changed ? table.put(changed, "key") : table.delete("key"));
+    }),
+
+  changeStudy: (seat: Seat, change: (study?: KeptStudy) => KeptStudy | undefined) =>
+    write(["studies"], async (transaction) => {
+      const table = transaction.objectStore("studies");
+      const changed = change(await table.get(seat));
+      await (changed ? table.put(changed, seat) : table.delete(seat));
+    }),
+
+  /** One tab at a time, so that two studies cannot each take the last of the budget. */
+  changeLedger: (key: string, change: (ledger: string) => Promise<string>) =>
+    navigator.locks.request(`varfed ledger ${key}`, async () => {
+      const changed = await change(await store.ledger(key));
+      await write(["ledgers"], (transaction) =>
+        transaction.objectStore("ledgers").put(changed, key),
+      );
+    }),
+
+  /** Only a new record waits for the disk: the list of what was sent guards nothing. */
+  keepStep: (seat: Seat, run: number, record: Bytes, sent: Sent[]) =>
+    write(
+      ["records", "sent"],
+      (transaction) =>
+        Promise.all([
+          ...(record.length > 0 ? [transaction.objectStore("records").put(record, seat)] : []),
+          ...sent.map((item) =>
+            transaction.objectStore("sent").put(item, [...seat, run, item.index]),
+          ),
+        ]),
+      record.length > 0 ? "strict" : "relaxed",
+    ),
+};

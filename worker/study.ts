@@ -1,0 +1,122 @@
+// Keys, study files and ledgers. Each is the text of the file that the command would write.
+import { openClassifications, type Classifications } from "./classifications.ts";
+import { core } from "./core.ts";
+import { openRanges, type FileRef } from "./files.ts";
+
+export interface PublicKey {
+  name: string;
+  /** What a .pub file holds. */
+  line: string;
+  fingerprint: string;
+}
+
+/** A secret key under its passphrase. */
+export interface Key {
+  file: string;
+  card: PublicKey;
+}
+
+export interface Draft {
+  name: string;
+  members: { line: string; hasData: boolean }[];
+  aggregator: string;
+  /** Numbered as in core/features/schema.hpp. */
+  classes: number[];
+  learning: { learner: string; start: string };
+  /** KEY=VALUE, with commas between. */
+  settings: string;
+  /** Null switches noise off. */
+  epsilon: number | null;
+  colluders: number;
+  deadline: number;
+}
+
+export interface Terms {
+  name: string;
+  fingerprint: string;
+  aggregator: string;
+  deadline: string;
+  epsilon: number | null;
+  members: { name: string; hasData: boolean }[];
+  /** This site's place among the members. */
+  self: number;
+  packs: { build: string; fingerprint: string }[];
+  consent: { title: string; lines: string[]; warning: boolean }[];
+}
+
+export interface Limits {
+  leastCohort: number;
+  largestEpsilon: number;
+  totalEpsilon: number;
+}
+
+export interface LedgerInfo {
+  limits: Limits;
+  /** Of all the noised studies together. */
+  epsilon: number;
+  studies: { fingerprint: string; name: string; agreed: number; epsilon: number | null }[];
+}
+
+/** Above the core's own limit for each of these files. */
+const largestFile = 20 << 20;
+
+async function textOf(file: File) {
+  if (file.size > largestFile) throw new Error(`${file.name} is too large to be the right file.`);
+  return file.text();
+}
+
+const describeKey = (file: string, name: string) =>
+  JSON.parse(core.describeKey(file, name)) as { card: PublicKey; locked: boolean };
+const withCard = (file: string): Key => ({ file, card: describeKey(file, "the key").card });
+
+export const keys = {
+  create: (name: string, passphrase: string) => withCard(core.newKey(name, passphrase)),
+
+  describeBackup: async (backup: File) => describeKey(await textOf(backup), backup.name),
+
+  restore: async (backup: File, passphrase: string) =>
+    withCard(core.restoreKey(await textOf(backup), backup.name, passphrase)),
+
+  readPublic: async (file: File) =>
+    JSON.parse(core.describeCard(await textOf(file), file.name)) as PublicKey,
+};
+
+export const studies = {
+  /** The features come from the packs or, with none, from the example. Returns the signed file. */
+  async create(
+    draft: Draft,
+    signer: { key: string; passphrase: string },
+    features: { packs: FileRef[]; example: Classifications | null },
+  ) {
+    const packs = await Promise.all(features.packs.map(openRanges));
+    try {
+      using example = features.example && (await openClassifications(features.example));
+      return core.newStudy(JSON.stringify(draft), signer.key, signer.passphrase, packs, example);
+    } finally {
+      for (const pack of packs) pack[Symbol.dispose]();
+    }
+  },
+
+  /** Throws unless it is sound, of this release, and has `member` on its roster. */
+  async read(invitation: File, member: PublicKey) {
+    const file = await textOf(invitation);
+    const terms = JSON.parse(core.describeStudy(file, invitation.name, member.line)) as Terms;
+    return { file, terms };
+  },
+};
+
+/** A key that has agreed to nothing has the ledger "". */
+export const ledgers = {
+  describe: (ledger: string) => JSON.parse(core.describeLedger(ledger)) as LedgerInfo,
+
+  /** Throws if that would forget a study. */
+  restore: async (ledger: string, saved: File) =>
+    core.restoreLedger(ledger, await textOf(saved), saved.name),
+
+  withLimits: (ledger: string, limits: Limits) =>
+    core.ledgerWithLimits(ledger, JSON.stringify(limits)),
+
+  /** Throws if the study goes past a limit. */
+  withStudy: (ledger: string, study: string, leaveForNoNoise: boolean) =>
+    core.ledgerWithStudy(ledger, study, Date.now(), leaveForNoNoise),
+};
