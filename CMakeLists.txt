@@ -3,6 +3,7 @@ project(varfed VERSION 0.1.0 LANGUAGES C CXX)
 
 option(VARFED_TESTS "Build the tests and benchmarks" ON)
 option(VARFED_WERROR "Treat warnings as errors" OFF)
+set(VARFED_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,6 +18,12 @@ if(EMSCRIPTEN)
   # Eigen's products overflow the default stack of 64 KB.
   add_link_options(-fwasm-exceptions -Wno-version-check -sSTACK_SIZE=1MB -sALLOW_MEMORY_GROWTH
                    -sMAXIMUM_MEMORY=4GB)
+endif()
+
+if(VARFED_SANITIZE)
+  add_compile_options(-O1 -gline-tables-only -fno-omit-frame-pointer -fsanitize=${VARFED_SANITIZE}
+                      -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${VARFED_SANITIZE})
 endif()
 
 include(cmake/dependencies.cmake)

@@ -10,6 +10,7 @@ if(EMSCRIPTEN)
 endif()
 
 # One test program for each folder of the core, natively and as wasm.
+add_custom_target(unit_tests)
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/core core/*)
 foreach(module IN LISTS modules)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS core/${module}/*.cpp)
@@ -17,7 +18,9 @@ foreach(module IN LISTS modules)
   target_compile_options(${module}_test PRIVATE -O0)
   target_link_libraries(${module}_test PRIVATE test_support varfed_${module} gtest)
   add_test(NAME ${module} COMMAND ${module}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_dependencies(unit_tests ${module}_test)
 endforeach()
+add_subdirectory(fuzz)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(varfed_bench ${bench_sources})

@@ -1,0 +1,102 @@
+// Packs, and the files that they are built from.
+#include "genome/pack/pages.hpp"
+#include "genome/pack_recipe.hpp"
+#include "io/sequences.hpp"
+#include "target.hpp"
+#include "tiny_genome.hpp"
+
+namespace varfed::fuzz {
+namespace {
+
+using testing::TinyPack;
+
+void build_and_use(const TinyPack& files) {
+  const Pack pack = testing::tiny_pack(files);
+  require(accepts([&] { pack.verify(); }), "a pack that was built is sound");
+  use_pack(pack);
+}
+
+void run_gene_models(std::string_view input) {
+  build_and_use({.fasta = tiny_sources().fasta, .genes = std::string(input)});
+}
+
+std::vector<std::pair<std::string_view, std::string*>> sources_by_kind(TinyPack& files) {
+  return {{"genome", &files.fasta},
+          {"track", &files.tracks[0].second},
+          {"intervals", &files.tracks[1].second},
+          {"gene table", files.gene_tables.data()},
+          {"gene network", &files.gene_network},
+          {"mane", &files.mane},
+          {"frequencies", &files.frequencies},
+          {"regions", &files.regions}};
+}
+
+void run_pack_sources(std::string_view input) {
+  const std::string_view kind = take_kind(input);
+  if (kind == "recipe") {
+    for (const RecipeSource& source : parse_recipe(input, "recipe")) {
+      const std::string name = source.file_name();
+      require(!name.empty() && name != ".." && name.find('/') == std::string::npos,
+              "a download stays in its folder");
+    }
+    return;
+  }
+  TinyPack files = tiny_sources();
+  for (const auto& [name, content] : sources_by_kind(files)) {
+    if (name != kind || input.empty()) continue;
+    *content = input;
+    return build_and_use(files);
+  }
+  throw Error("there is no such source");
+}
+
+/// One sequence, "1", of 400 bases with a gap and a masked stretch.
+std::string two_bit() {
+  ByteWriter out;
+  for (const uint32_t word : {two_bit_magic, 0U, 1U, 0U}) out.put(word);
+  out.put_raw(as_bytes("\0011"));
+  for (const uint32_t word : {22, 400, 1, 10, 5, 1, 30, 8, 0}) out.put(word);
+  for (uint8_t packed = 0; packed < 100; ++packed) out.put(packed);
+  return to_string(out.bytes());
+}
+
+std::vector<std::string> pack_source_seeds() {
+  std::vector<std::string> seeds{text("recipe\n{}", bundled_recipe("GRCh38"))};
+  TinyPack files = tiny_sources();
+  files.fasta.resize(500);
+  for (const auto& [name, content] : sources_by_kind(files)) {
+    seeds.push_back(text("{}\n{}", name, *content));
+  }
+  seeds.push_back("genome\n" + two_bit());
+  return seeds;
+}
+
+/// The input is a pack's stream, which gets its pages' checksums here.
+void run_packs(std::string_view input) {
+  constexpr size_t trailer_size = 24;
+  const size_t body = input.size() - std::min(input.size(), trailer_size);
+  MemorySink file;
+  PageWriter pages(file);
+  pages.write(as_bytes(input.substr(0, body)));
+  pages.finish(as_bytes(input.substr(body)));
+  const Pack pack = testing::pack_from(std::move(file.bytes));
+  accepts([&] { pack.verify(); });
+  use_pack(pack);
+}
+
+std::vector<std::string> pack_seeds() {
+  // Regions leave out most of the bases, which hold nothing for a parser.
+  TinyPack files = tiny_sources();
+  files.regions = "1\t100\t320\n2\t5900\t6100\n";
+  const MemoryRangeSource file("pack", testing::pack_bytes(testing::inputs_of(files)));
+  return {to_string(read_extent(file, {0, file.size() / page_size * page_payload}))};
+}
+
+}  // namespace
+
+const Target gene_models{"gene_models", run_gene_models,
+                         [] { return std::vector{tiny_sources().genes}; }};
+const Target pack_sources{"pack_sources", run_pack_sources, pack_source_seeds};
+const Target packs{"packs", run_packs, pack_seeds};
+
+}  // namespace varfed::fuzz

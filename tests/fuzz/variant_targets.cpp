@@ -1,0 +1,93 @@
+// What users bring to be scored or trained on.
+#include "io/gzip.hpp"
+#include "learn/clinvar.hpp"
+#include "learn/labelled.hpp"
+#include "score/transcript_list.hpp"
+#include "target.hpp"
+#include "tiny_genome.hpp"
+
+namespace varfed::fuzz {
+namespace {
+
+using namespace std::string_literals;
+
+void run_variants(std::string_view input) {
+  const bool with_pack = accepts([&] { score_all(input, &tiny_genome()); });
+  const bool without = accepts([&] { score_all(input, nullptr); });
+  if (!with_pack && !without) throw Error("refused with a pack and without");
+}
+
+std::string bgzipped(std::string_view content) {
+  std::string packed;
+  BgzipCompressor().append(content, packed);
+  BgzipCompressor::append_end_marker(packed);
+  return packed;
+}
+
+std::string inflated(std::string_view packed) {
+  MemorySource source("input.gz", std::string(packed));
+  return to_string(read_all(*decompressed(source), size_t{1} << 20));
+}
+
+void run_gzip(std::string_view input) {
+  require(inflated(bgzipped(input)) == input, "what is compressed comes back");
+  MemorySource source("input.gz", std::string(input));
+  LineReader lines(source);
+  for (Chunk chunk; lines.next_chunk(chunk);) {
+    require(chunk.text.ends_with('\n') && chunk.text.find('\r') == std::string::npos,
+            "a chunk is whole lines with plain ends");
+  }
+}
+
+std::vector<std::string> gzip_seeds() {
+  // "a\n", stored, in an ordinary member.
+  const std::string member =
+      "\x1f\x8b\x08\0\0\0\0\0\0\x03\x01\x02\0\xfd\xff\x61\x0a\x07\xa1\xea\xdd\x02\0\0\0"s;
+  return {member, member + bgzipped("b\r\nc\r") + member, bgzipped(tiny_variants())};
+}
+
+const std::string clinvar_vcf =
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
+    "1\t111\t7\tA\tG\t.\t.\tCLNSIG=Pathogenic;CLNREVSTAT=criteria_provided,_single_submitter\n"
+    "1\t116\t8\tT\tC\t.\t.\tCLNSIG=Benign/Likely_benign\n";
+const std::string submissions =
+    "#Submitter: who sent it\n#VariationID\tClinicalSignificance\tDateLastEvaluated\tSubmitter\n"
+    "7\tPathogenic\tMar 04, 2019\tLab A\n8\tLikely benign\t-\tLab B\n";
+
+void convert_clinvar(std::string_view vcf, std::string_view summary) {
+  MemorySource vcf_source("clinvar.vcf", std::string(vcf));
+  MemorySource summary_source("submission_summary.txt", std::string(summary));
+  LineReader vcf_lines(vcf_source);
+  LineReader summary_lines(summary_source);
+  MemorySink table;
+  write_clinvar_table(vcf_lines, summary_lines, table);
+}
+
+void run_tables(std::string_view input) {
+  const std::string_view kind = take_kind(input);
+  if (kind == "clinvar") return convert_clinvar(input, submissions);
+  if (kind == "submissions") return convert_clinvar(clinvar_vcf, input);
+  MemorySource source("table", std::string(input));
+  if (kind == "transcripts") {
+    read_transcript_list(source, &tiny_genome());
+    return;
+  }
+  const Labelled labelled = read_labelled(source, kind == "features" ? nullptr : &tiny_genome(),
+                                          {.site_column = kind == "sites" ? "site" : ""});
+  summary_lines(labelled);
+  for (const Dataset& data : labelled.datasets) {
+    require(data.values.size() == data.size() * data.schema.width(), "every row is whole");
+  }
+}
+
+std::vector<std::string> table_seeds() {
+  return {"clinvar\n" + clinvar_vcf, "submissions\n" + submissions, "variants\n" + clinvar_vcf};
+}
+
+}  // namespace
+
+const Target variants{"variants", run_variants, [] { return std::vector{tiny_variants()}; }};
+const Target gzip{"gzip", run_gzip, gzip_seeds};
+const Target tables{"tables", run_tables, table_seeds};
+
+}  // namespace varfed::fuzz
