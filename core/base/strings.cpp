@@ -23,8 +23,11 @@ std::optional<Number> parse_whole(std::string_view digits) {
 }  // namespace
 
 void split(std::string_view line, char separator, std::vector<std::string_view>& fields) {
+  // More than any reader accepts or looks at. The last field keeps the rest, so memory is bounded.
+  constexpr size_t most_fields = 2'000'000;
   fields.clear();
-  for (size_t end = 0; (end = line.find(separator)) != std::string_view::npos;) {
+  for (size_t end = 0;
+       fields.size() < most_fields && (end = line.find(separator)) != std::string_view::npos;) {
     fields.push_back(line.substr(0, end));
     line.remove_prefix(end + 1);
   }

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "base/error.hpp"
 
@@ -57,6 +58,10 @@ void FileRangeSource::read_at(uint64_t offset, std::span<uint8_t> buffer) const 
 
 Bytes read_file(const std::string& path, size_t limit) {
   FileSource source(path);
+  struct stat status{};
+  if (stat(path.c_str(), &status) == 0 && std::cmp_greater(status.st_size, limit)) {
+    throw Error("{} is over the limit of {} bytes", path, limit);
+  }
   return read_all(source, limit);
 }
 

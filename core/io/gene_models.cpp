@@ -14,10 +14,12 @@ using Fields = std::vector<std::string_view>;
 /// The ninth column: GFF3's `key=value;` or GTF's `key "value";`.
 class Attributes {
  public:
-  void parse(std::string_view rest) {
+  void parse(std::string_view rest, const LineReader& lines) {
+    constexpr size_t most = 10'000;
     pairs_.clear();
     is_gtf_ = false;
     while (!(rest = trim(rest)).empty()) {
+      if (pairs_.size() == most) lines.fail("the line is over the limit of {} attributes", most);
       const size_t key_end = std::min(rest.find_first_of("= ;"), rest.size());
       const std::string_view key = rest.substr(0, key_end);
       rest.remove_prefix(key_end);
@@ -102,7 +104,7 @@ class GffReader {
     const std::string_view type = fields[2];
     const bool coding = type == "CDS" || type == "stop_codon";
     const bool part = coding || type == "exon" || type.ends_with("UTR") || type.ends_with("utr");
-    attributes_.parse(fields[8]);
+    attributes_.parse(fields[8], lines_);
     if (attributes_.is_gtf()) {
       if (!part && type != "transcript") return;
       const std::string_view id = attributes_.first_of({"transcript_id"});

@@ -11,8 +11,8 @@
 namespace varfed {
 namespace {
 
-constexpr size_t most_columns = 100'000;
 constexpr int most_lines_in_a_row = 100;
+constexpr size_t longest_broken_row = size_t{1} << 20;
 
 bool is_whole(std::optional<double> value) {
   return value && std::abs(*value) < 0x1p53 && *value == std::floor(*value);
@@ -28,13 +28,7 @@ bool is_missing(std::string_view cell) {
 }
 
 TableReader::TableReader(LineReader& lines, const Names& expected) : lines_(lines) {
-  const std::string_view preview = lines.preview();
-  if (count_of('\t', preview) + count_of(',', preview) + count_of(';', preview) +
-          count_of('|', preview) + count_of(' ', preview) >
-      10 * most_columns) {
-    throw Error("{} is over the limit of {} columns", lines.name(), most_columns);
-  }
-  const TableLayout layout = find_table_layout(preview, expected);
+  const TableLayout layout = find_table_layout(lines.preview(), expected);
   separator_ = layout.separator;
   decimal_mark_ = layout.decimal_mark;
   std::string_view title;
@@ -77,15 +71,21 @@ size_t TableReader::require(const Names& aliases) const {
 bool TableReader::read_row() {
   std::string_view line;
   if (!lines_.next(line)) return false;
-  row_ = line;
-  if (split_row(row_, separator_, cells_)) return true;
+  const auto is_complete = [this](std::string_view written) {
+    row_ = written;
+    const bool closed = split_row(row_, separator_, cells_);
+    if (cells_.size() > most_table_columns) {
+      lines_.fail("the row is over the limit of {} columns", most_table_columns);
+    }
+    return closed;
+  };
+  if (is_complete(line)) return true;
   // A quoted cell goes on over a line break.
   const uint64_t first_line = lines_.line_number();
   std::string joined(line);
   for (int count = 1; count < most_lines_in_a_row && lines_.next(line); ++count) {
-    (joined += ' ') += line;
-    row_ = joined;
-    if (split_row(row_, separator_, cells_)) return true;
+    if (joined.size() + line.size() > longest_broken_row) break;
+    if (is_complete((joined += ' ') += line)) return true;
   }
   fail_at(lines_.name(), first_line, "a quote opens a cell and never closes");
 }

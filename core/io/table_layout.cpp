@@ -13,10 +13,12 @@ namespace {
 using Row = std::vector<std::string>;
 
 constexpr size_t rows_examined = 500;
+constexpr size_t bytes_examined = size_t{8} << 20;
 
 std::vector<Row> split_rows(std::string_view lines, char separator) {
   std::vector<Row> rows;
   std::vector<std::string_view> cells;
+  lines = lines.substr(0, bytes_examined);
   while (!lines.empty() && rows.size() < rows_examined) {
     std::string line(take_until(lines, '\n'));
     split_row(line, separator, cells);
@@ -131,7 +133,7 @@ bool split_row(std::string& row, char separator, std::vector<std::string_view>& 
     const bool closed = row[read] != '"' || unquote(row, read, write);
     while (read < row.size() && !ends_cell(row[read])) row[write++] = row[read++];
     cells.push_back(trim(std::string_view(row).substr(start, write - start)));
-    if (read >= row.size()) return closed;
+    if (read >= row.size() || cells.size() > most_table_columns) return closed;
   }
 }
 

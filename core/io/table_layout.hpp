@@ -7,6 +7,8 @@
 // Works out from a table's first lines how it is written.
 namespace varfed {
 
+inline constexpr size_t most_table_columns = 100'000;
+
 struct TableLayout {
   char separator = '\t';     ///< ' ' stands for any run of blanks
   char decimal_mark = 0;     ///< 0 where no number settles it
@@ -18,6 +20,7 @@ TableLayout find_table_layout(std::string_view first_lines,
                               const std::vector<std::string_view>& expected_names);
 
 /// Unquotes `row` in place and points `cells` into it. False if a quote is still open at its end.
+/// It stops at one cell more than a table may have.
 bool split_row(std::string& row, char separator, std::vector<std::string_view>& cells);
 
 /// Whether two column names are equal but for case, spaces and punctuation.

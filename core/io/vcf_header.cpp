@@ -13,6 +13,7 @@ constexpr std::array<std::string_view, 9> column_names{"#CHROM", "POS",    "ID",
 constexpr size_t least_columns = 5;
 constexpr size_t most_samples = 1'000'000;
 constexpr size_t largest_header = size_t{64} << 20;
+constexpr size_t most_header_lines = 2'000'000;
 
 /// How many of a line's first columns have a VCF's names.
 size_t standard_columns(std::string_view line) {
@@ -97,6 +98,9 @@ VcfHeader read_vcf_header(LineReader& lines) {
     size += line.size() + 1;
     if (size > largest_header) {
       lines.fail("the header is over the limit of {} MiB", largest_header >> 20);
+    }
+    if (lines.line_number() > most_header_lines) {
+      lines.fail("the header is over the limit of {} lines", most_header_lines);
     }
     line = trim(line);
     if (line.starts_with("##")) {

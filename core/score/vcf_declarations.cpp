@@ -23,9 +23,8 @@ std::string_view type_of(std::string_view key, bool in_format) {
 
 }  // namespace
 
-// Splitting INFO costs as much as scoring, so a header that declares any keys is taken at its word.
-UndeclaredNames::UndeclaredNames(const VcfHeader& header)
-    : examines_info_(header.info_keys.empty()) {
+UndeclaredNames::UndeclaredNames(const VcfHeader& header) {
+  for (const VcfHeader::InfoKey& key : header.info_keys) info_keys_.known.insert(key.id);
   filters_.known = {"PASS"};
   for (const std::string& line : header.meta_lines) {
     if (line.starts_with("##contig=")) contigs_.known.emplace(meta_value(line, "ID"));
@@ -58,13 +57,18 @@ void UndeclaredNames::examine(const VcfRecord& record) {
   for_each_new(formats_, record.format, ':', [](auto name) {
     return text("##FORMAT=<ID={},{},{}>", name, type_of(name, true), description);
   });
-  if (examines_info_) examine_info(record.info);
+  examine_info(record.info);
 }
 
 void UndeclaredNames::examine_info(std::string_view info) {
-  while (!info.empty()) {
+  constexpr size_t most_remembered = 4096;
+  for (size_t place = 0; !info.empty(); place = (place + 1) % most_remembered) {
     const std::string_view entry = take_until(info, ';');
+    if (place == last_info_keys_.size()) last_info_keys_.emplace_back();
+    std::string& last = last_info_keys_[place];
+    if (last.ends_with('=') ? entry.starts_with(last) : entry == last) continue;
     const std::string_view key = entry.substr(0, entry.find('='));
+    last = entry.substr(0, key.size() + 1);
     if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) continue;
     declarations_.insert(text("##INFO=<ID={},{},{}>", key,
                               key == entry ? "Number=0,Type=Flag" : type_of(key, false),

@@ -26,7 +26,7 @@ class UndeclaredNames {
   void examine_info(std::string_view info);
 
   Kind contigs_, filters_, formats_, info_keys_;
-  bool examines_info_;
+  std::vector<std::string> last_info_keys_;  ///< by their place in a record, with any "="
   Declarations declarations_;
 };
 

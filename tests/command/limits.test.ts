@@ -1,6 +1,6 @@
 // Files past each stated limit, run with at most 1 GiB of memory and a minute of processor time.
 import { deepEqual, equal, match } from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { command, run, scratch, varfed } from "../support/command.ts";
@@ -29,6 +29,11 @@ const record = "1\t1\t.\tA\tC\t.\t.\t";
 const table = "chrom,pos,ref,alt\n";
 const deep = (start: string) => file("deep.json", start + "[".repeat(2e5) + "]".repeat(2e5) + "}");
 
+function sparse(size: number) {
+  truncateSync(file("sparse", ""), size);
+  return file("sparse");
+}
+
 const refusals: Record<string, [args: () => string[], cause: RegExp]> = {
   "a line": [() => [...score, swollen(`${columns}\n`, "A", 4000)], /line 2: .* 256 MiB/],
   ALTs: [
@@ -53,17 +58,9 @@ const refusals: Record<string, [args: () => string[], cause: RegExp]> = {
     () => [...score, swollen(`${table}1,1,A,"`, `${"x".repeat(2 ** 22)}\n`, 200)],
     /line 2: a quote opens a cell and never closes/,
   ],
-  "a gene model's columns": [
-    () => [...build, "-o", output, "--genes", swollen("1", "\tx", 200)],
-    /line 1: .* columns/,
-  ],
   "a gene model's attributes": [
     () => [...build, "-o", output, "--genes", swollen("1\t.\texon\t1\t9\t.\t+\t.\t", "a=b;", 200)],
     /line 1: .* 10000 attributes/,
-  ],
-  "a track's columns": [
-    () => [...build, "--genes", genes, "-o", output, "--track", `a=${swollen("1\t1\t2", "\tx", 200)}`],
-    /line 1: .* columns/,
   ],
   "a study's nesting": [() => ["study", "check", deep(`{"terms":`)], /more than 16 deep/],
   "a study's size": [() => ["study", "check", "/dev/zero"], /\/dev\/zero .* limit/],
@@ -72,13 +69,13 @@ const refusals: Record<string, [args: () => string[], cause: RegExp]> = {
     /is not a recipe/,
   ],
   "a model's size": [
-    () => [...score, file("one.txt", "1-1-A-C"), "--model", "/dev/zero"],
-    /\/dev\/zero .* limit/,
+    () => [...score, file("one.txt", "1-1-A-C"), "--model", sparse(2 ** 32)],
+    /sparse is over the limit/,
   ],
 };
 
 for (const [limit, [args, cause]] of Object.entries(refusals)) {
-  await test(`${limit} past the limit is refused with the cause`, () => {
+  await test(`the limit on ${limit} gives a refusal that names it`, () => {
     const { status, stderr } = capped(args());
     match(stderr, cause);
     deepEqual([status, existsSync(output)], [1, false]);
@@ -90,6 +87,12 @@ await test("a file that inflates to three times the memory allowed is streamed",
   const { status, stderr } = capped([...score, input], "ulimit -d 131072 -t 60");
   equal(status, 0, stderr);
   equal(readFileSync(output, "utf8").split("\n").length, 400 * 16 + 2);
+});
+
+await test("a hundred million spare columns of a pack's source are passed over", () => {
+  const track = `a=${swollen("1\t1\t2", "\tx", 200)}`;
+  const { status, stderr } = capped([...build, "--genes", genes, "--track", track, "-o", output]);
+  equal(status, 0, stderr);
 });
 
 await test("running out of memory is a message", () => {
@@ -110,7 +113,7 @@ for (const args of [
 ]) {
   await test(`${args[0] ?? ""} on a full disk says so, and the earlier file stays`, () => {
     const kept = file("kept", "earlier");
-    const { status, stderr } = capped([...args, "-o", kept], "ulimit -f 1");
+    const { status, stderr } = capped([...args, "-o", kept], "ulimit -f 0");
     match(stderr, /cannot write .*kept: /);
     deepEqual([status, readFileSync(kept, "utf8")], [1, "earlier"]);
     deepEqual(readdirSync(file()).filter((name) => name.startsWith("kept.")), []);

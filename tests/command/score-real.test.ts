@@ -77,6 +77,15 @@ test("VCF output keeps every input field, and bcftools reads the TSV's scores", 
   );
 });
 
+test("bcftools has no warning for scored files, but for their own header's", realData, () => {
+  const output = file("any.vcf.gz");
+  for (const path of filesUnder(data("vcf"), /\.vcf(\.gz)?$/)) {
+    varfed(["score", path, "-o", output]);
+    const { stderr } = run("bcftools", ["view", "-Ou", "-o", "/dev/null", output]);
+    equal(stderr.replace(/.*(GL|PL) should be declared as Number=G\n/g, ""), "", path);
+  }
+});
+
 test("a bgzip file without its end marker is truncated", realData, () => {
   const cut = file("cut.vcf.gz", readFileSync(na12878).subarray(0, -28));
   match(attempt(["score", cut, "-o", file("cut.tsv")]).stderr, /cut\.vcf\.gz is truncated/);
