@@ -60,6 +60,8 @@ std::string_view canonical_contig(std::string_view name) {
     return chromosomes[static_cast<size_t>(accession - 1)].name;
   }
   if (name.size() > 3 && equal_ignoring_case(name.substr(0, 3), "chr")) name.remove_prefix(3);
+  // A column of numbers with a gap in it leaves pandas as "17.0".
+  if (name.size() <= 4 && name.ends_with(".0") && is_digit(name.front())) name.remove_suffix(2);
   if (name == "x") return "X";
   if (name == "y") return "Y";
   if (equal_ignoring_case(name, "M") || equal_ignoring_case(name, "MT")) return "MT";

@@ -65,9 +65,9 @@ const std::string& tiny_variants() {
   return vcf;
 }
 
-void score_all(std::string_view variants, const Pack* pack) {
+void score_all(std::string_view input, const Pack* pack) {
   static const Model model = bundled_model();
-  MemorySource source("variants", std::string(variants));
+  MemorySource source("variants", std::string(input));
   LineReader lines(source);
   VariantReader reader(lines);
   const ScoreJob job{source.name(), reader.header(), pack, &model};

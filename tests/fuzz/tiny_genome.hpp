@@ -11,9 +11,9 @@ const Pack& tiny_genome();
 /// A VCF with changes of every kind in and around that gene.
 const std::string& tiny_variants();
 
-/// Scores `variants` with the bundled models, writes the results in every format, and checks that
+/// Scores `input` with the bundled models, writes the results in every format, and checks that
 /// each allele has a score or a reason.
-void score_all(std::string_view variants, const Pack* pack);
+void score_all(std::string_view input, const Pack* pack);
 
 /// Scores `tiny_variants` against a pack, and computes every feature that it supplies.
 void use_pack(const Pack& pack);

@@ -168,9 +168,9 @@ void add_intervals(PackDraft& draft, const std::string& name, LineReader& lines)
       ++outside;
       return;
     }
+    if (!std::isfinite(record.value)) return;
     if (++used > most_intervals)
       lines.fail("the limit is {} intervals; use bigWig", most_intervals);
-    if (!std::isfinite(record.value)) return;
     const Interval interval{record.span.start, record.span.end, record.value};
     sets[name][*contig].push_back(interval);
     if (record.kind.empty()) return;

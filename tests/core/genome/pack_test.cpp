@@ -31,7 +31,7 @@ std::string random_bases(size_t length, Random& random) {
 }
 
 TEST(Contigs, EverySpellingOfAChromosomeIsOneContig) {
-  for (const char* name : {"chr1", "1", "Chr1", "CHR1", "NC_000001.11", "NC_000001"}) {
+  for (const char* name : {"chr1", "1", "Chr1", "CHR1", "1.0", "NC_000001.11", "NC_000001"}) {
     EXPECT_EQ(canonical_contig(name), "1");
   }
   for (const char* name : {"chrM", "M", "MT", "chrMT", "mt", "NC_012920.1"}) {
