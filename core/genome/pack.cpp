@@ -22,6 +22,9 @@ void add_layer(Pack::State& state, const Layer& layer) {
       state.sequence.emplace(layer);
       break;
     case LayerKind::genes:
+      if (!layer.numbers.empty() && !(layer.numbers[0] >= 0 && layer.numbers[0] < 1e9F)) {
+        throw Error("{} is damaged: its count of genes is wrong", state.source->name());
+      }
       state.genes.emplace(layer);
       break;
     case LayerKind::regions:

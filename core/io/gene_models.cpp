@@ -230,6 +230,8 @@ GeneModel parse_ref_flat(const LineReader& lines, const Fields& fields) {
   do {
     model.exons.push_back(parse_span(lines, take_until(starts, ','), take_until(ends, ','), 0));
   } while (!starts.empty() || !ends.empty());
+  std::erase_if(model.exons, [](Span exon) { return exon.start == exon.end; });
+  if (model.exons.empty()) lines.fail("this transcript's exons have no bases");
   merge_spans(model.exons);
   const auto in_exon = [&](int32_t position) {
     return std::ranges::any_of(

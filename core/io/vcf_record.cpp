@@ -138,7 +138,7 @@ void VcfParser::split_columns(std::string_view line, uint64_t line_number,
   record.info = trim(take_until(line, '\t'));
   record.format = trim(take_until(line, '\t'));
   for (size_t skipped = 0; skipped < sample_; ++skipped) take_until(line, '\t');
-  record.sample = take_until(line, '\t');
+  record.sample = trim(take_until(line, '\t'));
 }
 
 bool VcfParser::parse(std::string_view line, uint64_t line_number, VcfRecord& record,

@@ -35,7 +35,10 @@ await test("every spelling of a contig is one contig, and the output keeps it", 
   const names = ["chr1", "1", "Chr1", "NC_000001.11", "1.0"];
   const input = tabbed(columns, ...names.map((name) => `${name} 307 . C T . . .`));
   allAlike([input], stopGained);
-  deepEqual(score(input).map((row) => row.chrom), names);
+  deepEqual(
+    score(input).map((row) => row.chrom),
+    names,
+  );
 });
 
 await test("a change on MT is read with the mitochondrial code", () => {
@@ -92,7 +95,11 @@ await test("a deletion has one span, however it is written", () => {
   allAlike(
     [
       tabbed(columns, ...symbolic.map((info) => `1 280 . C <DEL> . . ${info}`)),
-      tabbed(columns, "1 280 . C <CNV> . . END=380;CN=1", `1 280 . ${bases.slice(279, 380)} C . . .`),
+      tabbed(
+        columns,
+        "1 280 . C <CNV> . . END=380;CN=1",
+        `1 280 . ${bases.slice(279, 380)} C . . .`,
+      ),
       tabbed("1 280 380"),
     ],
     /start_lost.* [01]\.\d+$/,
@@ -130,6 +137,11 @@ await test("a file that bcftools annotated is scored without a pack", () => {
   const annotated = run("bcftools", ["csq", "-l", ...sources, file("plain.vcf", input)]).stdout;
   deepEqual(
     rows(varfed(["score", "-"], annotated)).map((row) => [row.consequence, row.score !== "."]),
-    [[".", false], ["stop_gained", true], ["missense_variant", true], ["synonymous_variant", true]],
+    [
+      [".", false],
+      ["stop_gained", true],
+      ["missense_variant", true],
+      ["synonymous_variant", true],
+    ],
   );
 });

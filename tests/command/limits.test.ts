@@ -116,7 +116,10 @@ for (const args of [
     const { status, stderr } = capped([...args, "-o", kept], "ulimit -f 0");
     match(stderr, /cannot write .*kept: /);
     deepEqual([status, readFileSync(kept, "utf8")], [1, "earlier"]);
-    deepEqual(readdirSync(file()).filter((name) => name.startsWith("kept.")), []);
+    deepEqual(
+      readdirSync(file()).filter((name) => name.startsWith("kept.")),
+      [],
+    );
     match(capped([...args, "-o", "/dev/full"]).stderr, /cannot write \/dev\/full: No space left/);
   });
 }

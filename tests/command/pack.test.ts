@@ -256,6 +256,24 @@ await test("sources of two builds, or a cut one, make no pack", realData, () => 
   ok(!existsSync(pack));
 });
 
+await test("a bigWig whose list of contigs is damaged makes no pack", realData, () => {
+  const sources = [
+    ...["--genome", file("one.fa", ">1\nACGT\n")],
+    ...["--genes", file("one.gtf", `1\t.\texon\t1\t4\t.\t+\t.\ttranscript_id "T";\n`)],
+  ];
+  // The size of a name, the count of contigs in a node, and two contigs' numbers.
+  for (const offset of [352, 379, 385, 395]) {
+    const bytes = readFileSync(data("formats/bigwig/libBigWig_test.bw")).fill(
+      255,
+      offset,
+      offset + 1,
+    );
+    const track = ["--track", `t=${file("damaged.bw", bytes)}`];
+    const { stderr } = attempt(["pack", "build", ...sources, ...track, "-o", file("none.vfpack")]);
+    match(stderr, /damaged\.bw is damaged: .*contig/);
+  }
+});
+
 await test("a damaged pack is never scored", realData, () => {
   const bytes = readFileSync(realPack());
   for (let at = 2000; at < bytes.length - 1e5; at += 50_000) bytes[at] = (bytes[at] ?? 0) ^ 1;

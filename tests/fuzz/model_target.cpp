@@ -46,18 +46,16 @@ void run_models(std::string_view input) {
 
 std::vector<std::string> model_seeds() {
   const Dataset data = testing::generated_rows(80, 1);
-  const std::vector<Recipe> recipes{
-      {"trees", R"({"trees": 2, "depth": 3})"},
-      {"random-forest", R"({"trees": 2, "depth": 8})"},
-      {"mlp", R"({"hidden": 2, "rounds": 1, "batch_norm": true})"},
-      {"neural-forest", R"({"trees": 2, "depth": 2, "rounds": 1})"},
-      {"naive-bayes"},
-      {"svm", R"({"frequencies": 16})"}};
+  const std::vector<Recipe> recipes{{"trees", R"({"trees": 2, "depth": 3})"},
+                                    {"random-forest", R"({"trees": 2, "depth": 8})"},
+                                    {"mlp", R"({"hidden": 2, "rounds": 1, "batch_norm": true})"},
+                                    {"neural-forest", R"({"trees": 2, "depth": 2, "rounds": 1})"},
+                                    {"naive-bayes"},
+                                    {"svm", R"({"frequencies": 16})"}};
   std::vector<std::string> seeds;
   for (const Recipe& recipe : recipes) {
-    Member member{.name = "generated",
-                  .schema = data.schema,
-                  .classifier = train_classifier(recipe, data)};
+    Member member{
+        .name = "generated", .schema = data.schema, .classifier = train_classifier(recipe, data)};
     if (seeds.empty()) member.held_out.push_back({"7", member.classifier});
     const auto add = [&] {
       const Bytes file = save_model({.members = {member}});

@@ -2,17 +2,24 @@
 #include "genome/pack/pages.hpp"
 #include "genome/pack_recipe.hpp"
 #include "io/sequences.hpp"
+#include "support/tiny_gene.hpp"
 #include "target.hpp"
 #include "tiny_genome.hpp"
 
 namespace varfed::fuzz {
 namespace {
 
+using namespace std::string_view_literals;
 using testing::TinyPack;
 
 void build_and_use(const TinyPack& files) {
   const Pack pack = testing::tiny_pack(files);
-  require(accepts([&] { pack.verify(); }), "a pack that was built is sound");
+  const auto check = [&] {
+    pack.verify();
+    PackCursor cursor(pack);
+    for (ContigId contig = 0; contig < pack.contigs().size(); ++contig) cursor.transcripts(contig);
+  };
+  require(accepts(check), "a pack that was built is sound");
   use_pack(pack);
 }
 
@@ -56,7 +63,12 @@ std::string two_bit() {
   for (const uint32_t word : {two_bit_magic, 0U, 1U, 0U}) out.put(word);
   out.put_raw(as_bytes("\0011"));
   for (const uint32_t word : {22, 400, 1, 10, 5, 1, 30, 8, 0}) out.put(word);
-  for (uint8_t packed = 0; packed < 100; ++packed) out.put(packed);
+  const std::string& bases = testing::tiny_gene::sequence();
+  for (size_t first = 0; first < 400; first += 4) {
+    size_t packed = 0;
+    for (const char base : bases.substr(first, 4)) packed = packed * 4 + "TCAG"sv.find(base);
+    out.put(static_cast<uint8_t>(packed));
+  }
   return to_string(out.bytes());
 }
 

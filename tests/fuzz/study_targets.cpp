@@ -40,8 +40,10 @@ void run_study(std::string_view input) {
   study.cohort_of(study.sampling.first_round, false);
   Ledger ledger{.limits = {.allow_no_noise = true}};
   ledger.reserve(study, study_start);
-  const Membership member(study, creator(), ledger, {}, {}, entropy_from(1));
-  member.learning.next_sum();
+  StudyLearning learning(learning_plan(study), {});
+  const StudySite site(study, creator(), ledger.limits, site_learning(learning), {},
+                       entropy_from(1));
+  learning.next_sum();
 }
 
 void run_study_files(std::string_view input) {

@@ -22,8 +22,8 @@ struct Target {
 extern const Target variants, gzip, tables, gene_models, pack_sources, packs, models, study_files,
     logs, messages;
 
-inline const std::vector<const Target*> targets{&variants,     &gzip,  &tables, &gene_models,
-                                                &pack_sources, &packs, &models, &study_files,
+inline const std::vector<const Target*> targets{&variants,     &gzip,    &tables, &gene_models,
+                                                &pack_sources, &packs,   &models, &study_files,
                                                 &logs,         &messages};
 
 /// For a promise that holds whatever the input.

@@ -22,9 +22,9 @@ std::string vcf_line(const gene::Record& record, std::string_view info = ".") {
 void check_results(const ScoredChunk& scored) {
   require(scored.results.size() == scored.alleles.size(), "every allele has a result");
   for (const Result& result : scored.results) {
-    require(result.member != nullptr ? result.score >= 0 && result.score <= 1
-                                     : !result.note.empty(),
-            "a result has a score from 0 to 1, or a reason");
+    require(
+        result.member != nullptr ? result.score >= 0 && result.score <= 1 : !result.note.empty(),
+        "a result has a score from 0 to 1, or a reason");
   }
 }
 
@@ -35,8 +35,9 @@ const testing::TinyPack& tiny_sources() {
     testing::TinyPack files = gene::files();
     files.tracks = {{"phyloP100", "fixedStep chrom=1 start=90 step=60 span=60\n1.5\n-2\n7\n0\n"},
                     {"peaks", "chr1\t100\t180\tpeak\t5\n2\t5000\t6000\tpeak\t9\n"}};
-    files.gene_tables = {"gene\tpli\tloeuf\tpnull\tphaplo\tptriplo\n"
-                         "FORWARD\t0.9\t0.2\t0\t0.9\t0.1\nREVERSE\t0\t1.5\t0.8\t0.1\t0.99\n"};
+    files.gene_tables = {
+        "gene\tpli\tloeuf\tpnull\tphaplo\tptriplo\n"
+        "FORWARD\t0.9\t0.2\t0\t0.9\t0.1\nREVERSE\t0\t1.5\t0.8\t0.1\t0.99\n"};
     files.gene_network = "gene1\tgene2\nFORWARD\tREVERSE\nREVERSE\tMITO\n";
     files.mane = "RefSeq_nuc\tEnsembl_nuc\tMANE_status\nNM_1.1\tT1.1\tMANE Select\n";
     files.frequencies = std::string(vcf_columns) + vcf_line(gene::change(118, 1, ""), "AF=0.01");
@@ -59,8 +60,8 @@ const std::string& tiny_variants() {
       const gene::Record record = gene::random_change(random, index % 3 == 0 ? 6 : 1);
       lines += vcf_line(index % 2 == 0 ? record : record.mirror());
     }
-    return lines + vcf_line({"1", 120, "A", "<DEL>"}, "END=260") +
-           vcf_line({"1", 111, "A", "G"}) + vcf_line({"MT", 125, "T", "A"});
+    return lines + vcf_line({"1", 120, "A", "<DEL>"}, "END=260") + vcf_line({"1", 111, "A", "G"}) +
+           vcf_line({"MT", 125, "T", "A"});
   }();
   return vcf;
 }

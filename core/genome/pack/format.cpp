@@ -105,6 +105,7 @@ Directory read_directory(const RangeSource& source) {
   ByteReader in(bytes, source.name());
   Directory directory;
   decode_contents(in, directory);
+  if (directory.transcript_count > stream_size / 32) in.fail("it counts too many transcripts");
   directory.hashed_size = in.get<uint64_t>();
   directory.fingerprint = in.get_string();
   directory.sources.resize(in.get_count(12));

@@ -4,6 +4,7 @@
 #include <tuple>
 #include <unordered_map>
 
+#include "base/error.hpp"
 #include "base/strings.hpp"
 
 namespace varfed {
@@ -81,6 +82,30 @@ std::string_view biotype_of(const GeneModel& model) {
   return model.gene_biotype;
 }
 
+/// An mRNA is held in memory. The longest human one has 350,000 bases.
+constexpr int64_t longest_mrna = 10'000'000;
+
+int64_t total_length(std::span<const Exon> exons) {
+  int64_t length = 0;
+  for (const Exon exon : exons) length += int64_t{exon.end} - exon.start;
+  return length;
+}
+
+/// What transcript.hpp promises, and all that reads a transcript relies on.
+bool is_sound(std::span<const Exon> exons, Span cds, const Gene& gene) {
+  int32_t last_end = gene.start - 1;
+  bool has_first = false;
+  bool has_last = false;
+  for (const Exon exon : exons) {
+    if (exon.start <= last_end || exon.end <= exon.start) return false;
+    last_end = exon.end;
+    has_first |= exon.start <= cds.start && cds.start < exon.end;
+    has_last |= exon.start < cds.end && cds.end <= exon.end;
+  }
+  return !exons.empty() && last_end <= gene.end && total_length(exons) <= longest_mrna &&
+         (cds == Span{} || (cds.start < cds.end && has_first && has_last));
+}
+
 class GeneEncoder {
  public:
   explicit GeneEncoder(GeneTables& tables)
@@ -91,6 +116,10 @@ class GeneEncoder {
     const uint32_t gene = gene_of(model);
     genes_[gene].span.end = std::max(genes_[gene].span.end, model.exons.back().end);
     if (model.id.empty()) return;
+    if (total_length(model.exons) > longest_mrna) {
+      throw Error("the transcript {} is over the limit of {} exonic bases", quote(model.id),
+                  longest_mrna);
+    }
     const bool coding = model.cds.start < model.cds.end;
     if (coding) genes_[gene].biotype = shared_word("protein_coding");
     transcripts_.push_back({.id = append(words_, model.id),
@@ -198,6 +227,8 @@ ContigGenes::ContigGenes(ByteView bytes, const std::string& pack_name, const Dir
   for (Gene& gene : gene_list) {
     const auto stored = in.get<StoredGene>();
     if (stored.values.size != directory.gene_columns.size()) in.fail("a gene lacks its values");
+    const auto [start, end] = stored.span;
+    if (start < 0 || end < start || end > longest_contig) in.fail("a gene lies off its contig");
     gene = {
         word(stored.id), word(stored.symbol), word(stored.biotype), stored.span.start,
         stored.span.end, stored.reverse != 0, stored.bare != 0,     cut(in, values, stored.values)};
@@ -207,12 +238,13 @@ ContigGenes::ContigGenes(ByteView bytes, const std::string& pack_name, const Dir
   std::vector<Transcript> transcript_list(in.get_count(sizeof(StoredTranscript)));
   for (Transcript& transcript : transcript_list) {
     const auto stored = in.get<StoredTranscript>();
-    if (stored.gene >= genes.items().size() || stored.exons.size == 0 || stored.phase > 2 ||
+    if (stored.gene >= genes.items().size() || stored.phase > 2 ||
         number >= directory.transcript_count) {
       in.fail("a transcript is malformed");
     }
     const Gene& gene = genes.items()[stored.gene];
     const std::span<const Exon> own_exons = cut(in, exons, stored.exons);
+    if (!is_sound(own_exons, stored.cds, gene)) in.fail("a transcript's exons are malformed");
     transcript = {.id = word(stored.id),
                   .protein_id = word(stored.protein_id),
                   .refseq_id = word(stored.refseq_id),
