@@ -55,11 +55,14 @@ export const serve = (folder = join(root, "dist/web")) =>
  * Chromium with a profile of its own on disk, as a user has. Take it with `await using`: it then
  * closes, and fails the test if the page threw, logged anything or broke its security policy.
  */
-export async function openBrowser(address: string, options: BrowserContextOptions = {}) {
+export async function openBrowser(
+  address: string,
+  { args = [], ...options }: BrowserContextOptions & { args?: string[] } = {},
+) {
   const profile = scratch()();
   const context = await chromium.launchPersistentContext(profile, {
     executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
-    args: ["--disable-gpu", "--disable-quic"],
+    args: ["--disable-gpu", "--disable-quic", ...args],
     viewport: { width: 1366, height: 768 },
     ...options,
   });

@@ -1,0 +1,173 @@
+// The Train screen, against the native command.
+import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { after, test } from "node:test";
+import { gunzipSync } from "node:zlib";
+import writeWorkbook from "write-excel-file/node";
+import type { Report } from "../../worker/training.ts";
+import * as ui from "../support/browser.ts";
+import { data, realData, realPack, rows, scratch, varfed } from "../support/command.ts";
+import { filesHolding, watchLeaks } from "../support/leaks.ts";
+import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
+
+const file = scratch();
+const server = await ui.serve();
+const browser = await ui.openBrowser(`${server.address}#train`);
+const { page } = browser;
+after(async () => {
+  server.stop();
+  await browser[Symbol.asyncDispose]();
+});
+
+const asText = (table: unknown[][]) => table.map((row) => `${row.join("\t")}\n`).join("");
+const cells = async (selector: string) =>
+  (await page.locator(`${selector} tbody tr`).allInnerTexts()).map((row) =>
+    row.trim().split(/\s*\t\s*/),
+  );
+const settled = () => page.locator(".classifications[aria-busy=false] .rows-used").innerText();
+const patient = "patient-q7x41";
+let checkLeaks: () => Promise<void>;
+
+async function load(path: string) {
+  await ui.show(page, "Train");
+  const another = page.getByRole("button", { name: "Use another file" });
+  if (await another.isVisible()) await another.click();
+  await ui.choose(page, "Choose classifications", path);
+}
+
+/** Generated: `signal` tells the labels apart in part, `noise` not at all, and `tier` wholly. */
+function generatedTable() {
+  const draw = (key: string) => createHash("sha256").update(key).digest().readUInt16LE() / 65536;
+  const lines = Array.from({ length: 400 }, (_, row) => {
+    const label = row % 2;
+    const values = [draw(`s${row}`) + label / 2, draw(`n${row}`), label];
+    return [1 + (row % 11), 1000 + row, "A", "G", label ? "LP" : "LB", ...values];
+  });
+  const header = ["chrom", "pos", "ref", "alt", "verdict", "signal", "noise", "tier"];
+  return file("generated.tsv", asText([header, ...lines]));
+}
+
+test("the label's column is asked for, and a column that gives the label away is named", async () => {
+  await page.getByText("Drop a table, a workbook or a VCF").waitFor();
+  await ui.checkAccessibility(page);
+  await load(generatedTable());
+  match(await page.getByRole("alert").innerText(), /generated\.tsv.*label/);
+  ok(await page.getByRole("button", { name: "Train", exact: true }).isDisabled());
+  await page.getByLabel("Classification column").selectOption("verdict");
+  match(await settled(), /^400 of 400 rows/);
+  const warning = page.getByText(/column .tier. gives the label away/);
+  await warning.waitFor();
+  await page.getByRole("checkbox", { name: "tier" }).uncheck();
+  await warning.waitFor({ state: "detached" });
+});
+
+test("the keyboard trains, and the group that holds the signal is the one that adds", async () => {
+  await page.getByLabel("Model's name").press("Enter");
+  await page.locator(".trained:focus").waitFor();
+  await page.locator(".gains").waitFor();
+  const [signal = [], noise = []] = await cells(".gains");
+  deepEqual([signal[0], noise[0]], ["signal", "noise"]);
+  // Two uniform variables half their range apart have an AUC of 7/8.
+  ok(Math.abs(Number(signal[1]) - 0.875) < 0.06 && Number(signal.at(-1)) > 0.25, signal.join());
+  ok(Math.abs(Number(noise[1]) - 0.5) < 0.1, noise.join());
+  await page.getByRole("checkbox", { name: "noise" }).uncheck();
+  await page.getByText("have changed since this was trained").waitFor();
+});
+
+test("too few rows are refused before training, with the numbers needed", async () => {
+  const table = [["label", "signal"], ...[1, 0, 1].map((label, row) => [label, row])];
+  await load(file("few.tsv", asText(table)));
+  await page.getByText(/2 pathogenic and 1 benign rows are too few/).waitFor();
+  ok(await page.getByRole("button", { name: "Train", exact: true }).isDisabled());
+});
+
+test("a VCF's classifications are counted, and training can be cancelled", realData, async () => {
+  await ui.addPack(page, realPack());
+  checkLeaks = await watchLeaks(browser, server);
+  const vcf = data("vcf/clinvar_20180701.BRCA1.vcf.gz");
+  await load(vcf);
+  await settled();
+  equal(await page.getByLabel("Classification INFO key").inputValue(), "CLNSIG");
+  const text = gunzipSync(readFileSync(vcf)).toString();
+  const benign = text.match(/CLNSIG=Likely_benign[;\n]/g)?.length.toLocaleString("en");
+  const shown = (await cells(".labels")).find(([written]) => written === "Likely_benign");
+  deepEqual(shown, ["Likely_benign", benign, "Benign"]);
+
+  await page.getByLabel("Cross-validation").selectOption("10");
+  const idle = page.workers();
+  await ui.press(page, "Train");
+  await page.locator("progress[value][aria-label=Training]").waitFor();
+  const busy = page.workers().filter((worker) => !idle.includes(worker));
+  const ended = busy.map((worker) => new Promise((resolve) => worker.once("close", resolve)));
+  await ui.press(page, "Cancel");
+  await Promise.all(ended);
+  ok(busy.length > 0);
+  equal(await page.locator(".trained").count(), 0);
+  await page.getByLabel("Cross-validation").selectOption("5");
+});
+
+test("a lab's workbook gives the command's model, which scores at once", realData, async () => {
+  const panel = rows(gunzipSync(readFileSync(data("snv/clinvar_panel.grch37.tsv.gz"))).toString());
+  const lab = panel
+    .filter(({ split }) => split === "train")
+    .filter((_, row) => row % 20 === 0)
+    .map(({ chrom, pos, ref, alt, label }) => {
+      const words = label === "1" ? "Likely pathogenic" : "Benign";
+      return [chrom, Number(pos), ref, alt, words, patient];
+    });
+  const header = ["Chromosome", "Position", "Ref", "Alt", "Classification", "Patient"];
+  const leftOut = [
+    [17, 41258504, "A", "C", "VUS", patient],
+    [17, 41258504, "G", "T", "Benign", patient],
+  ];
+  const table = [header, ...leftOut, ...lab] as (string | number)[][];
+  await writeWorkbook(table).toFile(file("lab.xlsx"));
+  await load(file("lab.xlsx"));
+  match(await settled(), new RegExp(`^${lab.length} of ${lab.length + 2} rows.*17:41258504 A>C`));
+  await page.getByText("REF disagrees with the genome").click();
+  await page.getByText("Line 3", { exact: true }).waitFor();
+
+  await ui.press(page, "Train");
+  await page.locator(".trained").waitFor();
+  const [model, figures] = [file("lab.vfmodel"), file("report.json")];
+  const pack = ["--pack", realPack()];
+  const tsv = file("lab.tsv", asText(table));
+  varfed(["train", tsv, ...pack, "--name", "lab", "-o", model, "--report", figures]);
+  const saved = await ui.downloaded(page, "Save the model");
+  ok(saved.name === "lab.vfmodel" && saved.bytes.equals(readFileSync(model)));
+  const headline = (JSON.parse(readFileSync(figures, "utf8")) as Report).subsets.filter(
+    ({ curves }) => curves,
+  );
+  deepEqual(
+    await page.locator(".figures .auc").allInnerTexts(),
+    headline.map(({ auc }) => auc?.toFixed(3)),
+  );
+  const bundled = JSON.parse(
+    varfed(["evaluate", tsv, ...pack, "--model", "bundled", "--json"]),
+  ) as Report;
+  equal(await page.locator(".bundled").first().innerText(), bundled.subsets[0]?.auc?.toFixed(3));
+
+  await page.getByLabel("Of these variants").selectOption("missense");
+  const missense = headline.find(({ name }) => name === "missense")?.auc?.toFixed(3);
+  await page.getByRole("img", { name: `ROC. The area under it is ${missense}` }).waitFor();
+  equal(await page.locator(".curves canvas").count(), 4);
+  await page.locator(".gains").first().waitFor();
+  await ui.checkAccessibility(page);
+
+  await ui.press(page, "Use this model");
+  await page.getByText("In use on the Score screen").waitFor();
+  await scoreFiles(page, tsv);
+  const scores = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
+  ok(scores === varfed(["score", tsv, ...pack, "--model", model]));
+});
+
+test("training and scoring sent nothing, and stored no variant or patient", realData, async () => {
+  await checkLeaks();
+  await browser.context.close();
+  for (const text of ["41258504", patient, "Likely_benign"]) {
+    deepEqual(filesHolding(browser.profile, text), [], text);
+  }
+  // The search can see into the profile: the pack's name is there.
+  ok(filesHolding(browser.profile, "grch37.vfpack").length > 0);
+});
