@@ -24,7 +24,8 @@ std::unique_ptr<Source> open(const Classifications& given) {
 LabelledOptions options_of(const Classifications& given) {
   return {.ignore = emscripten::vecFromJSArray<std::string>(given["ignore"]),
           .label_column = given["label"].as<std::string>(),
-          .patient_column = given["patient"].as<std::string>()};
+          .patient_column = given["patient"].as<std::string>(),
+          .relabelled = json::parse(given["relabelled"].as<std::string>())};
 }
 
 /// A study of feature tables reads them as they are, whichever pack is in use.
@@ -129,7 +130,8 @@ Labelled read_classifications(const Classifications& given, std::vector<ClassSch
 
 EMSCRIPTEN_BINDINGS(classifications) {
   emscripten::register_type<Classifications>(
-      "{ open(): object; pack: object | null; label: string; patient: string; ignore: string[] }");
+      "{ open(): object; pack: object | null; label: string; patient: string; "
+      "ignore: string[]; relabelled: string }");
   emscripten::function("reviewClassifications", review);
 }
 

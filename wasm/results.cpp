@@ -93,7 +93,10 @@ std::string select_rows(ResultTable& table, const std::string& query) {
   const TableView view = table.select(read_query(json::parse(query)));
   json terms = json::array();
   for (Terms left = view.terms; left != 0; left &= left - 1) terms.push_back(term_name(left));
-  return js::to_text({{"rows", view.rows}, {"terms", terms}, {"genesMissing", view.genes_missing}});
+  return js::to_text({{"rows", view.rows},
+                      {"terms", terms},
+                      {"genesMissing", view.genes_missing},
+                      {"hasFrequencies", view.has_frequencies}});
 }
 
 json describe_row(const TableRow& row, uint32_t number) {

@@ -13,6 +13,8 @@ export interface Classifications {
   patient: string;
   /** Feature groups to leave out. */
   ignore: string[];
+  /** Labels as they are written, each with the `meaning` that the user gives it. */
+  relabelled?: Record<string, string>;
 }
 
 export interface ClassReview {
@@ -50,6 +52,7 @@ export async function openClassifications({ file, pack: ref, ...choices }: Class
   return {
     ...choices,
     pack,
+    relabelled: JSON.stringify(choices.relabelled ?? {}),
     open: () => streamOfFile(file),
     [Symbol.dispose]: () => pack?.[Symbol.dispose](),
   };

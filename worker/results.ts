@@ -47,6 +47,8 @@ export interface View {
   /** The consequences that occur in the file. */
   terms: string[];
   genesMissing: string[];
+  /** False when neither the file nor the pack gives any allele a population frequency. */
+  hasFrequencies: boolean;
   summary: Summary;
   /** The first rows, so that they are drawn without another call. */
   top: Row[];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ struct LabelledOptions {
   /// Seeks repeated and contradicted rows only among one patient's. Noise needs that: otherwise one
   /// patient's rows could strike out any number of other patients'.
   bool patients_apart = false;
+  /// Labels as they are written, each with the words to read in its place, such as "benign".
+  std::map<std::string, std::string, std::less<>> relabelled;
   /// Columns of other tools' scores, kept beside the rows and never features.
   std::vector<std::string> compared_columns;
 };

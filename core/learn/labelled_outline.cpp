@@ -42,9 +42,15 @@ void read_labels(Records& records, LabelledOptions& options, LabelledOutline& ou
       first_rows.push_back(row);
     }
   }
-  reader.finish(labelled);
+  try {
+    reader.finish(labelled);
+  } catch (const Error& error) {
+    // Numbers that could be read in two ways are listed, for the user to say which is meant.
+    outline.problem = error.what();
+  }
   for (size_t index = 0; index < labels.size(); ++index) {
-    labels[index].meaning = labelled.rows[first_rows[index]];
+    InputRow& meaning = labels[index].meaning = labelled.rows[first_rows[index]];
+    if (meaning.fate == Fate::used && meaning.label < 0) meaning.fate = Fate::no_label;
   }
   std::ranges::stable_sort(labels, std::greater{}, &WrittenLabel::rows);
   outline.labels = std::move(labels);

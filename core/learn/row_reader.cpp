@@ -54,6 +54,7 @@ Names label_names(const LabelledOptions& options) {
 
 RowReader::RowReader(Records& records, const LabelledOptions& options)
     : records_(records),
+      options_(options),
       label_(records.require(label_names(options))),
       numeric_(text("{}: column {}", records.file_name(), quote(records.names()[label_])),
                records.names()[label_]),
@@ -93,7 +94,10 @@ bool RowReader::reads(size_t column) const {
 InputRow RowReader::read_row(uint32_t row) {
   InputRow result;
   const std::optional<double> number = records_.number(label_);
-  if (!number) {
+  const auto relabelled = options_.relabelled.find(records_.cell(label_));
+  if (relabelled != options_.relabelled.end()) {
+    result = row_for(parse_label(relabelled->second));
+  } else if (!number) {
     const Label label = parse_label(records_.cell(label_));
     if (label == Label::benign || label == Label::pathogenic) numeric_.add_word();
     if (label == Label::not_understood && first_not_understood_.empty()) {

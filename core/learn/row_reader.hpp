@@ -14,6 +14,7 @@ Names label_names(const LabelledOptions& options);
 /// are chosen.
 class RowReader {
  public:
+  /// Both must outlive it.
   RowReader(Records& records, const LabelledOptions& options);
 
   /// Whether it reads this column, which is then no feature.
@@ -35,6 +36,7 @@ class RowReader {
   };
 
   Records& records_;
+  const LabelledOptions& options_;
   size_t label_;
   NumericLabels numeric_;
   std::vector<std::pair<uint32_t, int8_t>> numbered_rows_;

@@ -204,6 +204,7 @@ TableView ResultTable::select(const TableQuery& query) {
   for (size_t batch = 0; batch < batches_.size(); ++batch) {
     for (uint64_t next = starts_[batch]; const PackedRow& row : batches_[batch].rows) {
       const uint64_t number = next++;
+      found.has_frequencies |= !std::isnan(row.frequency);
       const Judgement& place = places[row.place];
       const Judgement& outcome = outcomes[row.outcome];
       const Judgement& call = calls[row.call];

@@ -34,6 +34,7 @@ struct TableView {
   size_t rows = 0;
   Terms terms = 0;                         ///< those that any row has
   std::vector<std::string> genes_missing;  ///< asked for, but in no row
+  bool has_frequencies = false;            ///< whether any row has one
 };
 
 inline constexpr size_t most_table_rows = 30'000'000;

@@ -50,7 +50,9 @@ test("the example's annotations are those that the GRCh38 genome gives", realDat
   ];
   varfed(["pack", "build", ...sources, "-o", file("grch38.vfpack")]);
   const written = rows(varfed(["score", examplePath]));
-  const derived = rows(varfed(["score", examplePath, "--pack", file("grch38.vfpack")]));
+  // The data names no MANE transcripts, and FGFR3's longest is not the example's.
+  const chosen = ["--transcripts", file("transcripts.txt", "LRG_1021t1\n")];
+  const derived = rows(varfed(["score", examplePath, "--pack", file("grch38.vfpack"), ...chosen]));
   const facts = (row?: Record<string, string>) => [
     row?.gene,
     row?.hgvs_c,
@@ -84,6 +86,18 @@ test("the sample can be picked, and what it does not carry is hidden and counted
   await untilRows(page, 2);
   await ui.press(page, "Show 11 that the sample does not carry");
   await untilRows(page, 13);
+});
+
+test("alleles are filtered by their frequency, and those without one stay", async () => {
+  const frequencies = example
+    .replace("##FORMAT", '##INFO=<ID=gnomAD_AF,Number=A,Type=Float,Description="">\n##FORMAT')
+    .replace("CSQ=T|missense_variant|F5", "gnomAD_AF=0.02;$&")
+    .replace("CSQ=A|missense_variant|HBB", "gnomAD_AF=0.004;$&");
+  await scoreFiles(page, file("frequencies.vcf", frequencies));
+  await page.getByLabel("Frequency at most").fill("1%");
+  await untilRows(page, 12);
+  deepEqual((await column(page, "frequency")).filter(Boolean), ["0.004"]);
+  await ui.press(page, "Reset");
 });
 
 test("markup and formulas in a file stay text, in the page and in a workbook", async () => {

@@ -41,8 +41,8 @@ describe("NA12878's chromosome 20 with a pack", realData, () => {
     equal(name, "NA12878_GIAB_v3.3.2.chr20.varfed.tsv");
     ok(withoutProvenance(bytes) === native, "the page's TSV differs from the command's");
     match(
-      bytes.toString(),
-      /^##varfed_build=GRCh37\n##varfed_pack=\w{16,}\n##varfed_model=\w{16,}\n##varfed_notice=For research use/m,
+      bytes.subarray(0, 1000).toString(),
+      /build=GRCh37\n##varfed_model=\w{16,}\n##varfed_notice=For research use.*\n##varfed_pack=\w{16,}/,
     );
     await checkLeaks();
   });
@@ -64,6 +64,7 @@ describe("NA12878's chromosome 20 with a pack", realData, () => {
     await page.getByLabel("Consequence").selectOption("missense_variant");
     await untilRows(page, missense.length);
     const homozygous = missense.filter((row) => /^1[|/]1$/.test(row.genotype ?? ""));
+    ok(await page.getByLabel("Frequency at most").isDisabled(), "this file has no frequencies");
     await page.getByLabel("Genotype").selectOption("homozygous");
     await untilRows(page, homozygous.length);
     const genes = [...new Set(homozygous.map((row) => row.gene))].slice(0, 12);

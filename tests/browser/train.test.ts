@@ -75,6 +75,21 @@ test("the keyboard trains, and the group that holds the signal is the one that a
   await page.getByText("have changed since this was trained").waitFor();
 });
 
+test("a lab's own words, and numbers that could mean two things, are the user's to read", async () => {
+  for (const [bad, good] of [
+    ["krankhaft", "harmlos"],
+    ["2", "1"],
+  ]) {
+    const table = [["label", "signal"], ...[bad, good, bad].map((label, row) => [label, row])];
+    await load(file("own.tsv", asText(table)));
+    await page.getByLabel(`Read "${bad}" as`).selectOption("pathogenic");
+    await page.getByText(/^[23] of 3 rows/).waitFor();
+    await page.getByLabel(`Read "${good}" as`).selectOption("benign");
+    await page.getByText("3 of 3 rows").waitFor();
+    deepEqual(await cells(".used"), [["All variants", "2", "1", "1"]]);
+  }
+});
+
 test("too few rows are refused before training, with the numbers needed", async () => {
   const table = [["label", "signal"], ...[1, 0, 1].map((label, row) => [label, row])];
   await load(file("few.tsv", asText(table)));
@@ -91,8 +106,8 @@ test("a VCF's classifications are counted, and training can be cancelled", realD
   equal(await page.getByLabel("Classification INFO key").inputValue(), "CLNSIG");
   const text = gunzipSync(readFileSync(vcf)).toString();
   const benign = text.match(/CLNSIG=Likely_benign[;\n]/g)?.length.toLocaleString("en");
-  const shown = (await cells(".labels")).find(([written]) => written === "Likely_benign");
-  deepEqual(shown, ["Likely_benign", benign, "Benign"]);
+  equal((await cells(".labels")).find(([written]) => written === "Likely_benign")?.[1], benign);
+  equal(await page.getByLabel('Read "Likely_benign" as').inputValue(), "benign");
 
   await page.getByLabel("Cross-validation").selectOption("10");
   const idle = page.workers();

@@ -1,14 +1,37 @@
 import type { Review } from "../../worker/classifications.ts";
-import { Badge, className, count, Notice, plural, sentence } from "../ui/index.ts";
+import { className, count, Notice, plural, Select, sentence } from "../ui/index.ts";
 
-function Meaning({ of }: { of: string }) {
-  if (of === "pathogenic") return <Badge tone="danger">Pathogenic</Badge>;
-  if (of === "benign") return <Badge tone="good">Benign</Badge>;
-  return <span class="muted">Left out: {of}</span>;
+type Relabel = (relabelled: Record<string, string>) => void;
+
+const tones: Record<string, string> = { pathogenic: "danger", benign: "good" };
+
+function Meaning(props: Review["labels"][number] & { onChange: (meaning: string) => void }) {
+  const { written, meaning } = props;
+  const leftOut = meaning in tones ? "no label" : meaning;
+  return (
+    <label class={`meaning ${tones[meaning] ?? "neutral"}`}>
+      <span class="unseen">Read "{written}" as</span>
+      <Select
+        value={meaning}
+        options={[
+          ["pathogenic", "Pathogenic"],
+          ["benign", "Benign"],
+          [leftOut, "Left out"],
+        ]}
+        onChange={props.onChange}
+      />
+    </label>
+  );
 }
 
-const Labels = ({ labels }: Review) => (
-  <div class="scrolls" tabIndex={0} role="group" aria-label="How the labels are read">
+/** One change fixes the others as they are shown: what a number means depends on its company. */
+const withChange = (labels: Review["labels"], changed: string, to: string) =>
+  Object.fromEntries(
+    labels.map(({ written, meaning }) => [written, written === changed ? to : meaning]),
+  );
+
+const Labels = ({ labels, onRelabel }: Review & { onRelabel: Relabel }) => (
+  <div class="scrolls" tabIndex={0} role="group" aria-label="Labels">
     <table class="plain labels">
       <thead>
         <tr>
@@ -23,7 +46,10 @@ const Labels = ({ labels }: Review) => (
             <td>{written || <span class="muted">(empty)</span>}</td>
             <td class="number">{count(rows)}</td>
             <td>
-              <Meaning of={meaning} />
+              <Meaning
+                {...{ written, rows, meaning }}
+                onChange={(to) => onRelabel(withChange(labels, written, to))}
+              />
             </td>
           </tr>
         ))}
@@ -83,7 +109,8 @@ const LeftOut = ({ leftOut }: Review) => (
 );
 
 /** What reading the file came to. A class too small to train on `alone` still helps a study. */
-export function Findings({ review, alone }: { review: Review; alone: boolean }) {
+export function Findings(props: { review: Review; alone: boolean; onRelabel: Relabel }) {
+  const { review, alone } = props;
   const { classes, firstVariant, leftOut, notes, problem } = review;
   if (review.labels.length === 0) {
     return problem ? null : <Notice tone="warning">This file has no rows.</Notice>;
@@ -107,7 +134,7 @@ export function Findings({ review, alone }: { review: Review; alone: boolean }) 
         </p>
       )}
       <div class="columns">
-        <Labels {...review} />
+        <Labels {...review} onRelabel={props.onRelabel} />
         <div class="stack">
           {classes.length > 0 && <Used {...review} />}
           {leftOut.length > 0 && <LeftOut {...review} />}

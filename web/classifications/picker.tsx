@@ -2,7 +2,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Classifications, Review } from "../../worker/classifications.ts";
 import { inWorker } from "../../worker/client.ts";
 import { packs } from "../data/library.ts";
-import { Card, DropZone, Field, Notice, Select, TaskStatus, useTask } from "../ui/index.ts";
+import { Card, DropZone, Field, groupName, Notice, Select } from "../ui/index.ts";
+import { TaskStatus, useTask } from "../ui/index.ts";
 import "./classifications.css";
 import { Findings } from "./findings.tsx";
 
@@ -49,7 +50,14 @@ function Columns(props: {
       <Select
         value={found}
         options={[...(unset ? [["", none] as const] : []), ...names.map((n) => [n, n] as const)]}
-        onChange={(name) => onChange({ ...choices, [key]: name, ignore: [] })}
+        onChange={(name) =>
+          onChange({
+            ...choices,
+            [key]: name,
+            ignore: [],
+            ...(key === "label" && { relabelled: {} }),
+          })
+        }
       />
     );
   };
@@ -99,7 +107,7 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
       {names.map((name) => (
         <label key={name}>
           <input type="checkbox" checked={!ignore.includes(name)} onChange={() => toggle(name)} />
-          {name}
+          {groupName(name)}
         </label>
       ))}
     </fieldset>
@@ -179,7 +187,13 @@ export function ClassificationsPicker(props: PickerProps) {
         />
         <TaskStatus task={{ ...task, cancel: () => choose() }} />
         {review?.problem && <Notice tone="danger">{review.problem}</Notice>}
-        {review && <Findings review={review} alone={study === undefined} />}
+        {review && (
+          <Findings
+            review={review}
+            alone={study === undefined}
+            onRelabel={(relabelled) => choose({ ...choices, relabelled })}
+          />
+        )}
         {review && study === undefined && (
           <Groups
             review={review}

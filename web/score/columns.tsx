@@ -12,6 +12,8 @@ import {
 
 interface Column {
   title: string;
+  /** What a short title stands for. */
+  hint?: string;
   /** Its class, which gives its width. */
   id: string;
   order?: Order;
@@ -20,26 +22,43 @@ interface Column {
   cell: (row: Row) => ComponentChildren;
 }
 
+/** For text that its column may cut short. */
+const whole = (text: string) => <span title={text}>{text}</span>;
+
 export const columns: Column[] = [
   { title: "Variant", id: "variant", order: "place", cell: (row) => variantName(row) },
-  { title: "Gene", id: "gene", order: "gene", cell: (row) => geneWords(row.gene) },
-  { title: "Change", id: "change", cell: (row) => row.change },
+  { title: "Gene", id: "gene", order: "gene", cell: (row) => whole(geneWords(row.gene)) },
+  { title: "Change", id: "change", cell: (row) => whole(row.change) },
   {
     title: "Consequence",
     id: "consequence",
     order: "consequence",
     falls: true,
-    cell: (row) => consequenceWords(row.consequence) || <span class="muted">{row.note}</span>,
+    cell: (row) =>
+      row.consequence ? (
+        whole(consequenceWords(row.consequence))
+      ) : (
+        <span class="muted">{whole(row.note)}</span>
+      ),
   },
   { title: "Score", id: "score", order: "score", falls: true, cell: (row) => scoreText(row.score) },
   {
-    title: "Likelihood ratio",
+    title: "LR",
+    hint: "Likelihood ratio: how much commoner such a score is among pathogenic variants than benign ones",
     id: "ratio",
     order: "suspicion",
     falls: true,
     cell: (row) => threeDigits(row.ratio),
   },
-  { title: "Call", id: "call", cell: (row) => <CallBadge call={row.call} /> },
+  {
+    title: "Call",
+    id: "call",
+    cell: (row) => (
+      <span title={row.note}>
+        <CallBadge call={row.call} />
+      </span>
+    ),
+  },
   { title: "Evidence", id: "evidence", cell: (row) => evidenceWords(row.evidence) },
   {
     title: "Frequency",

@@ -1,5 +1,5 @@
 import type { Detail, Span } from "../../worker/results.ts";
-import { Plot, signed, SignedBar } from "../ui/index.ts";
+import { groupName, Plot, signed, SignedBar } from "../ui/index.ts";
 
 /** The transcript from 5′ to 3′. Introns are drawn short, or its exons would be hairlines. */
 export function GeneFigure({
@@ -89,16 +89,21 @@ export function TrackFigure({ name, values }: Detail["tracks"][number]) {
   );
 }
 
+const mostGroups = 6;
+
 export function Contributions({ inLogOdds, baseline, groups }: NonNullable<Detail["explanation"]>) {
   const sorted = groups.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value));
-  const largest = Math.abs(sorted[0]?.value ?? 0) || 1;
+  const rest = sorted.length > mostGroups ? sorted.splice(mostGroups - 1) : [];
+  const restValue = rest.reduce((sum, { value }) => sum + value, 0);
+  if (rest.length > 0) sorted.push({ name: `${rest.length} other groups`, value: restValue });
+  const largest = Math.max(...sorted.map(({ value }) => Math.abs(value))) || 1;
   return (
     <>
       <table class="contributions">
         <tbody>
           {sorted.map(({ name, value }) => (
             <tr key={name}>
-              <th scope="row">{name.replaceAll("_", " ")}</th>
+              <th scope="row">{groupName(name)}</th>
               <SignedBar share={value / largest} />
               <td>{signed(value)}</td>
             </tr>

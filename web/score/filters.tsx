@@ -64,10 +64,12 @@ function Share({
   label,
   of,
   example,
+  disabled,
 }: {
   label: string;
   of: "leastScore" | "mostFrequency";
   example: string;
+  disabled?: boolean;
 }) {
   const [typed, setTyped] = useState(String(query.value[of] ?? ""));
   const read = (text: string) => {
@@ -82,6 +84,7 @@ function Share({
         inputMode="decimal"
         autocomplete="off"
         placeholder={example}
+        disabled={disabled && !typed}
         value={typed}
         aria-invalid={wrong}
         onInput={({ currentTarget: { value } }) => {
@@ -116,7 +119,12 @@ export function Filters({ view }: { view: View }) {
       />
       <Choice label="Call" of="call" options={calls} />
       <Share label="Score at least" of="leastScore" example="0 to 1" />
-      <Share label="Frequency at most" of="mostFrequency" example="such as 1%" />
+      <Share
+        label="Frequency at most"
+        of="mostFrequency"
+        example={view.hasFrequencies ? "such as 1%" : "None known"}
+        disabled={!view.hasFrequencies}
+      />
       <Choice label="Genotype" of="genotypes" options={genotypes} />
       <label class="row tick">
         <input

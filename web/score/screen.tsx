@@ -58,6 +58,7 @@ function Patient({ file, sample }: Asked) {
         at={Math.max(samples.indexOf(sample), 0)}
         onPick={(at) => score(file, samples[at])}
       />
+      <small class="research">For research use</small>
       <button onClick={clearPatient}>Clear patient</button>
     </div>
   );

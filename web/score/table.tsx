@@ -63,13 +63,19 @@ function useRows({ results }: Run, view: View, first: number, last: number) {
 function Heading({ query }: { query: Query }) {
   return (
     <div role="row" class="heading" aria-rowindex={1}>
-      {columns.map(({ id, title, order, falls = false }) => {
+      {columns.map(({ id, title, hint, order, falls = false }) => {
         const sorted = order === query.order;
         const direction = falls === query.reversed ? "ascending" : "descending";
         const sort = () => change({ order, reversed: sorted && !query.reversed });
         return (
           <div key={id} role="columnheader" class={id} aria-sort={sorted ? direction : undefined}>
-            {order ? <button onClick={sort}>{title}</button> : title}
+            {order ? (
+              <button title={hint} onClick={sort}>
+                {title}
+              </button>
+            ) : (
+              title
+            )}
           </div>
         );
       })}
@@ -140,7 +146,7 @@ export function Table({ run, view }: { run: Run; view: View & { query: Query } }
   }
 
   return (
-    <div class="table">
+    <div class={view.hasFrequencies ? "table" : "table no-frequencies"}>
       <div
         ref={scroller}
         role="grid"

@@ -11,9 +11,7 @@ function Curve({ title, ...plot }: { title: string } & ComponentProps<typeof Plo
     <figure>
       <h3>{title}</h3>
       <Plot {...plot} description={`${title}. ${plot.description}`} />
-      <figcaption>
-        <small>{plot.description}</small>
-      </figcaption>
+      <figcaption>{plot.description}</figcaption>
     </figure>
   );
 }
@@ -53,7 +51,7 @@ export function Curves({ subset }: { subset: Subset }) {
       <div class="curves">
         <Curve
           title="ROC"
-          description={`The area under it is ${figure(subset.auc)}; chance gives 0.5.`}
+          description={`The area under it is ${figure(subset.auc)}. The dashed line is chance.`}
           x={falsePositives}
           xAxis={unit("False positive rate")}
           yAxis={unit("Sensitivity")}
@@ -64,7 +62,7 @@ export function Curves({ subset }: { subset: Subset }) {
         />
         <Curve
           title="Precision and recall"
-          description={`The area under it is ${figure(subset.pr_auc)}; chance gives ${figure(share)}.`}
+          description={`The area under it is ${figure(subset.pr_auc)}. The dashed line is chance, ${figure(share)}.`}
           x={numbers(thresholds.sensitivity)}
           xAxis={unit("Recall")}
           yAxis={unit("Precision")}

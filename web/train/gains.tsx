@@ -1,6 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Trial } from "../../worker/training.ts";
-import { Card, className, signed, SignedBar, TaskStatus, useTask } from "../ui/index.ts";
+import { Card, className, groupName, signed, SignedBar } from "../ui/index.ts";
+import { TaskStatus, useTask } from "../ui/index.ts";
 import { figure, hardRows } from "./words.ts";
 import { tryGroups, type Plan } from "./work.ts";
 
@@ -23,8 +24,8 @@ function ClassGains({ name, trials }: { name: string; trials: Trial[] }) {
         <strong>
           {className(name)}
           {rows === "hard" && `: ${hardRows[name]?.toLowerCase()}`}
-        </strong>{" "}
-        <span class="muted">AUC {figure(auc("all", ""))} with every group</span>
+        </strong>
+        <div class="muted">AUC {figure(auc("all", ""))} with every group</div>
       </caption>
       <thead>
         <tr>
@@ -38,7 +39,7 @@ function ClassGains({ name, trials }: { name: string; trials: Trial[] }) {
       <tbody>
         {groups.map(({ group, gain }) => (
           <tr key={group}>
-            <th scope="row">{group.replaceAll("_", " ")}</th>
+            <th scope="row">{groupName(group)}</th>
             <td class="number">{figure(auc("alone", group))}</td>
             <SignedBar share={gain / scale} />
             <td class="number">{signed(gain, 3)}</td>

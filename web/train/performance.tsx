@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Report, Subset } from "../../worker/training.ts";
-import { Card, count, download, Field, Select } from "../ui/index.ts";
+import { Card, count, download, Select } from "../ui/index.ts";
 import { Curves } from "./curves.tsx";
 import { figure, kindName, subsetName } from "./words.ts";
 import type { Trained } from "./work.ts";
@@ -73,23 +73,27 @@ export function Performance({ report, bundled, model }: Trained) {
           </tbody>
         </table>
         <small>
-          Consequence alone nearly separates the totals, so judge a model by the indented rows.
+          {listed.some(({ kind }) => kind !== "all") &&
+            "Consequence alone nearly separates the totals, so judge a model by the indented rows. "}
           Sensitivity and specificity are at a score of {report.subsets[0]?.threshold}.
           {bundled &&
             " The bundled model learnt from ClinVar, which flatters it on any of your variants that are there."}
         </small>
       </Card>
       {subset && (
-        <Card title="Curves">
-          <div class="row">
-            <Field label="Of these variants">
+        <Card
+          title="Curves and calls"
+          actions={
+            <label class="row">
+              <span class="muted">Of these variants</span>
               <Select
                 value={chosen}
                 options={plotted.map((one) => [one.name, subsetName(one)])}
                 onChange={setChosen}
               />
-            </Field>
-          </div>
+            </label>
+          }
+        >
           <Curves subset={subset} />
         </Card>
       )}

@@ -42,6 +42,7 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
           of={{
             From: `${given.file.name}, in ${duration(trained.seconds)}`,
             Scores: `${classes.map((one) => className(one.class)).join(", ")}; it leaves any other variant unscored`,
+            "Tested by": report.method.replace(/;.*/, ""),
             Hash: <code>{hash}</code>,
             Size: bytes(model.size),
           }}

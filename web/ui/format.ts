@@ -18,18 +18,6 @@ export function duration(seconds: number): string {
 
 export const sentence = (words: string) => words.charAt(0).toUpperCase() + words.slice(1);
 
-const classNames: Record<string, string> = {
-  any: "All variants",
-  all: "All variants",
-  coding: "Coding SNVs",
-  "non-coding": "Non-coding SNVs",
-  indel: "Indels",
-  deletion: "Large deletions",
-};
-
-/** A class of variant, for the core's name of it. */
-export const className = (name: string) => classNames[name] ?? sentence(name);
-
 export function signed(value: number, places = 2): string {
   const size = Math.abs(value).toFixed(places);
   return `${Number(size) === 0 ? "" : value < 0 ? "−" : "+"}${size}`;

@@ -43,13 +43,18 @@ function options({ series, xAxis, yAxis, height = 220 }: PlotProps, width: numbe
   return {
     width,
     height,
+    padding: [8, 12, 0, 0],
     scales: { x: { time: false, range: xAxis.range }, y: { range: yAxis.range } },
     axes: [
       { ...axis, label: xAxis.label, size: 28, labelSize: 18 },
       { ...axis, label: yAxis.label, size: 42, space: 22, labelSize: 18 },
     ],
     series: [{ label: xAxis.label }, ...drawn],
-    legend: { show: series.length > 1, live: false },
+    legend: {
+      show: series.filter(({ style }) => style !== "guide").length > 1,
+      live: false,
+      markers: { width: 0, fill: (_, index) => drawn[index - 1]?.stroke as string },
+    },
     cursor: { show: false },
   };
 }

@@ -1,0 +1,40 @@
+// The core's names, in a geneticist's words.
+import { sentence } from "./format.ts";
+
+const classNames: Record<string, string> = {
+  any: "All variants",
+  all: "All variants",
+  coding: "Coding SNVs",
+  "non-coding": "Non-coding SNVs",
+  indel: "Indels",
+  deletion: "Large deletions",
+};
+
+/** A class of variant, for the core's name of it. */
+export const className = (name: string) => classNames[name] ?? sentence(name);
+
+const groupNames: Record<string, string> = {
+  consequence: "Consequence",
+  alleles: "Kind of base change",
+  substitution: "Amino-acid change",
+  context: "Nearby bases",
+  transcript: "Place in the transcript",
+  transcript_ends: "UTRs and transcript ends",
+  splicing: "Splice sites",
+  neighbourhood: "Nearby amino acids",
+  protein: "Make-up of the protein",
+  gene_loeuf: "Gene's LOEUF",
+  gene_pli: "Gene's pLI",
+  gene_pnull: "Gene's pNull",
+  deletion_genes: "Genes lost",
+  deletion_coding: "Coding sequence lost",
+  deletion_exonic: "Exonic bases lost",
+  deletion_constraint: "Constraint of the genes",
+  deletion_dosage: "Dosage sensitivity",
+};
+
+/** A group of features. One that is a table's column keeps the user's name for it. */
+export const groupName = (name: string) =>
+  Object.hasOwn(groupNames, name)
+    ? groupNames[name]
+    : name.replace(/^(deletion_)?(track|intervals)_/, "").replace(/^(deletion_)?gene_/, "Gene's ");
