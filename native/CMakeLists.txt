@@ -12,10 +12,10 @@ target_link_libraries(varfed PRIVATE varfed_core CLI11::CLI11 httplib::httplib O
                                      Threads::Threads)
 
 # The libraries travel with the command, so that it runs without the build environment.
-# Without a BUILD_RPATH, CMake pads the built one with empty entries, which mean the current folder,
-# and then installs the system's libraries in place of ours.
+# A path that CMake rewrites on installing is padded with empty entries, which mean the current
+# folder, and which make it install the system's libraries in place of ours.
 set_target_properties(varfed PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/varfed"
-                                        BUILD_RPATH ${CMAKE_PREFIX_PATH}/lib)
+                                        BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS varfed RUNTIME_DEPENDENCY_SET libraries)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/varfed
         PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|resolv)\\.so)")
