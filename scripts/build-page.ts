@@ -12,6 +12,9 @@ const sha256 = (content: string | Buffer, form: "hex" | "base64") =>
   createHash("sha256").update(content).digest(form);
 
 function withPolicy(html: string, sources: { script: string; style: string; worker: string }) {
+  const loopback = ["http", "ws"].map(
+    (scheme) => `${scheme}://localhost:* ${scheme}://127.0.0.1:*`,
+  );
   const policy = [
     "default-src 'none'",
     `script-src ${sources.script} 'wasm-unsafe-eval'`,
@@ -20,7 +23,7 @@ function withPolicy(html: string, sources: { script: string; style: string; work
     "img-src 'self' data:",
     "manifest-src 'self'",
     // A pack's or an aggregator's address is the user's to give. The kiosk takes these away.
-    "connect-src 'self' https: wss: ws: http://localhost:* http://127.0.0.1:*",
+    `connect-src 'self' https: wss: ${loopback.join(" ")}`,
     "base-uri 'none'",
     "form-action 'none'",
   ].join("; ");

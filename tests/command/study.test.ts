@@ -1,7 +1,6 @@
 // Whole studies, with the real aggregator and real sites as processes.
 import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import {
   appendFileSync,
   chmodSync,
@@ -10,9 +9,9 @@ import {
   readFileSync,
   statSync,
 } from "node:fs";
-import { type AddressInfo, connect, createServer } from "node:net";
 import { afterEach, test } from "node:test";
 import { attempt, command, data, realData, realPack, rows, varfed } from "../support/command.ts";
+import { heartbeats, proxy } from "../support/proxy.ts";
 import { background, freePort, generatedTable, killAll, roster, until } from "../support/study.ts";
 
 afterEach(killAll);
@@ -48,33 +47,6 @@ function unmasked(chunks: Buffer[]) {
     at += 6 + extra + size;
   }
   return messages;
-}
-
-/** Stands where a reverse proxy would, and records what passes. */
-async function proxy(target: number) {
-  const state = {
-    down: false,
-    up: [] as Buffer[][],
-    back: [] as Buffer[],
-    links: new Set<() => void>(),
-  };
-  const server = createServer({ noDelay: true }, (site) => {
-    site.on("error", () => undefined);
-    if (state.down) {
-      site.once("data", () => site.end("HTTP/1.1 502 Bad Gateway\r\nContent-Length: 0\r\n\r\n"));
-      return;
-    }
-    const aggregator = connect({ port: target, host: "127.0.0.1", noDelay: true });
-    const drop = () => (site.destroy(), aggregator.destroy());
-    state.links.add(drop);
-    aggregator.on("error", drop).pipe(site.on("error", drop)).pipe(aggregator);
-    const sent: Buffer[] = [];
-    state.up.push(sent);
-    site.on("data", (bytes: Buffer) => sent.push(bytes));
-    aggregator.on("data", (bytes: Buffer) => state.back.push(bytes));
-  });
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return Object.assign(state, { port: (server.address() as AddressInfo).port });
 }
 
 test(
@@ -225,8 +197,7 @@ test("heartbeats do not wait on training", async () => {
   file("a.tsv", generatedTable(0, 100_000));
   const aggregator = await aggregate(["--listen", `127.0.0.1:${String(port)}`]);
   for (const name of three) join(name);
-  const echo = Buffer.from([0x82, 0]);
-  await until("a heartbeat", () => front.back.some((bytes) => bytes.equals(echo)));
+  await until("a heartbeat", () => heartbeats(front) > 0);
   ok(!aggregator.said().includes("disconnected"));
 });
 

@@ -32,12 +32,15 @@ export function varfed(args: string[], input?: string | Buffer) {
   return stdout;
 }
 
+const scratchFolders: string[] = [];
+process.on("exit", () => {
+  for (const folder of scratchFolders) rmSync(folder, { recursive: true, force: true });
+});
+
 /** A new folder that goes when the tests end. Returns a function that names, or writes, a file. */
 export function scratch() {
   const folder = mkdtempSync(join(tmpdir(), "varfed-"));
-  process.on("exit", () => {
-    rmSync(folder, { recursive: true, force: true });
-  });
+  scratchFolders.push(folder);
   return (name = "", content?: string | Uint8Array) => {
     const path = join(folder, name);
     if (content !== undefined) writeFileSync(path, content);

@@ -123,7 +123,7 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
           onChange={setRows}
         />
       )}
-      <Card title={agreed ? "Go on" : "Your consent"}>
+      <Card title={agreed ? "Resume the study" : "Your consent"}>
         <Form onSubmit={submit}>
           {agreed ? (
             <p class="muted">

@@ -75,8 +75,7 @@ export function Curve({ points, rounds }: { points: CurvePoint[]; rounds: number
         />
       )}
       <p class="muted">
-        How the shared model ranks this site's held-out rows. It is worked out here, and is not
-        sent.
+        How the shared model ranks this site's held-out rows. It is never sent.
         {points.length === 0 && " It needs a few rounds, and held-out rows of both labels."}
       </p>
     </Card>
