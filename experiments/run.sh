@@ -3,19 +3,24 @@
 # The reports land in build/experiments. A run that was stopped goes on from where it was.
 set -euo pipefail
 cd "$(dirname "$0")/.."
-export VARFED_DATA
 VARFED_DATA=$(realpath "${VARFED_DATA:-../shared/data}")
-export VARFED_PACK=$PWD/build/experiments/grch37.vfpack
+export VARFED_DATA VARFED_PACKS=$PWD/build/experiments
 varfed=${VARFED_COMMAND:-build/native/varfed}
 [ -n "${VARFED_COMMAND:-}" ] || ./dev native varfed
-mkdir -p build/experiments
+mkdir -p "$VARFED_PACKS"
 
-"$varfed" pack build --genome "$VARFED_DATA/grch37/genome.fa.gz" \
-  --genes "$VARFED_DATA/grch37/genes.gff3.gz" \
-  --gene-table "$VARFED_DATA/cnv/annotation/genes.tsv.gz" -o "$VARFED_PACK"
+annotation=$VARFED_DATA/cnv/annotation
+pack=("$varfed" pack build --genome "$VARFED_DATA/grch37/genome.fa.gz" --gene-table "$annotation/genes.tsv.gz")
+"${pack[@]}" --genes "$VARFED_DATA/grch37/genes.gff3.gz" -o "$VARFED_PACKS/snvs.vfpack"
 
-[ $# -gt 0 ] || set -- experiments/*.json
+# Deletions need every gene's exons, and the federated paper's regions.
+for name in ensembl_regulatory ctcf_h1 recombination_hapmap_10kb har lad ucne gaps cpg_islands; do
+  pack+=(--track "$name=$annotation/$name.grch37.tsv.gz")
+done
+"${pack[@]}" --genes "$VARFED_DATA/grch37/dialects/hg19_refFlat.txt.gz" \
+  --gene-network "$annotation/string_v12_edges.tsv.gz" -o "$VARFED_PACKS/deletions.vfpack"
+
+[ $# -gt 0 ] || set -- headline grid federated defaults noise-settings fathmm-xf
 for name in "$@"; do
-  name=$(basename "$name" .json)
   "$varfed" simulate --experiment "experiments/$name.json" -o "build/experiments/$name"
 done
