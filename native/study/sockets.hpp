@@ -59,7 +59,7 @@ class SocketServer {
 
 class SocketClient {
  public:
-  /// `authorities` is a PEM file of certificates to trust, besides the system's.
+  /// `authorities` is a PEM file of certificates to trust, in place of the system's.
   SocketClient(Address address, std::string authorities);
   ~SocketClient();
 

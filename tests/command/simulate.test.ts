@@ -196,7 +196,8 @@ test("Snakemake's merged shards equal a single run, and it scores a cohort", () 
   match(attempt([...other, "--merge", shard, "-o", file("none")]).stderr, /another experiment/);
 });
 
-test("federated networks match pooled ones on the panel's eight real sites", realData, () => {
+/** The missense AUC on other sites' rows, by model, of each part run on the panel's eight sites. */
+function onThePanel(parts: object[]) {
   const panel = {
     files: data("snv/clinvar_panel.grch37.tsv.gz"),
     pack: realPack(),
@@ -207,15 +208,7 @@ test("federated networks match pooled ones on the panel's eight real sites", rea
       train: { ...panel, where: "split=train", site_column: "site" },
       test: { ...panel, where: "split=test_other_sites" },
     },
-    // Pooled and alone, the settings are those of `varfed train`.
-    parts: Object.entries({ mlp: 0.01, "neural-forest": 0.3 }).map(([learner, learning_rate]) => ({
-      kind: "sites",
-      data: "train",
-      tests: "test",
-      seeds: 1,
-      learning: { learner },
-      alone: { batch_size: 32, rounds: 40, learning_rate },
-    })),
+    parts: parts.map((part) => ({ data: "train", tests: "test", seeds: 1, ...part })),
   };
   varfed([
     "simulate",
@@ -224,9 +217,53 @@ test("federated networks match pooled ones on the panel's eight real sites", rea
     "-o",
     file("panel"),
   ]);
-  for (const rows of firstTables("panel")) {
-    const [federated = 0, pooled = 1, ...alone] = rows.map((row) => Number(row[3]));
+  return firstTables("panel").map((table) => table.map((row) => Number(row[3])));
+}
+
+test("federated networks match pooled ones on the panel's eight real sites", realData, () => {
+  // Pooled and alone, the settings are those of `varfed train`.
+  const parts = Object.entries({ mlp: 0.01, "neural-forest": 0.3 }).map(
+    ([learner, learning_rate]) => ({
+      kind: "sites",
+      learning: { learner },
+      alone: { batch_size: 32, rounds: 40, learning_rate },
+    }),
+  );
+  for (const aucs of onThePanel(parts)) {
+    const [federated = 0, pooled = 1, ...alone] = aucs;
     equal(alone.length, 8);
-    ok(federated > pooled - 0.01 && federated > Math.max(...alone), JSON.stringify(rows));
+    ok(federated > pooled - 0.01 && federated > Math.max(...alone), String(aucs));
   }
+});
+
+test("federated trees beat every real site, and under noise all but one", realData, () => {
+  const [noise = [], newGenes = []] = onThePanel([
+    { kind: "noise", epsilons: 3, seeds: 5 },
+    { kind: "sites", folds: 3 },
+  ]);
+  const [exact = 0, noised = 0, ...alone] = noise;
+  ok(exact > Math.max(0.88, ...alone), String(noise));
+  ok(noised > 0.84 && alone.filter((auc) => auc < noised).length >= 7, String(noise));
+  const [federated = 0, pooled, ...others] = newGenes;
+  equal(federated, pooled);
+  ok(federated > Math.max(...others), String(newGenes));
+});
+
+test("a model is judged on the rows of another set that it was not trained on", () => {
+  const odd = { files: "generated.tsv", where: "site=<b>big</b>" };
+  const content = {
+    data: { odd, all: { files: "generated.tsv", compare: "a" } },
+    parts: { kind: "tools", data: "odd", test: "all", groups: "b", settings: { trees: 20 } },
+  };
+  varfed([
+    "simulate",
+    "--experiment",
+    file("t.json", JSON.stringify(content)),
+    "-o",
+    file("unseen"),
+  ]);
+  const [table] = firstTables("unseen");
+  equal(figure(table, "varfed"), 800);
+  equal(figure(table, "a"), 800);
+  ok(figure(table, "varfed", 2) > 0.65);
 });

@@ -72,6 +72,28 @@ test(
   },
 );
 
+test("one study goes on from the bundled models of all four classes", realData, async () => {
+  const pack = ["--pack", realPack()];
+  const { aggregate, join, model } = roster(three).study("classes", await loopback(), [
+    ...[...pack, "--classes", "coding,noncoding,indel,deletion", "--start", "bundled"],
+    ...["--set", "trees=10"],
+  ]);
+  const files = [
+    "vcf/clinvar_2016.macarthur.genomewide.vcf.gz",
+    "cnv/authors_deletions.grch37.tsv.gz",
+  ];
+  const aggregator = await aggregate();
+  const sites = three.map((name) =>
+    join(name, [...pack, ...files.flatMap((path) => ["--data", data(path)])]),
+  );
+  for (const party of [...sites, aggregator]) await party.succeeds();
+  sameModels(model, three);
+  for (const name of ["coding", "non-coding", "indel", "deletion"]) {
+    // The AUC over all sites, the rows here, and then those of the shared, own and bundled models.
+    match(sites[0]?.said() ?? "", new RegExp(`^${name} +\\S+ +\\d+( +0\\.9\\d+){3}$`, "m"));
+  }
+});
+
 test("a study outlives a killed aggregator, a killed site, a late joiner and a 502", async () => {
   const names = [...three, "d", "coordinator"];
   const { file, study } = roster(names);

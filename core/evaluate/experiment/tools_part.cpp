@@ -107,10 +107,10 @@ ExperimentPart plan_unseen(Spec& spec, const PartContext& context, const PartSet
   const auto training =
       std::make_shared<const Dataset>(take_groups(*set_up.data, set_up.base.groups));
   const std::string name = spec.word("test");
-  const Labelled& all = context.data(name, {{training->variant_class, training->schema}});
+  const Labelled& all = context.data(name, {{training->variant_class, set_up.data->schema}});
   std::unordered_set<uint64_t> seen;
   for (const RowInfo& info : training->info) seen.insert(info.identity);
-  const Dataset& given = all.datasets.at(0);
+  const Dataset given = take_groups(all.datasets.at(0), set_up.base.groups);
   const auto is_new = [&](uint32_t row) { return !seen.contains(given.info[row].identity); };
   const auto test = std::make_shared<const Labelled>(
       Labelled{{rows_where(given, is_new)}, all.rows, all.compared});
