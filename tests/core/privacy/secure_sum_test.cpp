@@ -135,12 +135,13 @@ class InnerLayer : public ::testing::Test {
     return run(survivors, &SumMember::unmask);
   }
 
-  /// The secret that survivors 0 to 3 let the aggregator rebuild for a site.
-  static Secret rebuilt(const std::vector<Bytes>& released, MemberId site) {
-    std::vector<Share> shares(4);
-    for (size_t at = 0; at < 4; ++at)
+  /// The secret that the first `holders` let the aggregator rebuild for a site.
+  static Secret rebuilt(const std::vector<Bytes>& released, MemberId site,
+                        const Ids& holders = {0, 1, 2, 3}) {
+    std::vector<Share> shares(holders.size());
+    for (size_t at = 0; at < holders.size(); ++at)
       shares[at] = read_array_message<Share>(released[at], "shares")[site];
-    return join_shares(shares, share_weights(Ids{0, 1, 2, 3}));
+    return join_shares(shares, share_weights(holders));
   }
 
   std::vector<Residue> masked_value(MemberId site) const {
@@ -180,6 +181,16 @@ TEST_F(InnerLayer, ALiveSiteThatIsCalledDroppedKeepsItsVectorMasked) {
   EXPECT_TRUE(
       fails_with([&] { members[4].unmask(array_message(collector->result().endorsements)); },
                  "did not sign the survivor list"));
+}
+
+TEST_F(InnerLayer, OneShareUnderTheThresholdGivesNeitherKindOfSecret) {
+  const std::vector<Bytes> released = finish({0, 1, 2, 3});
+  for (const MemberId site : {2, 4})
+    EXPECT_NE(rebuilt(released, site, {0, 1, 2}), rebuilt(released, site));
+}
+
+TEST_F(InnerLayer, ASiteSignsNoListThatCallsItDropped) {
+  EXPECT_TRUE(fails_with([&] { members[4].endorse(array_message(Ids{0, 1, 2, 3})); }, "dropped"));
 }
 
 TEST_F(InnerLayer, AMaskServesOneStudyRoundAttemptAndModel) {
