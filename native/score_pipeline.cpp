@@ -55,7 +55,7 @@ class Pipeline {
 
  private:
   struct Done {
-    std::string text;
+    QuickText text;
     Tally tally;
     std::exception_ptr failure;
   };
@@ -107,14 +107,14 @@ class Pipeline {
     if (job_.pack != nullptr) tally_.check_build(job_.input_name, *job_.pack);
     if (next_due_ % 64 == 63) show_progress(text("{} alleles", tally_.alleles()));
     if (started_) {
-      output_.write(as_bytes(done.text));
+      output_.write(as_bytes(done.text.view()));
       return;
     }
     // A stream cannot take back scores that turn out to be of the wrong build, or of a short file
     // that turns out to be malformed.
     constexpr size_t least_held = size_t{1} << 20;
     constexpr size_t most_held = size_t{64} << 20;
-    held_ += done.text;
+    held_ += done.text.view();
     const bool settled = job_.pack == nullptr || tally_.settles_build();
     if (!output_.is_stream() || held_.size() > (settled ? least_held : most_held)) start_output();
   }
@@ -147,7 +147,7 @@ class Pipeline {
   std::mutex ordering_;
   std::condition_variable progressed_;
   std::map<size_t, Done> waiting_;
-  std::vector<std::string> spare_texts_;
+  std::vector<QuickText> spare_texts_;
   size_t next_due_ = 0;
 
   // Touched only by the thread that holds the chunk due.

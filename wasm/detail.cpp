@@ -18,8 +18,8 @@ json describe_effect(const Effect& effect, const Hgvs& hgvs) {
   return {{"gene", effect.gene},
           {"transcript", effect.transcript},
           {"consequence", terms_text(effect.terms)},
-          {"coding", hgvs.coding},
-          {"protein", hgvs.protein},
+          {"coding", hgvs.coding.view()},
+          {"protein", hgvs.protein.view()},
           {"exon", effect.exon},
           {"intron", effect.intron},
           {"exonCount", effect.exon_count},
@@ -64,7 +64,7 @@ json describe_explanation(const Explanation& explanation, const Schema& schema) 
 std::string ChunkScorer::detail(size_t index) {
   const Result& result = scored().results.at(index);
   json detail{{"effects", json::array()}, {"tracks", json::array()}};
-  const FieldValues values(scored(), index);
+  FieldValues values(scored(), index);
   for (size_t field = 0; field < fields.size(); ++field) {
     detail["fields"][fields[field].column] = values[field];
   }

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "score/result_fields.hpp"
 #include "score/result_table.hpp"
 #include "scoring.hpp"
 
@@ -114,7 +115,7 @@ json describe_row(const TableRow& row, uint32_t number) {
           {"score", row.score},
           {"ratio", calibrated ? verdict.likelihood_ratio : NAN},
           {"call", scored ? name_of(verdict.call) : ""},
-          {"evidence", verdict.loss_of_function ? "predicted_LoF" : name_of(verdict.evidence)},
+          {"evidence", evidence_of(verdict)},
           {"note", row.note},
           {"genotype", row.genotype},
           {"carried", row.carried != Carried::no},

@@ -141,7 +141,7 @@ std::string ChunkScorer::cells(const js::Uint8Array& chosen) const {
   json rows = json::array();
   for (size_t index = 0; index < scored().results.size(); ++index) {
     if (!flags.empty() && flags[index] == 0) continue;
-    const FieldValues values(scored(), index);
+    FieldValues values(scored(), index);
     json& row = rows.emplace_back(json::array());
     for (size_t field = 0; field < fields.size(); ++field) row.push_back(values[field]);
   }
@@ -158,7 +158,7 @@ ResultWriter& ChunkScorer::writer() {
 
 js::Uint8Array ChunkScorer::write(const js::Uint8Array& chosen) {
   writer().write(scored(), written_, checked(chosen));
-  return js::copy_out(as_bytes(written_));
+  return js::copy_out(as_bytes(written_.view()));
 }
 
 std::string ChunkScorer::undeclared() {

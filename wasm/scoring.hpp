@@ -45,7 +45,7 @@ class ChunkScorer {
   const ScoredChunk* scored_ = nullptr;
   RowPacker packer_;
   std::optional<ResultWriter> writer_;
-  std::string written_;
+  QuickText written_;
 };
 
 }  // namespace varfed

@@ -59,13 +59,6 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, [](char x, char y) { return to_lower(x) == to_lower(y); });
 }
 
-std::string_view trim(std::string_view characters) {
-  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!characters.empty() && is_blank(characters.front())) characters.remove_prefix(1);
-  while (!characters.empty() && is_blank(characters.back())) characters.remove_suffix(1);
-  return characters;
-}
-
 std::optional<int64_t> parse_integer(std::string_view digits) {
   return parse_whole<int64_t>(digits);
 }

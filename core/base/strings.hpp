@@ -26,7 +26,13 @@ constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 std::string to_lower(std::string_view characters);
 bool equal_ignoring_case(std::string_view a, std::string_view b);
-std::string_view trim(std::string_view characters);
+
+constexpr std::string_view trim(std::string_view characters) {
+  const auto is_blank = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!characters.empty() && is_blank(characters.front())) characters.remove_prefix(1);
+  while (!characters.empty() && is_blank(characters.back())) characters.remove_suffix(1);
+  return characters;
+}
 
 /// Nothing unless the whole text is the number.
 std::optional<int64_t> parse_integer(std::string_view digits);

@@ -1,5 +1,4 @@
-#include <cstring>
-
+#include "base/letter_search.hpp"
 #include "features/groups.hpp"
 #include "features/splice_sites.hpp"
 #include "genome/annotator.hpp"
@@ -15,22 +14,6 @@ constexpr int64_t competing_distance = 200;
 
 float bits(int tenths) { return static_cast<float>(tenths) * 0.1F; }
 
-/// A bit for each of the 16 places from `bases` on where the pair starts.
-uint32_t places_of(const char* pair, const char* bases) {
-  using Letters = char __attribute__((vector_size(16)));
-  Letters first;
-  Letters second;
-  std::memcpy(&first, bases, sizeof first);
-  std::memcpy(&second, bases + 1, sizeof second);
-  const auto halves =
-      std::bit_cast<std::array<uint64_t, 2>>((first == pair[0]) & (second == pair[1]));
-  // The product gathers one bit of each byte in the top byte.
-  const auto gather = [](uint64_t half) {
-    return (half & 0x8040201008040201) * 0x0101010101010101 >> 56;
-  };
-  return static_cast<uint32_t>(gather(halves[0]) | gather(halves[1]) << 8);
-}
-
 /// The strongest site whose GT or AG lies within a few bases of the `length` after the flank.
 template <class Motif>
 int best_site(const Motif& motif, std::string_view bases, int64_t length) {
@@ -38,7 +21,8 @@ int best_site(const Motif& motif, std::string_view bases, int64_t length) {
   const char* const end = &bases[flank + length + 3];
   for (const char* from = &bases[flank - motif.after + motif.core + 1]; from < end; from += 16) {
     // Marking the places first spares a mispredicted branch at each.
-    uint32_t found = places_of(motif.core_bases, from);
+    uint32_t found =
+        places_of(motif.core_bases[0], from) & places_of(motif.core_bases[1], from + 1);
     if (end - from < 16) found &= (1U << (end - from)) - 1;
     for (; found != 0; found &= found - 1) {
       best = std::max(best, motif.score(from + std::countr_zero(found) - motif.core));

@@ -39,7 +39,7 @@ void fill_transcript(const Site& site, float* values) {
   const Surroundings& around = site.annotator->surroundings();
   const Spliced& spliced = *around.spliced;
   const Range& coding = spliced.coding_extent;
-  const int64_t exons = spliced.exon_after(coding.end - 1) + 1 - spliced.exon_after(coding.start);
+  const int64_t exons = spliced.coding_exons;
   out.put(log_scale(effect.protein_length), log_scale(exons),
           log_scale(spliced.cds.length() / std::max<int64_t>(exons, 1)));
   if (!around.change.overlaps(coding.start, coding.end)) return out.put_missing(6);

@@ -276,12 +276,14 @@ std::string_view AnnotationReader::read(const Allele& allele, const Variant& var
 
 void AnnotationReader::write_hgvs(const Effect& effect, Hgvs& names) {
   open(effect.annotation);
-  names.coding = after_colon(field(hgvs_c));
-  names.protein = after_colon(field(hgvs_p));
-  if (const size_t escape = names.protein.find("%3D"); escape != npos) {
-    names.protein.replace(escape, 3, "=");
-  }
-  if (names.protein.empty()) append_substitution(names.protein, effect);
+  names.coding.clear();
+  names.protein.clear();
+  names.coding += after_colon(field(hgvs_c));
+  const std::string_view protein = after_colon(field(hgvs_p));
+  const size_t escape = protein.find("%3D");
+  names.protein += protein.substr(0, escape);
+  if (escape != npos) (names.protein += '=') += protein.substr(escape + 3);
+  if (protein.empty()) append_substitution(names.protein, effect);
 }
 
 std::optional<double> AnnotationReader::frequency(const Allele& allele, const Variant& variant) {

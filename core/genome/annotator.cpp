@@ -1,6 +1,7 @@
 #include "genome/annotator.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <tuple>
 
 #include "genome/hgvs.hpp"
@@ -42,7 +43,7 @@ Annotator::Annotator(const Pack* pack, const VcfHeader& header,
 const Description& Annotator::describe(const Allele& allele) {
   allele_ = allele;
   effects_.clear();
-  surroundings_.reset();
+  has_surroundings_ = false;
   has_all_effects_ = true;
   description_.effect = {};
   description_.genes = {};
@@ -99,7 +100,7 @@ void Annotator::report_worst() {
   const auto worst = std::ranges::min_element(effects_, [this](const Effect& a, const Effect& b) {
     return is_reported_before(a, b, description_.variant);
   });
-  std::rotate(effects_.begin(), worst, worst + 1);
+  if (worst != effects_.begin()) std::rotate(effects_.begin(), worst, worst + 1);
   description_.effect = effects_.front();
 }
 
@@ -114,8 +115,10 @@ void Annotator::list_deleted_genes() {
 }
 
 std::span<const Effect> Annotator::all_effects() {
-  if (!has_all_effects_) predict_effects(false);
+  if (has_all_effects_) return effects_;
+  predict_effects(false);
   has_all_effects_ = true;
+  has_surroundings_ = false;  // another transcript may have taken its place in the cache
   return effects_;
 }
 
@@ -123,6 +126,7 @@ const Hgvs& Annotator::hgvs(const Effect& effect) {
   if (effect.model == nullptr) {
     annotations_.write_hgvs(effect, hgvs_);
   } else {
+    has_surroundings_ &= effect.model == description_.effect.model;
     write_hgvs(spliced_.get(*effect.model, *genome_, contig()),
                oriented(description_.variant, effect.model->reverse, oriented_alt_), effect, hgvs_);
   }
@@ -134,24 +138,27 @@ std::optional<double> Annotator::population_frequency() {
   return annotations_.frequency(allele_, description_.variant);
 }
 
-const Surroundings& Annotator::surroundings() {
+void Annotator::find_surroundings() {
+  constexpr size_t flank = Surroundings::flank;
   const Transcript* model = description_.effect.model;
-  if (!surroundings_) {
-    constexpr int64_t flank = Surroundings::flank;
-    const Strand strand = {&*genome_, contig(), model != nullptr && model->reverse};
-    Change change = oriented(description_.variant, strand.reverse, oriented_alt_);
-    before_.resize(change.length() + 2 * flank);
-    strand.read(change.start - flank, before_);
-    after_.resize(change.alt.size() + 2 * flank);
-    char* next = std::copy_n(before_.data(), flank, after_.data());
-    next = std::ranges::copy(change.alt, next).out;
-    std::copy_n(before_.data() + flank + change.length(), flank, next);
-    change.alt = std::string_view(after_).substr(flank, change.alt.size());
-    surroundings_ = {nullptr, strand, change, before_, after_};
-  }
-  // Another transcript may have taken its place in the cache since the last call.
-  if (model != nullptr) surroundings_->spliced = &spliced_.get(*model, *genome_, contig());
-  return *surroundings_;
+  const Strand strand = {&*genome_, contig(), model != nullptr && model->reverse};
+  Change change = oriented(description_.variant, strand.reverse, oriented_alt_);
+  const size_t size_before = change.length() + 2 * flank;
+  const size_t size_after = change.alt.size() + 2 * flank;
+  surrounding_bases_.resize(std::max(surrounding_bases_.size(), size_before + size_after));
+  char* const before = surrounding_bases_.data();
+  char* const after = before + size_before;
+  strand.read(change.start - Surroundings::flank, {before, size_before});
+  std::memcpy(after, before, flank);
+  std::ranges::copy(change.alt, after + flank);
+  std::memcpy(after + size_after - flank, before + size_before - flank, flank);
+  change.alt = {after + flank, change.alt.size()};
+  surroundings_ = {model != nullptr ? &spliced_.get(*model, *genome_, contig()) : nullptr,
+                   strand,
+                   change,
+                   {before, size_before},
+                   {after, size_after}};
+  has_surroundings_ = true;
 }
 
 }  // namespace varfed

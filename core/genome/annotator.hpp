@@ -37,13 +37,17 @@ class Annotator {
 
   /// These two need a pack.
   ContigId contig() const { return normaliser_.contig(); }
-  const Surroundings& surroundings();
+  const Surroundings& surroundings() {
+    if (!has_surroundings_) find_surroundings();
+    return surroundings_;
+  }
 
  private:
   void find_neighbours();
   void predict_effects(bool preferred);
   void report_worst();
   void list_deleted_genes();
+  void find_surroundings();
 
   std::optional<PackCursor> genome_;
   TranscriptList list_;
@@ -63,13 +67,13 @@ class Annotator {
   std::vector<Effect> effects_;
   bool has_all_effects_ = false;
   std::vector<std::string_view> genes_;
-  std::optional<Surroundings> surroundings_;
+  Surroundings surroundings_;
+  bool has_surroundings_ = false;
   Hgvs hgvs_;
 
   CodonChange codons_;
   std::string oriented_alt_;
-  std::string before_;
-  std::string after_;
+  std::vector<char> surrounding_bases_;
 };
 
 }  // namespace varfed

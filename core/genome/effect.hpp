@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <string_view>
 
+#include "base/quick_text.hpp"
 #include "genome/consequence.hpp"
 
 namespace varfed {
@@ -34,8 +34,8 @@ struct Effect {
 
 /// Such as "c.5266dup" and "p.Gln1756ProfsTer74". Either may be empty.
 struct Hgvs {
-  std::string coding;
-  std::string protein;
+  QuickText coding;
+  QuickText protein;
 };
 
 }  // namespace varfed

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/strings.hpp"
 #include "genome/codon_change.hpp"
 
 namespace varfed {
@@ -26,7 +25,7 @@ void shift_to_three_prime(const Strand& strand, Change& change, std::string& ins
 }
 
 /// Such as "123", "-14", "*5" or "123+1". The middle base of an intron counts from its donor.
-void append_position(std::string& out, const Spliced& spliced, int64_t position) {
+void append_position(QuickText& out, const Spliced& spliced, int64_t position) {
   const size_t index = spliced.exon_after(position);
   const Spliced::Exon& exon = spliced.exons[index];
   int64_t offset = exon.offset + std::max<int64_t>(position - exon.start, 0);
@@ -38,12 +37,12 @@ void append_position(std::string& out, const Spliced& spliced, int64_t position)
   const Range& cds = spliced.cds;
   if (spliced.transcript->is_coding() && offset >= cds.end) {
     out += '*';
-    append_integer(out, offset - cds.end + 1);
+    out.append_integer(offset - cds.end + 1);
   } else {
-    append_integer(out, offset - cds.start + (offset >= cds.start));
+    out.append_integer(offset - cds.start + (offset >= cds.start));
   }
   if (into_intron > 0) out += '+';
-  if (into_intron != 0) append_integer(out, into_intron);
+  if (into_intron != 0) out.append_integer(into_intron);
 }
 
 bool repeats_at(const Strand& strand, int64_t start, std::string_view bases, bool inverted) {
@@ -54,7 +53,7 @@ bool repeats_at(const Strand& strand, int64_t start, std::string_view bases, boo
   return true;
 }
 
-bool append_nucleotide_name(std::string& out, const Spliced& spliced, const Change& change) {
+bool append_nucleotide_name(QuickText& out, const Spliced& spliced, const Change& change) {
   const Strand& strand = spliced.strand;
   const int64_t count = std::ssize(change.alt);
   Range named = change;
@@ -64,9 +63,8 @@ bool append_nucleotide_name(std::string& out, const Spliced& spliced, const Chan
     named = duplicates ? Range{change.start - count, change.end}
                        : Range{change.start - 1, change.end + 1};
     edit = duplicates ? "dup" : "ins";
-  } else if (change.snv_ref != 0) {
-    edit = ">";
-  } else if (change.length() == count && repeats_at(strand, change.start, change.alt, true)) {
+  } else if (count > 1 && change.length() == count &&
+             repeats_at(strand, change.start, change.alt, true)) {
     edit = "inv";
   }
   if (named.start < spliced.extent.start || named.end > spliced.extent.end) return false;
@@ -77,16 +75,19 @@ bool append_nucleotide_name(std::string& out, const Spliced& spliced, const Chan
     out += '_';
     append_position(out, spliced, named.end - 1);
   }
-  if (edit == ">") out += change.snv_ref;
+  if (change.snv_ref != 0) {
+    ((out += change.snv_ref) += '>') += change.alt[0];
+    return true;
+  }
   out += edit;
-  if (edit == ">" || edit.ends_with("ins")) out += change.alt;
+  if (edit.ends_with("ins")) out += change.alt;
   return true;
 }
 
-void append_residue_change(std::string& out, char ref, int64_t position, char alt) {
+void append_residue_change(QuickText& out, char ref, int64_t position, char alt) {
   out += "p.";
   out += residue_name(ref);
-  append_integer(out, position);
+  out.append_integer(position);
   out += ref == alt ? "=" : residue_name(alt);
 }
 
@@ -94,7 +95,7 @@ void append_residue_change(std::string& out, char ref, int64_t position, char al
 class ProteinNamer {
  public:
   ProteinNamer(const Spliced& spliced, const Change& change, const CodonChange& codons,
-               std::string& out)
+               QuickText& out)
       : spliced_(spliced),
         change_(change),
         codons_(codons),
@@ -133,7 +134,7 @@ class ProteinNamer {
  private:
   void append_place(int64_t place) {
     out_ += residue_name(protein_[place]);
-    append_integer(out_, place + 1);
+    out_.append_integer(place + 1);
   }
 
   void append_range(int64_t first, int64_t count, std::string_view edit, std::string_view added) {
@@ -195,7 +196,7 @@ class ProteinNamer {
           if (residue == '*') return;
           out_ += protein_[place] == '*' ? "extTer" : "fsTer";
         } else if (residue == '*') {
-          append_integer(out_, place - differs + (protein_[differs] != '*'));
+          out_.append_integer(place - differs + (protein_[differs] != '*'));
           return;
         }
       }
@@ -207,12 +208,12 @@ class ProteinNamer {
   const Change& change_;
   const CodonChange& codons_;
   std::string_view protein_;
-  std::string& out_;
+  QuickText& out_;
 };
 
 }  // namespace
 
-bool append_substitution(std::string& out, const Effect& effect) {
+bool append_substitution(QuickText& out, const Effect& effect) {
   constexpr Terms plain = term::missense | term::synonymous | term::stop_gained;
   if ((effect.terms & plain) == 0 || effect.alt_residue == 0 || effect.protein_position == 0) {
     return false;

@@ -11,6 +11,6 @@ void write_hgvs(const Spliced& spliced, Change change, const Effect& effect, Hgv
 
 /// Appends such as "p.Arg175His", "p.Arg196Ter" or "p.Pro72=" if the effect is of an SNV that
 /// changes no more than one residue.
-bool append_substitution(std::string& out, const Effect& effect);
+bool append_substitution(QuickText& out, const Effect& effect);
 
 }  // namespace varfed

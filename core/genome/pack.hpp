@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -96,8 +98,11 @@ class PackCursor {
   std::optional<ContigId> find_contig(std::string_view name);
 
   /// The forward strand from `start`: A, C, G and T, or N where the pack has no sequence.
-  void read_bases(ContigId contig, int64_t start, std::span<char> bases);
-  char base(ContigId contig, int64_t position);
+  void read_bases(ContigId contig, int64_t start, std::span<char> bases) {
+    if (bases.size() > window_.size() / 2) return decode_bases(contig, start, bases);
+    std::copy_n(in_window(contig, start, std::ssize(bases)), bases.size(), bases.data());
+  }
+  char base(ContigId contig, int64_t position) { return *in_window(contig, position, 1); }
 
   /// NaN where the track has no value.
   void read_track(uint32_t track, ContigId contig, int64_t start, std::span<float> values);
@@ -127,8 +132,22 @@ class PackCursor {
                                  std::string_view alt);
 
  private:
+  /// A variant's bases are read several times over, so those around it are kept decoded.
+  const char* in_window(ContigId contig, int64_t start, int64_t count) {
+    const int64_t place = start - window_start_;
+    if (contig != window_contig_ || place < 0 || place + count > std::ssize(window_)) {
+      move_window(contig, start);
+    }
+    return &window_[static_cast<size_t>(start - window_start_)];
+  }
+  void move_window(ContigId contig, int64_t start);
+  void decode_bases(ContigId contig, int64_t start, std::span<char> bases);
+
   struct State;
   std::unique_ptr<State> state_;
+  std::array<char, 192> window_;
+  std::optional<ContigId> window_contig_;
+  int64_t window_start_ = 0;
 };
 
 }  // namespace varfed

@@ -13,18 +13,10 @@ char Strand::base(int64_t position) const {
   return reverse ? complement(genome->base(contig, -position - 1)) : genome->base(contig, position);
 }
 
-Change oriented(const Variant& variant, bool reverse, std::string& storage) {
-  Change change = {oriented(variant.start, variant.end, reverse), variant.alt};
-  if (variant.is_snv()) change.snv_ref = reverse ? complement(variant.ref[0]) : variant.ref[0];
-  if (!reverse || variant.alt.empty()) return change;
-  if (variant.alt.size() == 1) {
-    change.alt = base_letters.substr(3 - base_index(variant.alt[0]), 1);
-  } else {
-    storage = variant.alt;
-    reverse_complement(storage);
-    change.alt = storage;
-  }
-  return change;
+std::string_view reversed_alt(std::string_view alt, std::string& storage) {
+  storage = alt;
+  reverse_complement(storage);
+  return storage;
 }
 
 void Spliced::assign(const Transcript& model, const Strand& model_strand, GeneticCode model_code) {
@@ -49,15 +41,13 @@ void Spliced::assign(const Transcript& model, const Strand& model_strand, Geneti
   }
   cds = model.is_coding() ? offsets_of(coding_extent).value_or(Range{padding, padding}) : Range{};
   cds.start -= padding;
+  coding_exons = model.is_coding() ? static_cast<int64_t>(exon_after(coding_extent.end - 1) + 1 -
+                                                          exon_after(coding_extent.start))
+                                   : 0;
 }
 
-size_t Spliced::exon_after(int64_t position) const {
-  size_t& index = last_exon_;
-  if (index >= exons.size() || exons[index].end <= position ||
-      (index > 0 && exons[index - 1].end > position)) {
-    index = std::ranges::upper_bound(exons, position, {}, &Exon::end) - exons.begin();
-  }
-  return index;
+size_t Spliced::search_exons(int64_t position) const {
+  return last_exon_ = std::ranges::upper_bound(exons, position, {}, &Exon::end) - exons.begin();
 }
 
 std::optional<int64_t> Spliced::offset_of(int64_t position) const {
@@ -79,17 +69,14 @@ int64_t Spliced::protein_length() const {
   return std::max<int64_t>(cds.length() / 3 - !transcript->has(Transcript::cds_end_incomplete), 0);
 }
 
-const std::string& Spliced::mrna() const {
-  if (!mrna_.empty()) return mrna_;
+void Spliced::read_mrna() const {
   mrna_.assign(length(), 'N');
   for (const Exon& exon : exons) {
     strand.read(exon.start, std::span(mrna_).subspan(exon.offset, exon.length()));
   }
-  return mrna_;
 }
 
-const std::string& Spliced::protein() const {
-  if (!protein_.empty()) return protein_;
+void Spliced::read_protein() const {
   const std::string_view codons = std::string_view(mrna()).substr(cds.start, cds.length());
   translate(codons, code, protein_);
   has_gap_ = protein_.find('X', 1) != std::string::npos;  // the first codon may be incomplete
@@ -98,19 +85,14 @@ const std::string& Spliced::protein() const {
        stop = protein_.find('*', stop + 1)) {
     if (codons.substr(stop * 3, 3) == "TGA") protein_[stop] = 'U';
   }
-  return protein_;
 }
 
-const Spliced& SplicedCache::get(const Transcript& transcript, PackCursor& genome,
-                                 ContigId contig) {
-  std::unique_ptr<Spliced>& slot = slots_[transcript.number % slots_.size()];
+void SplicedCache::fill(std::unique_ptr<Spliced>& slot, const Transcript& transcript,
+                        PackCursor& genome, ContigId contig) {
   if (!slot) slot = std::make_unique<Spliced>();
-  if (slot->transcript != &transcript) {
-    const bool mitochondrial = genome.pack().contigs()[contig].name == "MT";
-    slot->assign(transcript, {&genome, contig, transcript.reverse},
-                 mitochondrial ? GeneticCode::mitochondrial : GeneticCode::standard);
-  }
-  return *slot;
+  const bool mitochondrial = genome.pack().contigs()[contig].name == "MT";
+  slot->assign(transcript, {&genome, contig, transcript.reverse},
+               mitochondrial ? GeneticCode::mitochondrial : GeneticCode::standard);
 }
 
 }  // namespace varfed

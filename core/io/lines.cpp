@@ -11,7 +11,7 @@ namespace {
 using namespace std::string_view_literals;
 
 // A chunk and its results should stay in a core's cache between inflating, scoring and writing.
-constexpr size_t lines_a_chunk = 1024;
+constexpr size_t lines_a_chunk = 2048;
 constexpr size_t least_read = size_t{16} << 10;
 constexpr size_t largest_read = size_t{256} << 10;
 constexpr auto byte_order_mark = "\xef\xbb\xbf"sv;
@@ -43,20 +43,6 @@ void unify_line_ends(std::string& characters, size_t start, bool& after_return) 
 }
 
 }  // namespace
-
-size_t count_of(char wanted, std::string_view characters) {
-  // Counting into one byte lets the compiler use every SIMD lane; std::count widens to 64 bits.
-  constexpr size_t run = 192;
-  size_t total = 0;
-  for (; characters.size() >= run; characters.remove_prefix(run)) {
-    uint8_t count = 0;
-    for (size_t index = 0; index < run; ++index) count += characters[index] == wanted ? 1 : 0;
-    total += count;
-  }
-  uint8_t count = 0;
-  for (const char c : characters) count += c == wanted ? 1 : 0;
-  return total + count;
-}
 
 void fail_at(std::string_view name, uint64_t line, std::string_view cause) {
   throw Error("{}, line {}: {}", name, line, cause);

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/letter_search.hpp"
 #include "base/parallel.hpp"
 #include "io/source.hpp"
 
@@ -18,8 +19,6 @@ struct Chunk {
   std::string text;
   uint64_t first_line = 1;
 };
-
-size_t count_of(char wanted, std::string_view characters);
 
 /// Throws "NAME, line N: CAUSE".
 [[noreturn]] void fail_at(std::string_view name, uint64_t line, std::string_view cause);

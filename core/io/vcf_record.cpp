@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "base/letter_search.hpp"
 #include "base/strings.hpp"
 
 namespace varfed {
@@ -39,6 +41,33 @@ std::string_view take_short(std::string_view& rest, char separator) {
   const std::string_view taken(rest.data(), end);
   rest.remove_prefix(std::min(end + 1, rest.size()));
   return taken;
+}
+
+/// Splits off CHROM to FILTER, which in most lines are short and need no trimming. False, with
+/// `line` as it was, for any other line.
+bool take_tidy_columns(std::string_view& line, VcfRecord& record) {
+  if (line.size() < letters_at_once) return false;
+  uint64_t tabs = 0;
+  uint64_t spaces = 0;
+  for (size_t next = 0; next < 64; next += letters_at_once) {
+    const size_t from = std::min(next, line.size() - letters_at_once);
+    tabs |= uint64_t{places_of('\t', &line[from])} << from;
+    spaces |= uint64_t{places_of(' ', &line[from])} << from;
+  }
+  const uint64_t empty_columns = tabs & (tabs << 1 | 1);
+  const auto first_flaw = static_cast<size_t>(std::countr_zero(spaces | empty_columns));
+  size_t start = 0;
+  for (const auto column : {&VcfRecord::chrom, &VcfRecord::pos, &VcfRecord::id, &VcfRecord::ref,
+                            &VcfRecord::alts, &VcfRecord::quality, &VcfRecord::filter}) {
+    const auto end = static_cast<size_t>(std::countr_zero(tabs));
+    if (end >= first_flaw) return false;
+    record.*column = {line.data() + start, end - start};
+    start = end + 1;
+    tabs &= tabs - 1;
+  }
+  record.tidy_start = line.substr(0, start);
+  line.remove_prefix(start);
+  return true;
 }
 
 bool is_placeholder(std::string_view alt) {
@@ -120,20 +149,32 @@ VcfParser::VcfParser(std::string name, const VcfHeader& header, size_t sample)
 
 void VcfParser::split_columns(std::string_view line, uint64_t line_number,
                               VcfRecord& record) const {
-  size_t count = count_of('\t', line) + 1;
+  record.line = line;
+  record.tidy_start = {};
+  const bool is_tidy = columns_ > 7 && take_tidy_columns(line, record);
+  size_t count = count_of('\t', line) + (is_tidy ? 8 : 1);
   // Spreadsheets pad lines with tabs, and hand-made files stop after ALT whatever their header
   // says.
-  for (; count > columns_ && line.ends_with('\t'); --count) line.remove_suffix(1);
+  for (; count > columns_ && line.ends_with('\t'); --count) {
+    line.remove_suffix(1);
+    record.line.remove_suffix(1);
+  }
   const bool may_differ = columns_ == 0 || (columns_ < fixed_columns && count == least_columns);
   if (count < least_columns || (count != columns_ && !may_differ)) {
     fail_at(name_, line_number,
             text("expected {} columns with tabs between them, and found {}",
                  std::max(columns_, least_columns), count));
   }
-  record.line = line;
-  for (std::string_view* column : {&record.chrom, &record.pos, &record.id, &record.ref,
-                                   &record.alts, &record.quality, &record.filter}) {
-    *column = trim(take_short(line, '\t'));
+  if (!is_tidy) {
+    for (std::string_view* column : {&record.chrom, &record.pos, &record.id, &record.ref,
+                                     &record.alts, &record.quality, &record.filter}) {
+      *column = trim(take_short(line, '\t'));
+    }
+  }
+  if (count == 8) {
+    record.info = trim(line);
+    record.format = record.sample = {};
+    return;
   }
   record.info = trim(take_until(line, '\t'));
   record.format = trim(take_until(line, '\t'));

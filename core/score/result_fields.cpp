@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace varfed {
-namespace {
 
 std::string_view evidence_of(const Verdict& verdict) {
   return verdict.loss_of_function ? "predicted_LoF" : name_of(verdict.evidence);
@@ -14,37 +13,14 @@ std::string_view name_of(Carried carried) {
   return carried == Carried::yes ? "yes" : "no";
 }
 
-}  // namespace
-
-FieldValues::FieldValues(const ScoredChunk& chunk, size_t index) {
-  const Result& result = chunk.results[index];
-  const VcfRecord& record = chunk.records[result.record];
-  const Verdict& verdict = result.verdict;
-  const bool scored = result.member != nullptr;
-  const bool calibrated = scored && verdict.caveat != Caveat::not_calibrated;
-  constexpr std::string_view none;
-  values_ = {record.chrom,
-             record.pos,
-             record.ref,
-             chunk.alleles[index].alt,
-             result.gene,
-             write_terms(result.terms),
-             scored ? write_decimal(result.score, 4) : none,
-             scored ? name_of(verdict.call) : none,
-             result.note,
-             scored && verdict.high_confidence ? "high" : none,
-             calibrated ? write_three_digits(verdict.likelihood_ratio) : none,
-             scored ? evidence_of(verdict) : none,
-             result.terms != 0 ? impact_name(impact_of(result.terms)) : none,
-             result.transcript,
-             result.hgvs_coding,
-             result.hgvs_protein,
-             scored ? std::string_view(result.member->name) : none,
-             result.genotype,
-             name_of(result.carried),
-             result.depth,
-             record.filter,
-             result.frequency ? write_three_digits(*result.frequency) : none};
+std::string_view FieldValues::write_score(float score) {
+  const auto digits = (static_cast<uint32_t>(std::clamp<double>(score, 0, 1) * 2e4) + 1) / 2;
+  const auto digit = [digits](uint32_t unit) {
+    return static_cast<char>('0' + digits / unit % 10);
+  };
+  const std::array written{digit(10'000), '.', digit(1000), digit(100), digit(10), digit(1)};
+  std::ranges::copy(written, written_.begin());
+  return {written_.data(), written.size()};
 }
 
 // std::to_chars with a precision would take a tenth of the whole time spent on a variant.
@@ -53,13 +29,12 @@ std::string_view FieldValues::write_decimal(double value, int decimals) {
   constexpr std::array<double, 10> scales{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
   const double halves = std::clamp(value, 0.0, 1e9) * scales[static_cast<size_t>(decimals)] * 2;
   uint64_t digits = (static_cast<uint64_t>(halves) + 1) / 2;
-  used_ += room;
-  size_t start = used_;
+  size_t start = room;
   for (int place = 0; digits > 0 || place <= decimals; ++place, digits /= 10) {
     if (place == decimals && place > 0) written_[--start] = '.';
     written_[--start] = static_cast<char>('0' + digits % 10);
   }
-  return {written_.data() + start, used_ - start};
+  return {written_.data() + start, room - start};
 }
 
 std::string_view FieldValues::write_three_digits(double value) {
@@ -74,14 +49,12 @@ std::string_view FieldValues::write_three_digits(double value) {
 std::string_view FieldValues::write_terms(Terms terms) {
   if (terms == 0) return {};
   if (terms == worst_term(terms)) return term_name(terms);
-  const size_t start = used_;
+  char* next = written_.data();
   for (; terms != 0; terms &= terms - 1) {
-    const std::string_view name = term_name(terms);
-    std::ranges::copy(name, written_.begin() + static_cast<ptrdiff_t>(used_));
-    used_ += name.size();
-    written_[used_++] = '&';
+    next = std::ranges::copy(term_name(terms), next).out;
+    *next++ = '&';
   }
-  return {written_.data() + start, used_ - start - 1};
+  return {written_.data(), next - 1};
 }
 
 }  // namespace varfed

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -49,23 +50,80 @@ inline constexpr std::array<Field, 22> fields{{
      "Highest allele frequency in a reference population"},
 }};
 
+std::string_view evidence_of(const Verdict& verdict);
+std::string_view name_of(Carried carried);
+
+consteval size_t field_named(std::string_view column) {
+  return std::ranges::find(fields, column, &Field::column) - fields.begin();
+}
+
+/// What decides the text of most fields of a scored allele. Few differ in a whole genome.
+struct ResultKind {
+  const Member* member = nullptr;
+  Terms terms = 0;
+  Verdict verdict;
+  bool operator==(const ResultKind&) const = default;
+
+  static constexpr bool decides(size_t field) {
+    return field == field_named("consequence") || field == field_named("model") ||
+           (field >= field_named("call") && field <= field_named("impact"));
+  }
+};
+
 /// The text of each of `fields` for one allele: empty where there is none, and not yet escaped.
 class FieldValues {
  public:
-  FieldValues(const ScoredChunk& chunk, size_t index);
-  FieldValues(const FieldValues&) = delete;
-  FieldValues& operator=(const FieldValues&) = delete;
+  FieldValues(const ScoredChunk& chunk, size_t index)
+      : result_(chunk.results[index]),
+        record_(chunk.records[result_.record]),
+        allele_(chunk.alleles[index]) {}
 
-  std::string_view operator[](size_t field) const { return values_[field]; }
+  /// Valid until the next call. Inlined, so that an unrolled loop over the fields has no switch.
+  [[gnu::always_inline]] std::string_view operator[](size_t field) {
+    constexpr std::string_view none;
+    const Verdict& verdict = result_.verdict;
+    const bool scored = result_.member != nullptr;
+    const bool calibrated = scored && verdict.caveat != Caveat::not_calibrated;
+    // clang-format off
+    switch (field) {
+      case field_named("chrom"): return record_.chrom;
+      case field_named("pos"): return record_.pos;
+      case field_named("ref"): return record_.ref;
+      case field_named("alt"): return allele_.alt;
+      case field_named("gene"): return result_.gene;
+      case field_named("consequence"): return write_terms(result_.terms);
+      case field_named("score"): return scored ? write_score(result_.score) : none;
+      case field_named("call"): return scored ? name_of(verdict.call) : none;
+      case field_named("note"): return result_.note;
+      case field_named("confidence"): return scored && verdict.high_confidence ? "high" : none;
+      case field_named("likelihood_ratio"):
+        return calibrated ? write_three_digits(verdict.likelihood_ratio) : none;
+      case field_named("evidence"): return scored ? evidence_of(verdict) : none;
+      case field_named("impact"):
+        return result_.terms != 0 ? impact_name(impact_of(result_.terms)) : none;
+      case field_named("transcript"): return result_.transcript;
+      case field_named("hgvs_c"): return result_.hgvs_coding;
+      case field_named("hgvs_p"): return result_.hgvs_protein;
+      case field_named("model"): return scored ? std::string_view(result_.member->name) : none;
+      case field_named("genotype"): return result_.genotype;
+      case field_named("carried"): return name_of(result_.carried);
+      case field_named("depth"): return result_.depth;
+      case field_named("filter"): return record_.filter;
+      default: return result_.frequency ? write_three_digits(*result_.frequency) : none;
+    }
+    // clang-format on
+  }
 
  private:
+  std::string_view write_score(float score);
   std::string_view write_decimal(double value, int decimals);
   std::string_view write_three_digits(double value);
   std::string_view write_terms(Terms terms);
 
-  std::array<char, 1280> written_;  ///< room for all 40 terms and three numbers
-  size_t used_ = 0;
-  std::array<std::string_view, fields.size()> values_;
+  const Result& result_;
+  const VcfRecord& record_;
+  const Allele& allele_;
+  std::array<char, 1280> written_;  ///< room for all 40 terms
 };
 
 }  // namespace varfed

@@ -3,29 +3,23 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "score/quick_text.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed {
 namespace {
 
-void append_row(const FieldValues& values, std::string& out) {
-  size_t most = 0;
-  for (size_t field = 0; field < fields.size(); ++field) most += values[field].size() + 2;
-  append_at_most(most, out, [&values](char* next) {
-    for (size_t field = 0; field < fields.size(); ++field) {
-      const std::string_view cell = values[field];
-      if (cell.empty()) {
-        *next++ = '.';
-      } else {
-        if (needs_spreadsheet_guard(cell)) *next++ = '\'';
-        next = write_text(cell, next);
-      }
-      *next++ = '\t';
-    }
-    next[-1] = '\n';
-    return next;
-  });
+void append_row(FieldValues values, QuickText& out) {
+#pragma GCC unroll 32
+  for (size_t field = 0; field < fields.size(); ++field) {
+    const std::string_view cell = values[field];
+    out.append_at_most(cell.size() + 2, [&](char* next) {
+      if (cell.empty()) *next++ = '.';
+      if (fields[field].kind != Field::Kind::word && needs_spreadsheet_guard(cell)) *next++ = '\'';
+      next = write_text(cell, next);
+      *next = field + 1 < fields.size() ? '\t' : '\n';
+      return next + 1;
+    });
+  }
 }
 
 }  // namespace
@@ -59,21 +53,23 @@ std::string ResultWriter::start(const Declarations& undeclared) {
     for (const Field& field : fields) (out += field.column) += '\t';
     out.back() = '\n';
   }
-  compress(out);
-  return out;
+  return compressor_ ? std::string(compressed(out)) : out;
 }
 
-void ResultWriter::write(const ScoredChunk& chunk, std::string& out,
+void ResultWriter::write(const ScoredChunk& chunk, QuickText& out,
                          std::span<const uint8_t> chosen) {
   out.clear();
   if (format_.vcf) {
     vcf_.append(chunk, chosen, out);
   } else {
     for (size_t index = 0; index < chunk.results.size(); ++index) {
-      if (chosen.empty() || chosen[index] != 0) append_row(FieldValues(chunk, index), out);
+      if (chosen.empty() || chosen[index] != 0) append_row({chunk, index}, out);
     }
   }
-  compress(out);
+  if (!compressor_) return;
+  const std::string_view blocks = compressed(out.view());
+  out.clear();
+  out += blocks;
 }
 
 std::string ResultWriter::end() const {
@@ -82,11 +78,10 @@ std::string ResultWriter::end() const {
   return out;
 }
 
-void ResultWriter::compress(std::string& out) {
-  if (!compressor_) return;
-  plain_.swap(out);
-  out.clear();
-  compressor_->append(plain_, out);
+std::string_view ResultWriter::compressed(std::string_view plain) {
+  compressed_.clear();
+  compressor_->append(plain, compressed_);
+  return compressed_;
 }
 
 }  // namespace varfed

@@ -29,20 +29,20 @@ class ResultWriter {
   std::string start(const Declarations& undeclared = {});
   /// Replaces `out`. `chosen` has a flag for each result, or is empty for all. A VCF keeps whole
   /// records: each that has a chosen allele.
-  void write(const ScoredChunk& chunk, std::string& out, std::span<const uint8_t> chosen = {});
+  void write(const ScoredChunk& chunk, QuickText& out, std::span<const uint8_t> chosen = {});
   std::string end() const;
 
   /// Header lines for what the records written use and the input's header lacks.
   const Declarations& undeclared() const { return vcf_.undeclared(); }
 
  private:
-  void compress(std::string& out);
+  std::string_view compressed(std::string_view plain);
 
   const ScoreJob& job_;
   OutputFormat format_;
   VcfOutput vcf_;
   std::optional<BgzipCompressor> compressor_;
-  std::string plain_;
+  std::string compressed_;
 };
 
 }  // namespace varfed

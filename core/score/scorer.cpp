@@ -9,7 +9,7 @@ namespace varfed {
 namespace {
 
 // Enough to fill the widest SIMD many times over, and few enough to stay in the cache.
-constexpr size_t batch_rows = 256;
+constexpr size_t batch_rows = 512;
 
 size_t find_sample(const ScoreJob& job) {
   const std::vector<std::string>& samples = job.header.samples;
@@ -116,11 +116,13 @@ void Scorer::enter_contig(std::string_view name) {
 
 void Scorer::add_context(const Allele& allele, Result& result) {
   const VcfRecord& record = scored_.records.back();
-  result.genotype = record.sample_value("GT");
-  result.carried = is_carried(result.genotype, allele.alt_index);
-  result.depth = record.sample_value("DP");
+  if (!record.sample.empty()) {
+    result.genotype = record.sample_value("GT");
+    result.carried = is_carried(result.genotype, allele.alt_index);
+    result.depth = record.sample_value("DP");
+  }
   // With several samples, INFO's depth is their sum.
-  if (result.depth.empty() && job_.header.samples.size() < 2) {
+  if (result.depth.empty() && job_.header.samples.size() < 2 && record.info.size() > 1) {
     result.depth = info_value(record.info, "DP");
   }
   result.frequency = info_frequency_.highest(allele);
@@ -153,15 +155,17 @@ void Scorer::describe(const Allele& allele, Result& result) {
 void Scorer::add_effect(const Description& description, Result& result) {
   const Effect& effect = description.effect;
   result.terms = effect.terms;
-  result.gene = keep(effect.gene);
+  // A pack's names last as long as the pack.
+  const bool from_pack = effect.model != nullptr;
+  result.gene = from_pack ? effect.gene : keep(effect.gene);
   if (description.genes.size() > 1) {
     result.gene = keep(join({description.genes.begin(), description.genes.end()}, "&"));
   }
   if (!effect.transcript.empty()) {
     const Hgvs& hgvs = featurizer_.hgvs(effect);
-    result.transcript = keep(effect.transcript);
-    result.hgvs_coding = keep(hgvs.coding);
-    result.hgvs_protein = keep(hgvs.protein);
+    result.transcript = from_pack ? effect.transcript : keep(effect.transcript);
+    result.hgvs_coding = keep(hgvs.coding.view());
+    result.hgvs_protein = keep(hgvs.protein.view());
   }
   result.frequency = std::max(result.frequency, featurizer_.population_frequency());
   if (contig_id_ && job_.pack->has_frequencies()) {
@@ -231,7 +235,7 @@ Explanation Scorer::explain(size_t index) {
 std::string_view Scorer::keep(std::string_view passing_text) {
   if (passing_text.empty()) return {};
   char* const copy = static_cast<char*>(kept_text_.allocate(passing_text.size(), 1));
-  std::ranges::copy(passing_text, copy);
+  write_text(passing_text, copy);
   return {copy, passing_text.size()};
 }
 

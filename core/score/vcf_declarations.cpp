@@ -57,18 +57,19 @@ void UndeclaredNames::examine(const VcfRecord& record) {
   for_each_new(formats_, record.format, ':', [](auto name) {
     return text("##FORMAT=<ID={},{},{}>", name, type_of(name, true), description);
   });
-  examine_info(record.info);
+  if (record.info != ".") examine_info(record.info);
 }
 
 void UndeclaredNames::examine_info(std::string_view info) {
-  constexpr size_t most_remembered = 4096;
-  for (size_t place = 0; !info.empty(); place = (place + 1) % most_remembered) {
+  while (!info.empty()) {
     const std::string_view entry = take_until(info, ';');
-    if (place == last_info_keys_.size()) last_info_keys_.emplace_back();
-    std::string& last = last_info_keys_[place];
-    if (last.ends_with('=') ? entry.starts_with(last) : entry == last) continue;
     const std::string_view key = entry.substr(0, entry.find('='));
-    last = entry.substr(0, key.size() + 1);
+    if (key.empty()) continue;
+    const auto letter = [key](size_t place) { return size_t{static_cast<uint8_t>(key[place])}; };
+    const size_t hash = key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
+    std::string& recent = recent_info_keys_[hash % recent_info_keys_.size()];
+    if (recent == key) continue;
+    recent = key;
     if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) continue;
     declarations_.insert(text("##INFO=<ID={},{},{}>", key,
                               key == entry ? "Number=0,Type=Flag" : type_of(key, false),

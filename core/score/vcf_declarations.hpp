@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
 
@@ -26,7 +27,7 @@ class UndeclaredNames {
   void examine_info(std::string_view info);
 
   Kind contigs_, filters_, formats_, info_keys_;
-  std::vector<std::string> last_info_keys_;  ///< by their place in a record, with any "="
+  std::array<std::string, 1024> recent_info_keys_;  ///< by a hash, which is quicker than the set
   Declarations declarations_;
 };
 

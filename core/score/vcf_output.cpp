@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "score/quick_text.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed {
@@ -11,6 +10,7 @@ namespace {
 
 constexpr std::string_view own_prefix = "VARFED_";
 constexpr size_t columns_to_info = 8;
+constexpr int kind_bits = 11;
 
 bool is_own_meta_line(std::string_view line) {
   return line.starts_with("##varfed_") || line.starts_with("##INFO=<ID=VARFED_");
@@ -36,52 +36,36 @@ char* write_escaped(std::string_view value, char* next) {
   return next;
 }
 
-void append_escaped(std::string_view value, std::string& out) {
-  append_at_most(3 * value.size(), out, [value](char* next) { return write_escaped(value, next); });
+void append_escaped(std::string_view value, QuickText& out) {
+  out.append_at_most(3 * value.size(), [value](char* next) { return write_escaped(value, next); });
 }
 
-/// Each entry follows a ';'. This is the path of nearly every record, so it grows `out` once.
-void append_one_allele(const FieldValues& values, std::string& out) {
-  constexpr size_t longest_key = 24;
-  size_t most = 0;
-  for (size_t field = 0; field < fields.size(); ++field) {
-    if (!fields[field].info_key.empty()) most += longest_key + 3 * values[field].size();
-  }
-  const bool is_first = out.back() == '\t';
-  append_at_most(most, out, [&](char* const start) {
-    char* next = start;
+/// Of the fields that a ResultKind decides, or of the others. Each entry ends with ';'.
+template <bool OfKind>
+void append_entries(FieldValues& values, QuickText& out) {
 #pragma GCC unroll 32
-    for (size_t field = 0; field < fields.size(); ++field) {
-      if (fields[field].info_key.empty() || values[field].empty()) continue;
-      if (next != start || !is_first) *next++ = ';';
-      next = write_text(fields[field].info_key, next);
+  for (size_t field = 0; field < fields.size(); ++field) {
+    const std::string_view key = fields[field].info_key;
+    if (key.empty() || ResultKind::decides(field) != OfKind) continue;
+    const std::string_view value = values[field];
+    if (value.empty()) continue;
+    out.append_at_most(key.size() + 3 * value.size() + 2, [&](char* next) {
+      next = write_text(key, next);
       *next++ = '=';
-      next = fields[field].kind == Field::Kind::free_text ? write_escaped(values[field], next)
-                                                          : write_text(values[field], next);
-    }
-    return next;
-  });
+      const bool escapes = fields[field].kind == Field::Kind::free_text;
+      next = escapes ? write_escaped(value, next) : write_text(value, next);
+      *next = ';';
+      return next + 1;
+    });
+  }
 }
 
-void begin_entry(std::string_view key, std::string& out) {
-  if (out.back() != '\t') out += ';';
-  out += key;
-}
-
-void append_columns(std::initializer_list<std::string_view> columns, std::string& out) {
-  size_t most = 0;
-  for (const std::string_view column : columns) most += column.size() + 2;
-  append_at_most(most, out, [columns](char* next) {
-    for (const std::string_view column : columns) {
-      next = write_text(column.empty() ? "." : column, next);
-      *next++ = '\t';
-    }
-    return next;
-  });
+void append_columns(std::initializer_list<std::string_view> columns, QuickText& out) {
+  for (const std::string_view column : columns) (out += column.empty() ? "." : column) += '\t';
 }
 
 /// CHROM to ALT for an allele written as "-": a VCF needs the base before it.
-void append_anchored(const VcfRecord& record, const Allele& allele, char base, std::string& out) {
+void append_anchored(const VcfRecord& record, const Allele& allele, char base, QuickText& out) {
   const auto bases = [](std::string_view written) { return written == "-" ? "" : written; };
   out += text("{}\t{}\t{}\t{}{}\t{}{}\t", record.chrom, allele.pos - (allele.ref == "-" ? 0 : 1),
               record.id, base, bases(allele.ref), base, bases(allele.alt));
@@ -94,7 +78,8 @@ VcfOutput::VcfOutput(const VcfHeader& input)
       scored_before_(input.info_keys.empty() ||
                      std::ranges::any_of(input.meta_lines, is_own_meta_line)),
       undeclared_(input),
-      lists_(fields.size()) {}
+      lists_(fields.size()),
+      kinds_(size_t{1} << kind_bits) {}
 
 std::string VcfOutput::header(const std::vector<std::pair<std::string, std::string>>& provenance,
                               const Declarations& undeclared) const {
@@ -116,8 +101,7 @@ std::string VcfOutput::header(const std::vector<std::pair<std::string, std::stri
   return output.lines();
 }
 
-void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen,
-                       std::string& out) {
+void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen, QuickText& out) {
   size_t end = 0;
   for (size_t record = 0; record < chunk.records.size(); ++record) {
     const size_t first = end;
@@ -130,11 +114,13 @@ void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen
 }
 
 void VcfOutput::append_record(const ScoredChunk& chunk, const VcfRecord& record, size_t first,
-                              size_t end, std::string& out) {
+                              size_t end, QuickText& out) {
   undeclared_.examine(record);
   if (end == first + 1 && (record.ref == "-" || record.alts == "-")) {
     append_anchored(record, chunk.alleles[first], chunk.results[first].base_before, out);
     append_columns({record.quality, record.filter}, out);
+  } else if (!record.tidy_start.empty()) {
+    out += record.tidy_start;
   } else {
     append_columns({record.chrom, record.pos, record.id, record.ref, record.alts, record.quality,
                     record.filter},
@@ -143,13 +129,13 @@ void VcfOutput::append_record(const ScoredChunk& chunk, const VcfRecord& record,
   if (scored_before_ && record.info.find(own_prefix) != std::string_view::npos) {
     for (std::string_view rest = record.info; !rest.empty();) {
       const std::string_view entry = take_until(rest, ';');
-      if (!entry.starts_with(own_prefix)) begin_entry(entry, out);
+      if (!entry.starts_with(own_prefix)) (out += entry) += ';';
     }
-  } else if (record.info != ".") {
-    out += record.info;
+  } else if (!record.info.empty() && record.info != ".") {
+    (out += record.info) += ';';
   }
   if (first < end) append_results(chunk, first, end, out);
-  if (out.back() == '\t') out += '.';
+  if (!out.remove_ending(';')) out += '.';
   if (input_.columns > columns_to_info) {
     (out += '\t') +=
         record.line.substr(static_cast<size_t>(record.format.data() - record.line.data()));
@@ -157,15 +143,16 @@ void VcfOutput::append_record(const ScoredChunk& chunk, const VcfRecord& record,
   out += '\n';
 }
 
-void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t end,
-                               std::string& out) {
+void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t end, QuickText& out) {
   const size_t alt_count = count_of(',', chunk.alleles[first].all_alts) + 1;
   if (alt_count == 1) {
-    append_one_allele(FieldValues(chunk, first), out);
+    FieldValues values(chunk, first);
+    append_entries<false>(values, out);
+    append_entries_of_kind(chunk.results[first], values, out);
     return;
   }
   // Placeholders such as "*" have no result, but keep their place in each list.
-  for (std::string& list : lists_) list.clear();
+  for (QuickText& list : lists_) list.clear();
   for (size_t alt = 0, index = first; alt < alt_count; ++alt) {
     std::optional<FieldValues> values;
     if (index < end && chunk.alleles[index].alt_index == alt) values.emplace(chunk, index++);
@@ -176,10 +163,23 @@ void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t en
     }
   }
   for (size_t field = 0; field < fields.size(); ++field) {
-    if (lists_[field].find_first_not_of("=.,") == std::string::npos) continue;
-    begin_entry(fields[field].info_key, out);
-    out += lists_[field];
+    if (lists_[field].view().find_first_not_of("=.,") == std::string_view::npos) continue;
+    ((out += fields[field].info_key) += lists_[field].view()) += ';';
   }
+}
+
+void VcfOutput::append_entries_of_kind(const Result& result, FieldValues& values, QuickText& out) {
+  if (result.member == nullptr) return append_entries<true>(values, out);
+  const ResultKind kind{result.member, result.terms, result.verdict};
+  const uint64_t mixed =
+      (kind.terms + std::bit_cast<uint32_t>(kind.verdict.likelihood_ratio)) * 0x9e3779b97f4a7c15;
+  auto& [known, entries] = kinds_[mixed >> (64 - kind_bits)];
+  if (known != kind) {
+    known = kind;
+    entries.clear();
+    append_entries<true>(values, entries);
+  }
+  out += entries.view();
 }
 
 }  // namespace varfed

@@ -2,7 +2,8 @@
 
 #include <span>
 
-#include "score/result.hpp"
+#include "base/quick_text.hpp"
+#include "score/result_fields.hpp"
 #include "score/vcf_declarations.hpp"
 
 namespace varfed {
@@ -14,18 +15,20 @@ class VcfOutput {
 
   std::string header(const std::vector<std::pair<std::string, std::string>>& provenance,
                      const Declarations& undeclared) const;
-  void append(const ScoredChunk& chunk, std::span<const uint8_t> chosen, std::string& out);
+  void append(const ScoredChunk& chunk, std::span<const uint8_t> chosen, QuickText& out);
   const Declarations& undeclared() const { return undeclared_.declarations(); }
 
  private:
   void append_record(const ScoredChunk& chunk, const VcfRecord& record, size_t first, size_t end,
-                     std::string& out);
-  void append_results(const ScoredChunk& chunk, size_t first, size_t end, std::string& out);
+                     QuickText& out);
+  void append_results(const ScoredChunk& chunk, size_t first, size_t end, QuickText& out);
+  void append_entries_of_kind(const Result& result, FieldValues& values, QuickText& out);
 
   const VcfHeader& input_;
   bool scored_before_;
   UndeclaredNames undeclared_;
-  std::vector<std::string> lists_;  ///< by field, for a record of several ALTs
+  std::vector<QuickText> lists_;                         ///< by field, for a record of several ALTs
+  std::vector<std::pair<ResultKind, QuickText>> kinds_;  ///< their entries, by a hash
 };
 
 }  // namespace varfed

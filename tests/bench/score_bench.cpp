@@ -22,7 +22,7 @@ void score_na12878(benchmark::State& state, Stage last) {
   }
   const Pack pack = open_pack(pack_path);
   const Model model = bundled_model();
-  std::string out;
+  QuickText out;
   for ([[maybe_unused]] auto _ : state) {
     FileSource source(testing::data_path("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz"));
     LineReader lines(source);

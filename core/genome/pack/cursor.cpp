@@ -69,7 +69,7 @@ class RunReader {
   size_t last_ = 0;
 };
 
-void decode_bases(PageCache& pages, uint64_t offset, uint64_t first, std::span<char> out) {
+void unpack_bases(PageCache& pages, uint64_t offset, uint64_t first, std::span<char> out) {
   static constexpr auto letters = [] {
     std::array<std::array<char, 4>, 256> table{};
     for (size_t byte = 0; byte < table.size(); ++byte) {
@@ -86,7 +86,14 @@ void decode_bases(PageCache& pages, uint64_t offset, uint64_t first, std::span<c
       while (place < 4 && done < end) out[done++] = letters[*byte][place++];
       ++byte;
     }
-    for (; done + 4 <= end; done += 4) std::memcpy(&out[done], letters[*byte++].data(), 4);
+    const size_t whole_bytes = (end - done) / 4;
+    char* const first_whole = out.data() + done;
+#pragma GCC unroll 8
+    for (size_t index = 0; index < whole_bytes; ++index) {
+      std::memcpy(first_whole + 4 * index, letters[byte[index]].data(), 4);
+    }
+    byte += whole_bytes;
+    done += 4 * whole_bytes;
     for (place = 0; done < end; ++place) out[done++] = letters[*byte][place];
   }
 }
@@ -165,18 +172,19 @@ std::optional<ContigId> PackCursor::find_contig(std::string_view name) {
   return state_->last_contig;
 }
 
-void PackCursor::read_bases(ContigId contig, int64_t start, std::span<char> bases) {
+void PackCursor::decode_bases(ContigId contig, int64_t start, std::span<char> bases) {
   RunReader& reader = state_->sequence;
   reader.read(items_of(state_->data, *state_->data.sequence, contig), start, bases, 'N',
               [&](uint64_t offset, uint64_t first, std::span<char> out) {
-                decode_bases(reader.pages, offset, first, out);
+                unpack_bases(reader.pages, offset, first, out);
               });
 }
 
-char PackCursor::base(ContigId contig, int64_t position) {
-  char letter = 0;
-  read_bases(contig, position, {&letter, 1});
-  return letter;
+void PackCursor::move_window(ContigId contig, int64_t start) {
+  window_contig_.reset();  // in case the pack turns out to be damaged
+  window_start_ = (start - std::ssize(window_) / 4) & ~int64_t{3};
+  decode_bases(contig, window_start_, window_);
+  window_contig_ = contig;
 }
 
 void PackCursor::read_track(uint32_t track, ContigId contig, int64_t start,

@@ -43,7 +43,7 @@ Texts read(std::string_view declaration, std::string_view ref_and_alts, std::str
     result = text("{} {}", effect.gene, terms_text(effect.terms));
     if (effect.alt_residue != 0) {
       result += text(" {}{}{} {}", effect.ref_residue, effect.protein_position, effect.alt_residue,
-                     annotator.hgvs(effect).protein);
+                     annotator.hgvs(effect).protein.view());
     }
     if (const auto frequency = annotator.population_frequency()) result += text(" {}", *frequency);
   }
