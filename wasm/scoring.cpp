@@ -138,14 +138,13 @@ Bytes ChunkScorer::checked(const js::Uint8Array& chosen) const {
 
 std::string ChunkScorer::cells(const js::Uint8Array& chosen) const {
   const Bytes flags = checked(chosen);
-  json rows = json::array();
+  QuickText all;
   for (size_t index = 0; index < scored().results.size(); ++index) {
     if (!flags.empty() && flags[index] == 0) continue;
     FieldValues values(scored(), index);
-    json& row = rows.emplace_back(json::array());
-    for (size_t field = 0; field < fields.size(); ++field) row.push_back(values[field]);
+    for (size_t field = 0; field < fields.size(); ++field) (all += values[field]) += '\t';
   }
-  return js::to_text(rows);
+  return std::string(all.view());
 }
 
 void ChunkScorer::write_as(const std::string& file_name) {

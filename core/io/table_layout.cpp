@@ -91,7 +91,10 @@ bool is_name_character(char c) {
 /// Moves the quoted cell at `read` down to `write`. False if its quote never closes.
 bool unquote(std::string& row, size_t& read, size_t& write) {
   for (++read; read < row.size(); ++read) {
-    if (row[read] == '"' && row[++read] != '"') return true;
+    if (row[read] == '"') {
+      ++read;
+      if (row[read] != '"') return true;
+    }
     row[write++] = row[read];
   }
   return false;

@@ -38,7 +38,7 @@ Letters classify(std::string_view sequence) {
 std::string_view take_short(std::string_view& rest, char separator) {
   size_t end = 0;
   while (end < rest.size() && rest[end] != separator) ++end;
-  const std::string_view taken(rest.data(), end);
+  const std::string_view taken = rest.substr(0, end);
   rest.remove_prefix(std::min(end + 1, rest.size()));
   return taken;
 }

@@ -27,8 +27,10 @@ double resampled(double count, double noise, Random& random) {
   }
   double chance = exact::exp(-count);
   double drawn = 0;
-  for (double left = random.uniform() - chance; left > 0 && chance > 0; left -= chance) {
+  double left = random.uniform() - chance;
+  while (left > 0 && chance > 0) {
     chance *= count / ++drawn;
+    left -= chance;
   }
   return drawn;
 }

@@ -54,7 +54,7 @@ Scorer::Scorer(const ScoreJob& job)
       info_frequency_(job.header),
       scores_(batch_rows),
       kept_text_(size_t{256} << 10) {
-  plan_batches();
+  plan_members();
   if (job.pack == nullptr) return;
   cursor_.emplace(*job.pack);
   const auto mitochondrion = job.pack->find_contig("MT");
@@ -66,15 +66,15 @@ Scorer::Scorer(const ScoreJob& job)
   }
 }
 
-void Scorer::plan_batches() {
+void Scorer::plan_members() {
   if (featurizer_.source().empty()) return;
   std::string lacking;
   for (const Member& member : job_.model->members) {
     Plan plan = featurizer_.plan(member.schema);
     lacking = plan.lacking;
-    if (plan.usable()) batches_.push_back({.member = &member, .plan = std::move(plan)});
+    if (plan.usable()) usable_.push_back({.member = &member, .plan = std::move(plan)});
   }
-  if (batches_.empty()) throw Error("the model cannot score {}: {}", job_.input_name, lacking);
+  if (usable_.empty()) throw Error("the model cannot score {}: {}", job_.input_name, lacking);
 }
 
 const ScoredChunk& Scorer::score(const Chunk& chunk) {
@@ -82,7 +82,10 @@ const ScoredChunk& Scorer::score(const Chunk& chunk) {
   scored_.alleles.clear();
   scored_.results.clear();
   scored_.tally = {};
-  for (Batch& batch : batches_) batch.waiting.clear();
+  for (Usable& usable : usable_) {
+    usable.full.waiting.clear();
+    usable.sparse.waiting.clear();
+  }
   kept_text_.release();
   contig_as_written_ = {};
 
@@ -101,7 +104,10 @@ const ScoredChunk& Scorer::score(const Chunk& chunk) {
       describe(allele, result);
     }
   }
-  for (Batch& batch : batches_) predict(batch);
+  for (Usable& usable : usable_) {
+    predict(usable, usable.full);
+    predict(usable, usable.sparse);
+  }
   count_results();
   return scored_;
 }
@@ -177,36 +183,39 @@ void Scorer::add_effect(const Description& description, Result& result) {
 
 void Scorer::enqueue(const Description& description, Result& result) {
   const VariantClass variant_class = class_of(description);
-  const auto batch = std::ranges::find_if(batches_, [&](const Batch& candidate) {
+  const auto usable = std::ranges::find_if(usable_, [&](const Usable& candidate) {
     return candidate.member->variant_class == variant_class && featurizer_.has_data(candidate.plan);
   });
-  if (batch == batches_.end()) {
+  if (usable == usable_.end()) {
     result.outcome = Outcome::no_model;
     result.note = varfed::describe(Outcome::no_model);
     return;
   }
-  const Classifier* classifier = &batch->member->classifier_for(contig_);
-  if (classifier != batch->classifier || batch->waiting.size() == batch_rows) predict(*batch);
-  batch->classifier = classifier;
-  batch->rows.resize(batch_rows * batch->plan.width);
-  featurizer_.fill(batch->plan, batch->rows.data() + batch->waiting.size() * batch->plan.width);
   const int64_t length = description.variant.end - description.variant.start;
-  batch->waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1),
-                            stratum_of(variant_class, result.terms, length), contig_});
+  const Stratum stratum = stratum_of(variant_class, result.terms, length);
+  const bool is_sparse = stratum == Stratum::synonymous || stratum == Stratum::intergenic;
+  Batch& batch = is_sparse ? usable->sparse : usable->full;
+  const Classifier* classifier = &usable->member->classifier_for(contig_);
+  if (classifier != batch.classifier || batch.waiting.size() == batch_rows) predict(*usable, batch);
+  batch.classifier = classifier;
+  const Plan& plan = usable->plan;
+  if (batch.rows.empty()) batch.rows.resize(batch_rows * plan.width);
+  featurizer_.fill(plan, batch.rows.data() + batch.waiting.size() * plan.width);
+  batch.waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1), stratum, contig_});
 }
 
-void Scorer::predict(Batch& batch) {
+void Scorer::predict(const Usable& usable, Batch& batch) {
   const size_t count = batch.waiting.size();
   if (count == 0) return;
-  batch.classifier->predict({batch.rows.data(), count, batch.plan.width},
+  batch.classifier->predict({batch.rows.data(), count, usable.plan.width},
                             std::span(scores_).first(count));
   for (size_t row = 0; row < count; ++row) {
     const Batch::Waiting& waiting = batch.waiting[row];
     Result& result = scored_.results[waiting.result];
-    result.member = batch.member;
+    result.member = usable.member;
     result.score = scores_[row];
     result.verdict =
-        batch.member->calibration.verdict(result.score, waiting.stratum, waiting.contig);
+        usable.member->calibration.verdict(result.score, waiting.stratum, waiting.contig);
     result.note = note_for(result.verdict.caveat);
   }
   batch.waiting.clear();
@@ -223,12 +232,12 @@ void Scorer::count_results() {
 
 Explanation Scorer::explain(size_t index) {
   const Allele& allele = scored_.alleles.at(index);
-  const auto batch = std::ranges::find(batches_, scored_.results[index].member, &Batch::member);
-  if (batch == batches_.end()) throw Error("a variant without a score has no explanation");
-  std::vector<float> row(batch->plan.width);
+  const auto usable = std::ranges::find(usable_, scored_.results[index].member, &Usable::member);
+  if (usable == usable_.end()) throw Error("a variant without a score has no explanation");
+  std::vector<float> row(usable->plan.width);
   featurizer_.describe(allele);
-  featurizer_.fill(batch->plan, row.data());
-  const Member& member = *batch->member;
+  featurizer_.fill(usable->plan, row.data());
+  const Member& member = *usable->member;
   return member.classifier_for(canonical_contig(allele.chrom)).explain(row, member.schema);
 }
 

@@ -34,10 +34,8 @@ class Scorer {
   Featurizer& featurizer() { return featurizer_; }
 
  private:
-  /// The rows that wait for one member of the model.
+  /// Rows that wait for one classifier.
   struct Batch {
-    const Member* member = nullptr;
-    Plan plan;
     const Classifier* classifier = nullptr;
     std::vector<float> rows;
     struct Waiting {
@@ -47,14 +45,21 @@ class Scorer {
     };
     std::vector<Waiting> waiting;
   };
+  /// A member of the model that can run on this input.
+  struct Usable {
+    const Member* member = nullptr;
+    Plan plan;
+    /// Rows that lack most of their values wait apart: trees pass over a column that all lack.
+    Batch full, sparse;
+  };
 
-  void plan_batches();
+  void plan_members();
   void enter_contig(std::string_view name);
   void describe(const Allele& allele, Result& result);
   void add_context(const Allele& allele, Result& result);
   void add_effect(const Description& description, Result& result);
   void enqueue(const Description& description, Result& result);
-  void predict(Batch& batch);
+  void predict(const Usable& usable, Batch& batch);
   void count_results();
   std::string_view keep(std::string_view passing_text);
 
@@ -64,7 +69,7 @@ class Scorer {
   std::optional<PackCursor> cursor_;
   InfoFrequency info_frequency_;
   bool other_mitochondrion_ = false;
-  std::vector<Batch> batches_;
+  std::vector<Usable> usable_;
   std::vector<float> scores_;
 
   std::string_view contig_as_written_;

@@ -55,14 +55,20 @@ export interface Column {
   numeric: boolean;
 }
 
-/** `cells` is what ChunkScorer.cells gave. */
+/** `cells` is what ChunkScorer.cells gave: row after row, each cell ended by a tab. */
 export function readResults(cells: string, columns: Column[]): Result[] {
   const value = (cell: string | undefined, { numeric }: Column) => {
     if (!cell || cell === ".") return null;
     return numeric ? (Number.isFinite(Number(cell)) ? Number(cell) : null) : cell;
   };
-  return (JSON.parse(cells) as string[][]).map((row) => {
-    const named = columns.map((column, at) => [column.name, value(row[at], column)]);
-    return Object.fromEntries(named) as Result;
-  });
+  const texts = cells.split("\t");
+  // Copies of one object share its shape, which makes them far quicker to fill.
+  const blank = Object.fromEntries(columns.map(({ name }) => [name, null]));
+  const results: Record<string, string | number | null>[] = [];
+  for (let next = 0; next + columns.length < texts.length; ) {
+    const result: (typeof results)[number] = { ...blank };
+    for (const column of columns) result[column.name] = value(texts[next++], column);
+    results.push(result);
+  }
+  return results as unknown as Result[];
 }

@@ -21,7 +21,7 @@ enum class LayerKind : uint32_t {
 
 /// One kind of data for every contig.
 struct Layer {
-  LayerKind kind{};
+  LayerKind kind = LayerKind::sequence;
   std::string name;
   std::vector<float> numbers;  ///< for a track: its summary, then any levels
   std::vector<Extent> parts;   ///< one a contig, read whole when that contig is first used

@@ -66,6 +66,12 @@ class Block {
     out = bits;
   }
 
+  [[gnu::always_inline]] static bool has_any(const Bits& bits) {
+    uint32_t all = 0;
+    for (size_t lane = 0; lane < lanes; ++lane) all |= bits[lane];
+    return all != 0;
+  }
+
   [[gnu::always_inline]] static void answer_all(std::span<const Question> questions,
                                                 MatrixView block, Answer* answers) {
     const size_t stripes = (block.rows + Size - 1) / Size;
@@ -75,15 +81,20 @@ class Block {
     } column{};
     Bits present{};
     Bits reached{};
+    float unreached = 0;  // a threshold that no row of this column reaches; NaN until one is met
     for (size_t index = 0; index < questions.size(); ++index) {
       const Question& question = questions[index];
       const bool new_column = index == 0 || question.column != questions[index - 1].column;
       if (new_column) {
         gather(block, question.column, column.values);
         reaches(column.vectors, stripes, any_value, present);
+        unreached = has_any(present) ? std::numeric_limits<float>::quiet_NaN() : any_value;
       }
-      if (new_column || question.threshold != questions[index - 1].threshold) {
+      if (question.threshold >= unreached) {
+        reached = Bits{};
+      } else if (new_column || question.threshold != questions[index - 1].threshold) {
         reaches(column.vectors, stripes, question.threshold, reached);
+        if (!has_any(reached)) unreached = question.threshold;
       }
       answers[index].bits = reached | (~present & (question.missing_right ? ~0U : 0U));
     }

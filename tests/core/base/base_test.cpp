@@ -1,9 +1,11 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/bytes.hpp"
 #include "base/exact_math.hpp"
+#include "base/letter_search.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "support/errors.hpp"
@@ -12,6 +14,17 @@ namespace varfed {
 namespace {
 
 using testing::fails_with;
+
+TEST(LetterSearch, FindsAndCountsAsAPlainLoopDoes) {
+  Random random(1);
+  for (int trial = 0; trial < 600; ++trial) {
+    std::string letters(random.below(trial % 2 == 0 ? 40 : 9000), '\t');
+    for (char& letter : letters) letter = "\t\t\tA\x89"[random.below(trial % 5 + 1)];
+    ASSERT_EQ(count_of('\t', letters), std::ranges::count(letters, '\t'));
+    if (letters.size() < letters_at_once) continue;
+    ASSERT_EQ(places_of('\t', letters.data()), plain_places_of('\t', letters.data()));
+  }
+}
 
 TEST(ExactMath, AgreesWithTheCLibraryToRounding) {
   Random random(1);
