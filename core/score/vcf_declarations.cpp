@@ -66,7 +66,8 @@ void UndeclaredNames::examine_info(std::string_view info) {
     const std::string_view key = entry.substr(0, entry.find('='));
     if (key.empty()) continue;
     const auto letter = [key](size_t place) { return size_t{static_cast<uint8_t>(key[place])}; };
-    const size_t hash = key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
+    const size_t hash =
+        key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
     std::string& recent = recent_info_keys_[hash % recent_info_keys_.size()];
     if (recent == key) continue;
     recent = key;

@@ -14,7 +14,8 @@ import xgboost
 from sklearn.metrics import roc_auc_score
 
 TREES = 200
-SHARED = {"max_depth": 6, "learning_rate": 0.1, "reg_lambda": 1, "min_child_weight": 1, "nthread": 1}
+BINS = 255  # the default of both
+SHARED = dict(max_depth=6, learning_rate=0.1, reg_lambda=1, min_child_weight=1, nthread=1)
 
 
 def train_lightgbm(rows, labels, bins):
@@ -53,10 +54,8 @@ def main():
     table = pd.read_csv(os.environ["VARFED_FEATURES"], sep="\t", na_values=".", low_memory=False)
     rows = np.ascontiguousarray(table.loc[:, "label":"note"].iloc[:, 1:-1], dtype=np.float32)
     labels = table.label.to_numpy()
-    figures = {"rows": rows.shape[0], "columns": rows.shape[1]}
-    for name, train in (("lightgbm", train_lightgbm), ("xgboost", train_xgboost)):
-        for bins in (32, 255):
-            figures[f"{name}/bins:{bins}"] = measure(train, rows, labels, bins)
+    peers = {"LightGBM": train_lightgbm, "XGBoost": train_xgboost}
+    figures = {name: measure(train, rows, labels, BINS) for name, train in peers.items()}
     print(json.dumps(figures, indent=1))
 
 

@@ -65,7 +65,7 @@ export function readResults(cells: string, columns: Column[]): Result[] {
   // Copies of one object share its shape, which makes them far quicker to fill.
   const blank = Object.fromEntries(columns.map(({ name }) => [name, null]));
   const results: Record<string, string | number | null>[] = [];
-  for (let next = 0; next + columns.length < texts.length; ) {
+  for (let next = 0; next + columns.length < texts.length;) {
     const result: (typeof results)[number] = { ...blank };
     for (const column of columns) result[column.name] = value(texts[next++], column);
     results.push(result);

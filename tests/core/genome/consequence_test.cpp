@@ -17,8 +17,8 @@ class Consequences : public ::testing::Test {
     if (!description.scorable()) return std::string(description.note);
     const Hgvs& hgvs = annotator.hgvs(description.effect);
     std::string result = terms_text(description.effect.terms);
-    for (const std::string& name : {hgvs.coding.view(), hgvs.protein.view()}) {
-      if (!name.empty()) result += " " + name;
+    for (const std::string_view name : {hgvs.coding.view(), hgvs.protein.view()}) {
+      if (!name.empty()) result += " " + std::string(name);
     }
     return result;
   }
@@ -141,8 +141,8 @@ TEST_F(Consequences, OfAnyChangeHaveATermAndTheSameHgvsOnBothStrands) {
     const Record other = record.mirror();
     const Hgvs reverse = annotator.hgvs(annotator.describe(other.allele()).effect);
     ASSERT_NE(effect.terms, 0U) << record.pos << record.ref << ">" << record.alt;
-    ASSERT_EQ(forward.coding.view() + forward.protein.view(),
-              reverse.coding.view() + reverse.protein.view())
+    ASSERT_EQ(forward.coding.view(), reverse.coding.view());
+    ASSERT_EQ(forward.protein.view(), reverse.protein.view())
         << record.pos << record.ref << ">" << record.alt;
   }
 }

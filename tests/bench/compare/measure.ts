@@ -1,0 +1,61 @@
+// Runs programs for the comparisons, and times them.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { root } from "../../support/command.ts";
+
+/** One line of the table. Lower times are better. */
+export interface Ratio {
+  work: string;
+  peer: string;
+  peerSeconds: number;
+  native: number;
+  wasm?: number;
+}
+
+const folder = join(root, "build/bench");
+mkdirSync(folder, { recursive: true });
+export const work = (name: string) => join(folder, name);
+
+export const output = (program: string, args: string[], env: Record<string, string> = {}) =>
+  execFileSync(program, args, {
+    encoding: "utf8",
+    env: { ...process.env, ...env },
+    stdio: "pipe",
+    maxBuffer: 2 ** 29,
+  });
+
+/** The file `name`, which `make` writes if it is not there from an earlier run. */
+export function kept(name: string, make: (path: string) => unknown) {
+  if (!existsSync(work(name))) {
+    console.error(`Making ${work(name)}`);
+    make(work(`part.${name}`));
+    renameSync(work(`part.${name}`), work(name));
+  }
+  return work(name);
+}
+
+/** The same for what a line of shell prints. Its arguments are "$1" and so on. */
+export const printed = (name: string, line: string, ...args: string[]) =>
+  kept(name, (path) => output("bash", ["-ec", `(${line}) >"$0"`, path, ...args]));
+
+/** Wall seconds from start to exit, writing `out` afresh. */
+export function seconds(program: string, args: string[], out = "out.vcf") {
+  rmSync(work(out), { force: true });
+  const start = performance.now();
+  output(program, [...args, "-o", work(out)]);
+  return (performance.now() - start) / 1000;
+}
+
+export const median = (values: number[]) =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+/** Each contender's median. They take turns, so that a busy spell falls on all alike. */
+export async function race(runs: number, ...contenders: (() => number | Promise<number>)[]) {
+  const times = contenders.map((): number[] => []);
+  for (let run = 0; run <= runs; run++) {
+    for (const [place, contender] of contenders.entries()) times[place]?.push(await contender());
+  }
+  // The first run fills the system's cache of files.
+  return times.map((each) => median(each.slice(1)));
+}

@@ -1,0 +1,72 @@
+// Everything else that a user of the command waits for, on all cores.
+import { command, data, realPack } from "../../support/command.ts";
+import { generatedGenome, na12878, panelTable } from "./inputs.ts";
+import { printed, race, seconds } from "./measure.ts";
+
+const exome = data("vcf/Corpas_exome.Pfeiffer_spiked.vcf.gz");
+
+const shuffled = () =>
+  printed(
+    "shuffled.vcf.gz",
+    `{ zgrep '^#' "$1"; zgrep -v '^#' "$1" | shuf --random-source="$1"; } | bgzip`,
+    na12878,
+  );
+
+/** The file's 100 samples ten times over, under new names. */
+const thousandSamples = () =>
+  printed(
+    "samples.vcf.gz",
+    String.raw`zcat "$1" | awk -F'\t' '/^##/ { print; next } { printf "%s", $0
+      for (copy = 1; copy < 10; copy++) for (at = 10; at <= NF; at++)
+        printf "\t%s%s", $at, /^#/ ? "_" copy : ""; print "" }' | bgzip`,
+    data("vcf/1000G_100samples.chr20_exonic.vcf.gz"),
+  );
+
+export async function waits(): Promise<[string, number][]> {
+  const score = (input: string, pack = realPack()) => ["score", input, "--pack", pack];
+  const genome = generatedGenome();
+  const tenth = printed(
+    "tenth.vcf.gz",
+    `zcat "$1" | awk '/^#/ || NR % 10 == 0' | bgzip`,
+    genome.vcf,
+  );
+  const jobs: [string, string[], string?][] = [
+    ["One variant", score(printed("one.txt", "echo 20-61098-C-T"))],
+    ["An exome", score(exome)],
+    ["A gVCF", score(data("vcf/callers/deepvariant.NA12878_chr20.g.vcf"))],
+    ["VEP's annotations, no pack", ["score", data("vcf/vep109_refseq.clinvar2023_BRCA1.vcf.gz")]],
+    ["1,000 samples", score(thousandSamples())],
+    ["NA12878", score(na12878)],
+    ["… shuffled", score(shuffled())],
+    ["… to bgzip VCF", score(na12878), "out.vcf.gz"],
+    ["gnomAD's deletions", score(data("cnv/gnomad_deletions.grch37.tsv.gz"))],
+    ["A generated genome", score(genome.vcf, genome.pack)],
+    ["… every tenth variant", score(tenth, genome.pack)],
+    [
+      "Training on the panel, cross-validated",
+      ["train", panelTable, "--pack", realPack()],
+      "out.vfmodel",
+    ],
+    [
+      "Building the GRCh37 test pack",
+      [
+        "pack",
+        "build",
+        "--genome",
+        data("grch37/genome.fa.gz"),
+        "--genes",
+        data("grch37/genes.gff3.gz"),
+      ],
+      "out.vfpack",
+    ],
+  ];
+  const times = await race(
+    3,
+    ...jobs.map(
+      ([, args, out]) =>
+        () =>
+          seconds(command, args, out ?? "out.tsv"),
+    ),
+  );
+  return jobs.map(([name], place) => [name, times[place] ?? NaN]);
+}
