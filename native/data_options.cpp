@@ -11,17 +11,15 @@
 #include "learn/bundled.hpp"
 
 namespace varfed {
-namespace {
 
 VariantClass class_named(std::string_view name) {
   using enum VariantClass;
   for (const VariantClass variant_class : {coding, noncoding, indel, deletion}) {
     if (same_name(name, name_of(variant_class))) return variant_class;
   }
-  throw UsageError("--classes: {} is not coding, noncoding, indel or deletion", quote(name));
+  throw UsageError("{} is no class: choose from coding, noncoding, indel and deletion",
+                   quote(name));
 }
-
-}  // namespace
 
 std::vector<Option> DataOptions::row_options() {
   return {

@@ -32,6 +32,8 @@ struct DataOptions {
   std::vector<std::string> inputs() const;
 };
 
+VariantClass class_named(std::string_view name);
+
 /// A model file, or the bundled models for "" and "bundled", or one of them for "bundled:NAME".
 Model open_model(const std::string& path);
 

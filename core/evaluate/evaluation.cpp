@@ -20,6 +20,12 @@ std::vector<ClassSchema> schemas_of(const Model& model) {
   return schemas;
 }
 
+std::vector<float> scores_of(const Classifier& classifier, const Dataset& data) {
+  std::vector<float> scores(data.size());
+  classifier.predict(data.matrix(), scores);
+  return scores;
+}
+
 std::vector<float> score_rows(const Member& member, const Dataset& data) {
   const MatrixView matrix = data.matrix();
   std::vector<float> scores(data.size());

@@ -14,11 +14,14 @@ struct DatasetScores {
   Calibration calibration;
   /// The scores of further runs, each trained on another balanced subsample.
   std::vector<std::vector<float>> repeats;
+  /// Of the rows that an add-on corrected, their scores without it. Empty if there is none.
+  std::vector<float> uncorrected;
 };
 
 struct Evaluation {
   std::string method;                   ///< in plain words
   std::vector<DatasetScores> datasets;  ///< in the order of Labelled::datasets
+  std::string add_on;                   ///< its track, if there is one
 };
 
 /// Whether consequence alone says little of a row: missense among coding variants, and all but
@@ -27,6 +30,8 @@ bool is_hard(const Dataset& data, size_t row);
 
 /// For LabelledOptions::schemas, so that dataset i holds the rows for member i.
 std::vector<ClassSchema> schemas_of(const Model& model);
+
+std::vector<float> scores_of(const Classifier& classifier, const Dataset& data);
 
 /// Each row is scored as `varfed score` would: in a bundle, by the classifier that never saw it.
 std::vector<float> score_rows(const Member& member, const Dataset& data);

@@ -12,8 +12,45 @@
 #include "learn/calibration.hpp"
 
 namespace varfed {
+namespace {
 
 using Product = TrainingOptions::Product;
+
+void check_add_on(std::span<const Dataset> datasets, const TrainingOptions& options) {
+  if (options.add_on.empty()) return;
+  if (options.recipe.learner != "trees") throw UsageError("an add-on needs the learner trees");
+  const auto has_it = [&](const Dataset& data) {
+    return AddOn::find(data, options.add_on).has_value();
+  };
+  if (!datasets.empty() && std::ranges::none_of(datasets, has_it)) {
+    throw UsageError("the add-on {} is no track of the pack", quote(options.add_on));
+  }
+}
+
+/// NaN for the rows that the add-on leaves as they are.
+std::vector<float> uncorrected_scores(const Classifier& classifier, const Dataset& data,
+                                      const AddOn& add_on) {
+  std::vector<float> scores = scores_of(classifier, add_on.blanked(data));
+  const MatrixView matrix = data.matrix();
+  for (size_t row = 0; row < data.size(); ++row) {
+    if (!add_on.corrects(matrix.row(row))) scores[row] = missing;
+  }
+  return scores;
+}
+
+/// Reads one score for each of `rows`, and puts it in that row's place.
+void read_scores(ByteReader& in, std::span<const uint32_t> rows, std::span<float> all) {
+  const std::vector<float> scores = in.get_array<float>();
+  if (scores.size() != rows.size()) in.fail("it is of other data");
+  for (size_t row = 0; row < rows.size(); ++row) all[rows[row]] = scores[row];
+}
+
+}  // namespace
+
+Recipe TrainingOptions::recipe_for(VariantClass variant_class) const {
+  const auto own = class_settings.find(variant_class);
+  return own == class_settings.end() ? recipe : Recipe{recipe.learner, own->second};
+}
 
 std::unique_ptr<Classifier> train_on_rows(const Dataset& data, std::vector<uint32_t> rows,
                                           const TrainingOptions& options, uint64_t seed,
@@ -21,13 +58,22 @@ std::unique_ptr<Classifier> train_on_rows(const Dataset& data, std::vector<uint3
   if (options.balanced > 0)
     rows = balanced_rows(data, rows, options.balanced, mix(seed, rows.size()));
   const TrainingContext context{.seed = seed, .parallel = parallel};
-  if (rows.size() == data.size()) return train_classifier(options.recipe, data, context);
-  return train_classifier(options.recipe, take_rows(data, rows), context);
+  const auto train = [&](const Dataset& chosen) {
+    return train_classifier(options.recipe_for(data.variant_class), chosen, context);
+  };
+  if (const auto add_on = AddOn::find(data, options.add_on)) {
+    return add_on->train(take_rows(data, rows), train);
+  }
+  return rows.size() == data.size() ? train(data) : train(take_rows(data, rows));
 }
 
 ModelTraining::ModelTraining(std::span<const Dataset> datasets, TrainingOptions options)
     : datasets_(datasets), options_(std::move(options)), folds_(datasets.size()) {
   options_.recipe.settings = complete_settings(options_.recipe);
+  for (auto& [variant_class, settings] : options_.class_settings) {
+    settings = complete_settings(options_.recipe_for(variant_class));
+  }
+  check_add_on(datasets, options_);
   if (options_.product == Product::bundle) options_.folds = each_chromosome;
   if (std::ranges::any_of(options_.name, [](unsigned char c) { return c < ' '; })) {
     throw UsageError("a model's name cannot hold a tab or a line break");
@@ -37,7 +83,11 @@ ModelTraining::ModelTraining(std::span<const Dataset> datasets, TrainingOptions 
     const Dataset& data = datasets[index];
     const std::string prefix =
         data.variant_class == VariantClass::any ? "" : text("{}: ", name_of(data.variant_class));
-    if (const auto reason = reason_not_to_train(data)) {
+    std::optional<std::string> reason = reason_not_to_train(data);
+    if (const auto add_on = AddOn::find(data, options_.add_on); add_on && !reason) {
+      reason = add_on->reason_not_to_fit(data);
+    }
+    if (reason) {
       refusals.push_back(prefix + *reason);
       warnings_.push_back(text("{}; this class is left out", refusals.back()));
       continue;
@@ -78,10 +128,11 @@ Bytes ModelTraining::run_task(size_t index, const ParallelFor& parallel) const {
       data, folds.rows_outside(task.fold), options_, options_.seed + task.repeat, parallel);
 
   const Dataset held_out = take_rows(data, folds.rows_in(task.fold));
-  std::vector<float> scores(held_out.size());
-  classifier->predict(held_out.matrix(), scores);
   ByteWriter out;
-  out.put_array(scores);
+  out.put_array(scores_of(*classifier, held_out));
+  if (const auto add_on = AddOn::find(data, options_.add_on); add_on && task.repeat == 0) {
+    out.put_array(uncorrected_scores(*classifier, held_out, *add_on));
+  }
   if (keeps_classifier(task)) save_tagged(*classifier, out);
   return out.take();
 }
@@ -94,29 +145,44 @@ std::string ModelTraining::method() const {
           : text("{} folds{}", options_.folds,
                  random ? ", not all of whole chromosomes" : " of whole chromosomes");
   if (options_.balanced > 0) words += text(", up to {} rows of each label", options_.balanced);
-  return text("{}; learner {} {}; seed {}", words, options_.recipe.learner,
-              options_.recipe.settings, options_.seed);
+  words += text("; learner {} {}", options_.recipe.learner, options_.recipe.settings);
+  for (const auto& [variant_class, settings] : options_.class_settings) {
+    words += text(", for {} {}", name_of(variant_class), settings);
+  }
+  if (!options_.add_on.empty()) words += text("; add-on {}", options_.add_on);
+  return text("{}; seed {}", words, options_.seed);
+}
+
+/// How much commoner a class is among all the pathogenic rows than among all the benign ones.
+double ModelTraining::class_ratio(const Dataset& data) const {
+  const auto share_of = [&](uint8_t label) {
+    double all = 1;
+    for (const Dataset& each : datasets_) {
+      all += static_cast<double>(std::ranges::count(each.labels, label));
+    }
+    return (static_cast<double>(std::ranges::count(data.labels, label)) + 1) / all;
+  };
+  return share_of(1) / share_of(0);
 }
 
 Trained ModelTraining::finish(std::span<const Bytes> results) const {
   if (results.size() != tasks_.size()) throw Error("some folds have no result");
   Trained trained{.model = {.description = text("Trained with {}.", method())},
-                  .held_out = {.method = method()}};
+                  .held_out = {.method = method(), .add_on = options_.add_on}};
   for (const Dataset& data : datasets_) {
     const std::vector<float> none(data.size(), missing);
     trained.held_out.datasets.push_back({.scores = none, .repeats = {options_.repeats - 1, none}});
+    if (AddOn::find(data, options_.add_on)) trained.held_out.datasets.back().uncorrected = none;
   }
   std::vector<Member> members(datasets_.size());
   for (size_t index = 0; index < tasks_.size(); ++index) {
     const Task& task = tasks_[index];
     const Folds& folds = folds_[task.dataset];
     ByteReader in(results[index], "a fold's result");
-    const std::vector<float> scores = in.get_array<float>();
     const std::vector<uint32_t> rows = folds.rows_in(task.fold);
-    if (scores.size() != rows.size()) in.fail("it is of other data");
     DatasetScores& all = trained.held_out.datasets[task.dataset];
-    std::vector<float>& of_run = task.repeat == 0 ? all.scores : all.repeats[task.repeat - 1];
-    for (size_t row = 0; row < rows.size(); ++row) of_run[rows[row]] = scores[row];
+    read_scores(in, rows, task.repeat == 0 ? all.scores : all.repeats[task.repeat - 1]);
+    if (!all.uncorrected.empty() && task.repeat == 0) read_scores(in, rows, all.uncorrected);
     if (!keeps_classifier(task)) continue;
     auto classifier = load_tagged(in, datasets_[task.dataset].schema.width());
     if (task.fold == folds.size()) {
@@ -128,7 +194,7 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
   for (size_t index = 0; index < datasets_.size(); ++index) {
     const Dataset& data = datasets_[index];
     DatasetScores& held_out = trained.held_out.datasets[index];
-    held_out.calibration = fit_calibration(data, held_out.scores);
+    held_out.calibration = fit_calibration(data, held_out.scores, class_ratio(data));
     Member& member = members[index];
     if (member.classifier == nullptr) continue;
     member.name = text("{}{}{}", name_of(data.variant_class), options_.name.empty() ? "" : "/",

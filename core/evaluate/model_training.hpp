@@ -1,8 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
 
+#include "evaluate/add_on.hpp"
 #include "evaluate/evaluation.hpp"
 #include "evaluate/folds.hpp"
 #include "learn/learners.hpp"
@@ -17,6 +19,9 @@ struct TrainingOptions {
   };
 
   Recipe recipe;
+  /// The learner's whole settings for any class that does not take the recipe's.
+  std::map<VariantClass, std::string> class_settings;
+  std::string add_on;  ///< the track that is an AddOn to boosted trees; empty for none
   Product product = Product::model;
   size_t folds = 5;  ///< or each_chromosome, as in every bundle
   /// Train on equally many rows of each label, and at most this many; 0 to train on all.
@@ -24,6 +29,8 @@ struct TrainingOptions {
   size_t repeats = 1;  ///< runs of cross-validation, each with another seed
   uint64_t seed = 1;
   std::string name;  ///< members are called "CLASS/NAME", or without one "CLASS"
+
+  Recipe recipe_for(VariantClass variant_class) const;
 };
 
 /// One classifier from `rows`, or from a balanced subsample of them if the options say so.
@@ -65,6 +72,7 @@ class ModelTraining {
   void plan(size_t dataset);
   bool keeps_classifier(const Task& task) const;
   std::string method() const;
+  double class_ratio(const Dataset& data) const;
 
   std::span<const Dataset> datasets_;
   TrainingOptions options_;

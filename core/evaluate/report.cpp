@@ -17,9 +17,26 @@ struct Place {
 
 struct Subset {
   std::string_view variant_class;
-  std::string_view kind;
+  std::string kind;
   std::vector<Place> rows;
+  std::vector<float> DatasetScores::* scores = &DatasetScores::scores;
 };
+
+/// The rows that an add-on corrected, with it and without.
+void add_corrected(const Labelled& labelled, const Evaluation& evaluation,
+                   std::vector<Subset>& subsets) {
+  for (uint32_t index = 0; index < labelled.datasets.size(); ++index) {
+    const std::vector<float>& uncorrected = evaluation.datasets[index].uncorrected;
+    std::vector<Place> rows;
+    for (uint32_t row = 0; row < uncorrected.size(); ++row) {
+      if (!std::isnan(uncorrected[row])) rows.push_back({index, row});
+    }
+    if (rows.empty()) continue;
+    const std::string_view name = name_of(labelled.datasets[index].variant_class);
+    subsets.push_back({name, "corrected by " + evaluation.add_on, rows});
+    subsets.push_back({name, "the same uncorrected", rows, &DatasetScores::uncorrected});
+  }
+}
 
 std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evaluation) {
   constexpr int whole_class = -2;
@@ -48,8 +65,10 @@ std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evalu
     const auto [variant_class, kind] = key;
     const std::string_view group = kind == hard ? "hard" : "all";
     subsets.push_back({name_of(variant_class),
-                       kind < 0 ? group : name_of(static_cast<Stratum>(kind)), std::move(rows)});
+                       std::string(kind < 0 ? group : name_of(static_cast<Stratum>(kind))),
+                       std::move(rows)});
   }
+  add_corrected(labelled, evaluation, subsets);
   return subsets;
 }
 
@@ -86,17 +105,19 @@ class Reporter {
   }
 
   SubsetReport report(const Subset& subset) const {
-    SubsetReport result{
-        .variant_class = std::string(subset.variant_class),
-        .kind = std::string(subset.kind),
-        .figures = figures(rank(subset.rows, [&](Place at) { return ours(at); }), usual_threshold)};
+    const auto score = [&](Place at) {
+      return (evaluation_.datasets[at.dataset].*subset.scores)[at.row];
+    };
+    SubsetReport result{.variant_class = std::string(subset.variant_class),
+                        .kind = subset.kind,
+                        .figures = figures(rank(subset.rows, score), usual_threshold)};
     for (const Place at : subset.rows) {
       const Dataset& data = labelled_.datasets[at.dataset];
       const Verdict verdict = evaluation_.datasets[at.dataset].calibration.verdict(
-          ours(at), stratum_of(data, at.row), data.info[at.row].contig);
+          score(at), stratum_of(data, at.row), data.info[at.row].contig);
       ++result.calls[data.labels[at.row]][static_cast<size_t>(verdict.call)];
     }
-    add_repeats(subset, result);
+    if (subset.scores == &DatasetScores::scores) add_repeats(subset, result);
     for (size_t tool = 0; result.is_headline() && tool < tools_.size(); ++tool) {
       Comparison comparison = compare(subset, tools_[tool]);
       if (!std::isnan(comparison.our_auc)) result.compared.push_back(std::move(comparison));

@@ -18,12 +18,6 @@ Performance performance_of(const Dataset& data, std::vector<float> scores) {
   return {metrics.balanced_accuracy, metrics.auc, roc_auc(scores, data.labels)};
 }
 
-std::vector<float> predict(const Classifier& classifier, const Dataset& data) {
-  std::vector<float> scores(data.size());
-  classifier.predict(data.matrix(), scores);
-  return scores;
-}
-
 }  // namespace
 
 Performance cross_validate(const Dataset& data, const Candidate& candidate, uint64_t seed) {
@@ -34,7 +28,7 @@ Performance cross_validate(const Dataset& data, const Candidate& candidate, uint
     const auto classifier =
         train_on_rows(chosen, folds.rows_outside(fold), candidate.training, seed);
     const std::vector<uint32_t> rows = folds.rows_in(fold);
-    const std::vector<float> held_out = predict(*classifier, take_rows(chosen, rows));
+    const std::vector<float> held_out = scores_of(*classifier, take_rows(chosen, rows));
     for (size_t row = 0; row < rows.size(); ++row) scores[rows[row]] = held_out[row];
   }
   return performance_of(chosen, std::move(scores));
@@ -51,7 +45,7 @@ Performance Halves::judge(const Candidate& candidate, uint64_t seed) const {
   std::iota(rows.begin(), rows.end(), 0);
   const auto classifier =
       train_on_rows(take_groups(choosing, candidate.groups), rows, candidate.training, seed);
-  return performance_of(judging, predict(*classifier, take_groups(judging, candidate.groups)));
+  return performance_of(judging, scores_of(*classifier, take_groups(judging, candidate.groups)));
 }
 
 std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate& offer,

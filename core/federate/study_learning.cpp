@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.hpp"
+#include "evaluate/evaluation.hpp"
 #include "evaluate/metrics.hpp"
 #include "federate/study_learning_assessment.hpp"
 #include "federate/study_learning_options.hpp"
@@ -28,12 +29,6 @@ struct Part {
 
   const Training& kept() const { return refitted ? *refitted : *measured; }
 };
-
-std::vector<float> scores_of(const Classifier& classifier, const Dataset& data) {
-  std::vector<float> scores(data.size());
-  classifier.predict(data.matrix(), scores);
-  return scores;
-}
 
 size_t rows_of_rarer_label(const Dataset& data) {
   const size_t pathogenic = std::ranges::count(data.labels, 1);

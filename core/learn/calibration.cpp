@@ -7,12 +7,12 @@
 #include "features/group.hpp"
 #include "learn/local_ratio.hpp"
 
-// docs/evaluation.md states these rules for users.
+// docs/calibration.md states these rules for users.
 namespace varfed {
 namespace {
 
 constexpr double least_rows_of_a_label = 30;
-constexpr double most_benign_called_damaging = 0.04;
+constexpr double most_benign_called_damaging = 0.025;
 constexpr double most_pathogenic_called_tolerated = 0.10;
 constexpr double least_sensitivity = 0.5;
 /// Calls at least this extreme are right 19 times in 20, with the two labels weighted equally.
@@ -95,6 +95,10 @@ bool takes_evidence(Stratum stratum) {
          (stratum >= Stratum::inframe && stratum <= Stratum::intergenic);
 }
 
+bool is_far_from_coding(Stratum stratum) {
+  return stratum >= Stratum::deep_intronic && stratum <= Stratum::intergenic;
+}
+
 /// A score gets a level only if every more extreme score gets it too.
 void set_evidence(const Windows& windows, const Tally& total, Calibration::Table& table) {
   std::array<Evidence, score_bins> local{};
@@ -134,17 +138,20 @@ void set_confidence(const StratumCounts& counts, const Tally& reference,
 }
 
 Calibration::Table fit_stratum(Stratum stratum, const StratumCounts& counts,
-                               const Tally& whole_class) {
+                               const Tally& whole_class, double class_ratio) {
   Calibration::Table table;
   table.fill({.caveat = Caveat::none, .loss_of_function = is_loss_of_function(stratum)});
   Windows windows;
   for (size_t bin = 0; bin < score_bins; ++bin) windows[bin] = counts.around(bin);
   set_ratios(counts, windows, whole_class, table);
+  for (Verdict& verdict : table) verdict.likelihood_ratio *= static_cast<float>(class_ratio);
 
   const Tally total = counts.total();
   const bool tested = enough(total.pathogenic, total) && enough(total.benign, total);
-  const bool settled = enough(total.pathogenic, total) && total.pathogenic > 4 * total.benign &&
-                       likelihood_ratio(total, whole_class) >= settling_ratio;
+  const double least_majority = is_loss_of_function(stratum) ? 4 : 10;
+  const bool settled = enough(total.pathogenic, total) &&
+                       total.pathogenic > least_majority * total.benign &&
+                       likelihood_ratio(total, whole_class) * class_ratio >= settling_ratio;
   size_t damaging_start = tested ? damaging_from(counts, windows) : score_bins;
   if (settled) {
     damaging_start = std::min(damaging_start, passing_from([&](size_t bin) {
@@ -172,6 +179,10 @@ Calibration::Table fit_stratum(Stratum stratum, const StratumCounts& counts,
       verdict.caveat = caveat;
       verdict.evidence = Evidence::none;
     }
+    // A genome has thousands of these. A few labelled ones, from TERC say, must not lift them all.
+    if (caveat == Caveat::untested_kind && is_far_from_coding(stratum)) {
+      verdict.likelihood_ratio = std::min(verdict.likelihood_ratio, 1.0F);
+    }
   }
   set_confidence(counts, settled ? whole_class : total, table);
   return table;
@@ -192,7 +203,8 @@ void count_scores(const Dataset& data, std::span<const float> scores,
   }
 }
 
-Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation) {
+Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation,
+                            double class_ratio) {
   if (histogram.size() != score_histogram_length)
     throw Error("a score histogram's length is wrong");
   std::vector<StratumCounts> strata;
@@ -208,12 +220,13 @@ Calibration fit_calibration(std::span<const int64_t> histogram, double noise_dev
   Calibration calibration;
   for (size_t index = 0; index < stratum_count; ++index) {
     calibration.tables.push_back(
-        fit_stratum(static_cast<Stratum>(index), strata[index], whole_class));
+        fit_stratum(static_cast<Stratum>(index), strata[index], whole_class, class_ratio));
   }
   return calibration;
 }
 
-Calibration fit_calibration(const Dataset& data, std::span<const float> scores) {
+Calibration fit_calibration(const Dataset& data, std::span<const float> scores,
+                            double class_ratio) {
   const auto tables_from = [&](bool x) {
     std::vector<float> chosen(scores.begin(), scores.end());
     for (size_t row = 0; row < data.size(); ++row) {
@@ -221,7 +234,7 @@ Calibration fit_calibration(const Dataset& data, std::span<const float> scores) 
     }
     std::vector<int64_t> histogram(score_histogram_length);
     count_scores(data, chosen, histogram);
-    return fit_calibration(histogram).tables;
+    return fit_calibration(histogram, 0, class_ratio).tables;
   };
   return {.tables = tables_from(false), .x_tables = tables_from(true)};
 }

@@ -21,10 +21,13 @@ Stratum stratum_of(const Dataset& data, size_t row);
 void count_scores(const Dataset& data, std::span<const float> scores, std::span<int64_t> histogram);
 
 /// The same bits on every platform. `noise_deviation` is that of each count, in rows; the more
-/// noise, the less it claims. The result has no tables for X.
-Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation = 0);
+/// noise, the less it claims. The result has no tables for X. `class_ratio` is the likelihood
+/// ratio of being in this class at all, which puts the ratios of several classes on one scale.
+Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation = 0,
+                            double class_ratio = 1);
 
 /// From out-of-fold scores. X's rows give X's tables, and the others the rest.
-Calibration fit_calibration(const Dataset& data, std::span<const float> scores);
+Calibration fit_calibration(const Dataset& data, std::span<const float> scores,
+                            double class_ratio = 1);
 
 }  // namespace varfed

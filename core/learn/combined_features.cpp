@@ -30,6 +30,19 @@ Combination residue_change(const std::string& ref, const std::string& alt) {
   return change;
 }
 
+/// How much phyloP changes from each alignment to the next.
+Combination between_clades(const std::vector<std::string>& columns) {
+  Combination changes{"phyloP differences", {}};
+  const std::string* previous = nullptr;
+  for (const std::string& column : columns) {
+    if (!fits(column, "*phylop*")) continue;
+    if (previous != nullptr)
+      changes.features.push_back({text("{}::change::{}", column, *previous)});
+    previous = &column;
+  }
+  return changes;
+}
+
 float combine(std::string_view how, float first, float second) {
   if (how == "plus") return first + second;
   if (how == "over") return std::isfinite(first / second) ? first / second : missing;
@@ -61,6 +74,14 @@ std::vector<Combination> combinations_among(const std::vector<std::string>& colu
     if (const auto share = find("rel" + column); share != columns.end()) {
       found.push_back({"length from " + column, {{text("{}::over::{}", column, *share)}}});
     }
+  }
+  if (find("GerpS") != columns.end() && find("GerpN") != columns.end()) {
+    found.push_back({"GERP against neutral",
+                     {{text("{}::change::{}", *find("GerpS"), *find("GerpN"))},
+                      {text("{}::over::{}", *find("GerpS"), *find("GerpN"))}}});
+  }
+  if (const Combination clades = between_clades(columns); !clades.features.empty()) {
+    found.push_back(clades);
   }
   if (conservation.size() > 1) {
     conservation.insert(conservation.begin() + 1, "plus");

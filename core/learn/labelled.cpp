@@ -41,6 +41,7 @@ class Reading {
 
  private:
   void bind(Target& target, Records& records);
+  Schema chosen_schema(VariantClass variant_class) const;
   bool supplies_track(Records& records, const Target& target, const FeatureGroup& group);
   Fate place(Records& records, const RowReader& reader, uint32_t row);
   Target* target_for(VariantClass variant_class, Records& records, uint32_t row);
@@ -89,6 +90,23 @@ void Reading::bind(Target& target, Records& records) {
   }
   target.plan = featurizer_ ? featurizer_->plan(computed) : Plan{};
   if (!featurizer_ && !computed.groups.empty()) target.plan.lacking = "a pack";
+  for (Group& group : target.plan.groups) {
+    if (equal_ignoring_case(group.schema.name, track_group(options_.add_on).name)) {
+      group.has_data = {};
+    }
+  }
+}
+
+Schema Reading::chosen_schema(VariantClass variant_class) const {
+  std::vector<std::string> names = options_.groups;
+  if (names.empty()) names.emplace_back("default");
+  if (pack_ != nullptr && pack_->find_track(options_.add_on)) {
+    names.push_back(track_group(options_.add_on).name);
+  }
+  Schema schema = featurizer_->schema(variant_class, names);
+  std::erase_if(schema.groups,
+                [&](const FeatureGroup& group) { return fits_any(group.name, options_.ignore); });
+  return schema;
 }
 
 Target* Reading::target_for(VariantClass variant_class, Records& records, uint32_t row) {
@@ -97,9 +115,7 @@ Target* Reading::target_for(VariantClass variant_class, Records& records, uint32
   };
   if (options_.schemas.empty() && std::ranges::none_of(targets_, of_class)) {
     Target& target = targets_.emplace_back(Dataset{.variant_class = variant_class});
-    if (featurizer_) target.data.schema = featurizer_->schema(variant_class, options_.groups);
-    std::erase_if(target.data.schema.groups,
-                  [&](const FeatureGroup& group) { return fits_any(group.name, options_.ignore); });
+    if (featurizer_) target.data.schema = chosen_schema(variant_class);
     bind(target, records);
   }
   Target* with_gaps = nullptr;

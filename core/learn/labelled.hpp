@@ -29,6 +29,8 @@ struct LabelledOptions {
   std::vector<std::string> ignore;   ///< columns or groups that are no features
   /// "NAME=COLUMN+COLUMN": a group of a table's columns, which are otherwise a group each.
   std::vector<std::string> column_groups;
+  /// A track of the pack that is a feature, though rows without a value are kept too.
+  std::string add_on;
 
   /// "COLUMN=VALUE", "COLUMN=VALUE|VALUE" or "COLUMN!=VALUE": rows must meet them all.
   std::vector<std::string> where;

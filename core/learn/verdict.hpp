@@ -38,8 +38,9 @@ enum class Caveat : uint8_t {
 };
 
 struct Verdict {
-  /// How much likelier this consequence and score are in a pathogenic variant of the class than in
-  /// a benign one. Results rank by it. 1 where nothing is known.
+  /// How much likelier this consequence and score are in a pathogenic variant than in
+  /// a benign one, of the classes that were trained together. Results rank by it. 1 where nothing
+  /// is known.
   float likelihood_ratio = 1;
   Call call = Call::uncertain;
   bool high_confidence = false;

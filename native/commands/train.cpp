@@ -17,13 +17,37 @@ namespace {
 
 using Product = TrainingOptions::Product;
 
+/// An item such as "indel:depth=4" is for one class, and overrides those for all.
+void read_settings(const std::vector<std::string>& items, TrainingOptions& options) {
+  std::vector<std::string> shared;
+  std::map<VariantClass, std::vector<std::string>> own;
+  for (const std::string& item : split_lists(items)) {
+    const size_t colon = item.find(':');
+    if (colon < item.find('=')) {
+      own[class_named(item.substr(0, colon))].push_back(item.substr(colon + 1));
+    } else {
+      shared.push_back(item);
+    }
+  }
+  options.recipe.settings = settings_json(shared);
+  complete_settings(options.recipe);
+  for (auto& [variant_class, settings] : own) {
+    settings.insert(settings.begin(), shared.begin(), shared.end());
+    options.class_settings[variant_class] = settings_json(settings);
+    complete_settings(options.recipe_for(variant_class));
+  }
+}
+
 /// What the two commands share: data, a learner and folds.
 class LearningCommand : public Command {
  protected:
   std::vector<Option> with_shared(std::vector<Option> own) {
     const std::vector<Option> learning = {
         {"--learner", &learner_, "One of " + learner_names() + "; trees unless given", "NAME"},
-        {"--set", &settings_, "A setting of the learner, such as depth=6", "KEY=VALUE"},
+        {"--set", &settings_, "A setting of the learner, such as depth=6 or indel:depth=4",
+         "KEY=VALUE"},
+        {"--add-on", &data_.labelled.add_on,
+         "A track that few rows have: it corrects trees that are trained on all", "TRACK"},
         {"--balanced",
          &balanced_,
          "Train on equally many rows of each label, at most this many",
@@ -41,13 +65,13 @@ class LearningCommand : public Command {
   /// Checks the settings, so that a mistake in them shows before the data is read.
   TrainingOptions training_options(Product product) {
     data_.filters.seed = static_cast<uint64_t>(seed_);
-    TrainingOptions options{.recipe = {.settings = settings_json(settings_)},
+    TrainingOptions options{.add_on = data_.labelled.add_on,
                             .product = product,
                             .balanced = static_cast<size_t>(balanced_),
                             .seed = data_.filters.seed};
     if (!learner_.empty()) options.recipe.learner = learner_;
     if (folds_) options.folds = static_cast<size_t>(*folds_);
-    complete_settings(options.recipe);
+    read_settings(settings_, options);
     return options;
   }
 
@@ -213,9 +237,9 @@ class Evaluate : public LearningCommand {
       throw UsageError("give one of --model, --loco and --folds");
     }
     if (has_model && (!learner_.empty() || !settings_.empty() || balanced_ > 0 || repeats_ > 1 ||
-                      !data_.labelled.groups.empty())) {
+                      !data_.labelled.groups.empty() || !data_.labelled.add_on.empty())) {
       throw UsageError(
-          "--learner, --set, --groups, --balanced and --repeats are for training, "
+          "--learner, --set, --groups, --add-on, --balanced and --repeats are for training, "
           "and --model is trained already");
     }
     if (predictions_path_ == output_ && (json_ || output_ != "-")) {

@@ -1,34 +1,40 @@
 // Trains every bundled model and writes the cards. The same data gives the same bytes.
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 
-import { card, type Subset, type Trained } from "./card.ts";
-import { families, type Family, type Recipe } from "./recipes.ts";
-import { data, packPath, prepare, varfed, work } from "./workshop.ts";
+import { card, families, type Trained } from "./card.ts";
+import { baselines, type Recipe, recipes, settingsOf } from "./recipes.ts";
+import { buildPacks, deletions, smallVariants } from "./sources.ts";
+import { subsetsOf, varfed, work } from "./workshop.ts";
 
-function train(family: Family, recipe: Recipe, path: string): Trained {
-  console.error(`Training ${family.variantClass}/${recipe.level}`);
-  const report = work("report.json");
-  varfed(
-    ...["train", ...recipe.data.map(data), "--pack", packPath(recipe.pack)],
-    ...["--classes", family.variantClass, "--groups", recipe.groups, "--name", recipe.level],
-    ...Object.entries(family.settings).flatMap((setting) => ["--set", setting.join("=")]),
-    ...["--folds", "5", "--report", report, "-o", path],
+const packs = buildPacks();
+const tables = { small: [smallVariants(packs)], large: deletions() };
+
+function train(recipe: Recipe, path: string): Trained {
+  console.error(`Training ${recipe.level}`);
+  const report = work(`${recipe.level}.json`);
+  const settings = recipe.classes.flatMap((variantClass) =>
+    settingsOf(recipe, variantClass).map((setting) => `${variantClass}:${setting}`),
   );
-  const { subsets } = JSON.parse(readFileSync(report, "utf8")) as { subsets: Subset[] };
-  return { recipe, path, subsets };
+  varfed(
+    ...["train", ...(recipe.classes.includes("deletion") ? tables.large : tables.small)],
+    ...["--pack", packs[recipe.pack], "--classes", recipe.classes.join()],
+    ...["--groups", recipe.groups, ...(recipe.addOn ? ["--add-on", recipe.addOn] : [])],
+    ...["--set", settings.join(), "--name", recipe.level, "--report", report, "-o", path],
+  );
+  const subsets = subsetsOf(readFileSync(report, "utf8"));
+  return { recipe, path, pack: packs[recipe.pack], subsets };
 }
 
-prepare();
-const written = new Set<string>();
-for (const family of families) {
-  const models = family.recipes.map((recipe, place) => {
-    const name = `${family.variantClass}-${String(place + 1)}-${recipe.level}.vfmodel`;
-    written.add(name);
-    return train(family, recipe, `models/${name}`);
-  });
-  const baseline = train(family, family.baseline, work("baseline.vfmodel"));
-  writeFileSync(`models/cards/${family.variantClass}.md`, card(family, models, baseline));
+const models = recipes.map((recipe, place) =>
+  train(recipe, `models/${String(place + 1)}-${recipe.level}.vfmodel`),
+);
+for (const path of readdirSync("models").map((name) => `models/${name}`)) {
+  if (path.endsWith(".vfmodel") && !models.some((model) => model.path === path)) rmSync(path);
 }
-for (const name of readdirSync("models")) {
-  if (name.endsWith(".vfmodel") && !written.has(name)) rmSync(`models/${name}`);
+
+const plain = baselines.map((recipe) => train(recipe, work("baseline.vfmodel")));
+for (const family of families) {
+  const serves = ({ recipe }: Trained) => recipe.classes.includes(family.variantClass);
+  const text = card(family, models.filter(serves), plain.filter(serves));
+  writeFileSync(`models/cards/${family.variantClass}.md`, text);
 }

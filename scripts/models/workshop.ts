@@ -1,19 +1,21 @@
-// The command, the packs and the tables from which the bundled models are made.
+// Runs the command, and reads and writes the tables and packs in build/models.
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 
-import { commonDeletions, type PackName, phylopTable } from "./recipes.ts";
-
-const folder = "build/models";
-export const work = (name: string) => join(folder, name);
+const root = join(import.meta.dirname, "../..");
 
 export const data = (name: string) =>
-  name === commonDeletions ? work(name) : join(process.env.VARFED_DATA ?? "../shared/data", name);
+  join(process.env.VARFED_DATA ?? join(root, "../shared/data"), name);
+
+export function work(name: string) {
+  mkdirSync(join(root, "build/models"), { recursive: true });
+  return join(root, "build/models", name);
+}
 
 export const varfed = (...args: string[]) =>
-  execFileSync(process.env.VARFED_COMMAND ?? "build/native/varfed", args, {
+  execFileSync(process.env.VARFED_COMMAND ?? join(root, "build/native/varfed"), args, {
     encoding: "utf8",
     stdio: "pipe",
     maxBuffer: 2 ** 29,
@@ -26,52 +28,43 @@ export function columnsOf(tsv: string, ...names: string[]): string[][] {
     .split("\n")
     .map((line) => line.split("\t"));
   const places = names.map((name) => header.indexOf(name));
+  if (places.includes(-1)) throw new Error(`a table lacks one of ${names.join(", ")}`);
   return rows.map((row) => places.map((place) => row[place] ?? ""));
 }
 
-const readTable = (name: string) => gunzipSync(readFileSync(data(name))).toString();
+export const readTable = (name: string) => gunzipSync(readFileSync(data(name))).toString();
 
-function writeTable(name: string, rows: (string | number | undefined)[][]): string {
+export function writeTable(name: string, rows: (string | number | undefined)[][]): string {
   writeFileSync(work(name), rows.map((row) => `${row.join("\t")}\n`).join(""));
   return work(name);
 }
 
-/** The table's phyloP column as a track, so that training sees the rounding that scoring will. */
-function phylopTrack(): string {
-  const rows = columnsOf(readTable(phylopTable), "chrom", "pos", "phyloP100");
-  const bySite = new Map(rows.map((row) => [row.slice(0, 2).join(), row]));
-  const records = [...bySite.values()].map(([chrom, pos, value]) => [
-    chrom,
-    Number(pos) - 1,
-    pos,
-    value,
-  ]);
-  return writeTable("phylop.bedGraph", records);
+/** A GRCh37 pack of these gene models, with the gene table. */
+export function buildPack(name: string, genes: string, ...more: string[]): string {
+  const path = work(`${name}.vfpack`);
+  varfed(
+    ...["pack", "build", "--genome", data("grch37/genome.fa.gz"), "--genes", data(genes)],
+    ...["--gene-table", data("cnv/annotation/genes.tsv.gz"), ...more, "-o", path],
+  );
+  return path;
 }
 
-export const packPath = (name: PackName) => work(`${name}.vfpack`);
+/** The figures for one kind of variant, as `varfed evaluate --json` writes them. */
+export interface Subset {
+  name: string;
+  class: string;
+  pathogenic: number;
+  benign: number;
+  auc: number | null;
+  intervals: { auc: [number, number] };
+  calls: Record<"pathogenic" | "benign", Record<"damaging" | "uncertain" | "tolerated", number>>;
+  cautious?: { coverage: number } | null;
+  compared: { name: string; auc: number }[];
+}
 
-export function prepare(): void {
-  mkdirSync(folder, { recursive: true });
-  const gnomad = columnsOf(
-    readTable("cnv/gnomad_deletions.grch37.tsv.gz"),
-    "chrom",
-    "start",
-    "end",
-    "af",
-  );
-  const common = gnomad
-    .filter((row) => Number(row[3]) >= 0.01)
-    .map((row) => [...row.slice(0, 3), 0]);
-  writeTable(commonDeletions, [["chrom", "start", "end", "label"], ...common]);
+export const subsetsOf = (report: string) => (JSON.parse(report) as { subsets: Subset[] }).subsets;
 
-  const build = (path: string, genes: string, ...more: string[]) =>
-    varfed(
-      ...["pack", "build", "--genome", data("grch37/genome.fa.gz"), "--genes", data(genes)],
-      ...["--gene-table", data("cnv/annotation/genes.tsv.gz"), ...more, "-o", path],
-    );
-  const genes = "grch37/genes.gff3.gz";
-  build(packPath("genes"), genes);
-  build(packPath("phylop"), genes, "--track", `phyloP100=${phylopTrack()}`);
-  build(packPath("refseq"), "grch37/dialects/hg19_refFlat.txt.gz");
+export function markdownTable(header: string[], rows: string[][]): string {
+  const lines = [header, header.map(() => "---"), ...rows];
+  return lines.map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }

@@ -1,7 +1,8 @@
-import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { test } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
+import { benchmarks } from "../../scripts/models/benchmarks.ts";
 import { attempt, data, realData, realPack, rows, scratch, varfed } from "../support/command.ts";
 
 const file = scratch();
@@ -94,6 +95,24 @@ test("repeats vary the subsample, and a tool whose low scores are harmful is tur
   atLeast(all.compared[0]?.auc ?? 0, 0.85, "the tool's AUC");
 });
 
+test("a class's own settings override those for all, and a wrong class is wrong usage", () => {
+  const lines = generated(600).map((cells, row) => [...cells, row === 0 ? "coding" : "1"]);
+  const coding = file("coding.tsv", tsv(lines));
+  const auc = (settings: string) =>
+    evaluate([coding, "--folds", "2", "--set", settings])("coding").auc;
+  equal(auc("coding:trees=9,trees=2"), auc("trees=9,indel:trees=2"));
+  notEqual(auc("coding:trees=9,trees=2"), auc("trees=2"));
+  equal(attempt(["evaluate", coding, "--loco", "--set", "exonic:trees=9"]).status, 2);
+});
+
+test("a data frame's 1.0 for chromosome 1 trains the same model", () => {
+  const lines = generated(600).map(([chrom = "", ...rest], row) => [
+    row > 0 ? `${chrom}.0` : chrom,
+    ...rest,
+  ]);
+  deepEqual(trained([file("frame.tsv", tsv(lines))]), trained([table]));
+});
+
 test("train refuses one label or too few rows, and writes nothing", () => {
   const refusal = (args: string[]) => {
     const { status, stderr } = attempt(["train", ...args, "-o", file("refused.vfmodel")]);
@@ -136,12 +155,33 @@ test("wrong usage exits with 2, and never overwrites the data", () => {
 
 const panel = data("snv/clinvar_panel.grch37.tsv.gz");
 
-test("trees from the panel's eight sites carry over to other sites", realData, () => {
+test("trees from the panel's eight sites carry over to other sites", realData, (context) => {
   const rowsOf = (split: string) => [panel, "--pack", realPack(), "--where", `split=${split}`];
   varfed(["train", ...rowsOf("train"), "-o", file("panel.vfmodel")]);
   const subset = evaluate([...rowsOf("test_other_sites"), "--model", file("panel.vfmodel")]);
+  context.diagnostic(["coding", "non-coding"].map((name) => subset(name).auc).join(" and "));
   atLeast(subset("coding").auc, 0.95, "coding AUC");
   atLeast(subset("non-coding").auc, 0.96, "non-coding AUC");
+});
+
+// Three folds, where docs/training.md has one for each chromosome: quicker, and a little harder.
+test("held-out chromosomes beat CADD, and keep near the measured accuracy", realData, () => {
+  const many = evaluate([...benchmarks.many_features(), "--folds", "3"]);
+  const targets = { coding: 0.955, missense: 0.905, "non-coding": 0.945, "hard non-coding": 0.83 };
+  for (const [name, target] of Object.entries(targets)) {
+    atLeast(many(name).auc, target, name);
+    atLeast(many(name).auc - 0.015, many(name).compared[0]?.auc ?? 1, `${name}, beside CADD`);
+  }
+  atLeast(many("coding").cautious.coverage, 0.4, "the share of cautious calls");
+
+  const fewTrees = ["--set", "trees=40,learning_rate=0.3"];
+  const ofPanel = evaluate([panel, "--pack", realPack(), "--folds", "3", ...fewTrees]);
+  atLeast(ofPanel("missense").auc, 0.8, "the panel's missense");
+  atLeast(ofPanel("hard non-coding").auc, 0.92, "the panel's hard non-coding");
+
+  const phylop = evaluate([...benchmarks.clinvar_phylop100(), "--folds", "3"]);
+  atLeast(phylop("missense").auc, 0.85, "missense with phyloP");
+  atLeast(phylop("hard non-coding").auc, 0.86, "hard non-coding with phyloP");
 });
 
 test("labelled variants of another build are refused", realData, () => {

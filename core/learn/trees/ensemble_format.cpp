@@ -1,4 +1,4 @@
-// The stored form of trees. docs/learners.md gives the layout.
+// The stored form of trees.
 #include <algorithm>
 
 #include "base/format.hpp"

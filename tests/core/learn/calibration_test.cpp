@@ -104,9 +104,9 @@ TEST(Calibration, ItsErrorRatesHoldOnFreshRows) {
     const int label = row % 2;
     calls[label][size_t(missense_at(calibration, 2 * label - 1 + held_out.normal()).call)] += 1e-4;
   }
-  EXPECT_LE(calls[0][size_t(Call::damaging)], 0.05);
+  EXPECT_LE(calls[0][size_t(Call::damaging)], 0.03);
   EXPECT_LE(calls[1][size_t(Call::tolerated)], 0.11);
-  EXPECT_GE(calls[1][size_t(Call::damaging)], 0.5);
+  EXPECT_GE(calls[1][size_t(Call::damaging)], 0.45);
   EXPECT_GE(calls[0][size_t(Call::tolerated)], 0.5);
   EXPECT_TRUE(missense_at(calibration, 4).high_confidence);
   EXPECT_FALSE(missense_at(calibration, 0.5).high_confidence);
@@ -154,6 +154,25 @@ TEST(Calibration, LossOfFunctionIsDamagingWithoutPp3AndOutranksMissense) {
   EXPECT_TRUE(verdict.loss_of_function);
   EXPECT_EQ(verdict.evidence, Evidence::none);
   EXPECT_GT(verdict.likelihood_ratio, missense_at(calibration, 6).likelihood_ratio);
+}
+
+TEST(Calibration, ASmallClassTakesItsRatiosFromAllThatWereTrainedTogether) {
+  Scores indels;
+  indels.add(term::frameshift, 1, 3000, 5);
+  indels.add(term::splice_donor, 1, 90, 5);
+  indels.add(term::splice_donor, 0, 3, 5);
+  indels.add(term::intron, 0, 300, -4);
+  indels.add(term::upstream, 1, 20, 0);
+  const auto verdict = [&](double class_ratio, Stratum stratum) {
+    return fit_calibration(indels.data, indels.scores, class_ratio).verdict(0.99F, stratum, "1");
+  };
+  // Among indels alone, a splice site is little more suspect than the average row.
+  const Verdict alone = verdict(1, Stratum::canonical_splice);
+  const Verdict together = verdict(30, Stratum::canonical_splice);
+  EXPECT_FLOAT_EQ(together.likelihood_ratio, 30 * alone.likelihood_ratio);
+  EXPECT_EQ(alone.call, Call::uncertain);
+  EXPECT_EQ(together.call, Call::damaging);
+  EXPECT_EQ(verdict(30, Stratum::promoter).likelihood_ratio, 1);
 }
 
 TEST(Calibration, XIsCalibratedApartAndYAndMtNeverAre) {

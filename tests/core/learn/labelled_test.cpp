@@ -159,6 +159,19 @@ TEST(FeatureTables, RelatedColumnsAreCombined) {
             (Texts{"CDSpos", "verPhyloP"}));
 }
 
+TEST(FeatureTables, ConservationScoresAreSetAgainstEachOther) {
+  const Dataset data =
+      read("label,mamPhyloP,verPhyloP,GerpN,GerpS\n0,1,3.5,4,-2\n1,2,2,0,0\n").datasets.at(0);
+  const Texts names = features_of(data);
+  const auto value = [&](size_t row, std::string_view feature) {
+    return data.values.at(row * names.size() + (std::ranges::find(names, feature) - names.begin()));
+  };
+  EXPECT_EQ(value(0, "verPhyloP::change::mamPhyloP"), 2.5);
+  EXPECT_EQ(value(0, "GerpS::change::GerpN"), -6);
+  EXPECT_EQ(value(0, "GerpS::over::GerpN"), -0.5);
+  EXPECT_TRUE(std::isnan(value(1, "GerpS::over::GerpN")));
+}
+
 TEST(FeatureTables, StrayTextAmongNumbersIsLocated) {
   EXPECT_TRUE(fails_with([] { read("label,x\n1,1\n0,#DIV/0!\n1,3\n"); },
                          "line 3: column 'x' holds '#DIV/0!'"));

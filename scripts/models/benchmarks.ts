@@ -1,0 +1,80 @@
+// The data and options of `varfed evaluate` for each benchmark in docs/training.md.
+import { buildPack, columnsOf, data, readTable, writeTable } from "./workshop.ts";
+
+const panel = "snv/clinvar_panel.grch37.tsv.gz";
+const phylop = "snv/clinvar_phylop100.grch37.tsv.gz";
+
+/** All but ClinGen's, which are curated from the same cases as the labels. */
+const geneColumns = [
+  ...["pli", "loeuf", "pnull", "phaplo", "ptriplo", "ohnolog_strict", "tf", "crispr_kbm7"],
+  ...["humap2_conf1", "gtex_v4_mean", "gtex_v4_min"],
+];
+
+const cellsOf = (name: string) =>
+  readTable(name)
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split("\t"));
+
+/** Returns a function that gives a position's distances from the nearest donor and acceptor. */
+function spliceDistances() {
+  const transcripts = Map.groupBy(cellsOf("grch37/dialects/hg19_refFlat.txt.gz"), ([gene]) => gene);
+  const numbers = (list = "") => list.split(",").filter(Boolean).map(Number);
+  const nearest = (distances: number[]) =>
+    distances.toSorted((a, b) => Math.abs(a) - Math.abs(b))[0] ?? "NA";
+  return (gene: string, position: number) => {
+    // Each is 1 at an intron's outermost base, and 0 at the exon's.
+    const sides = (transcripts.get(gene) ?? []).map((cells) => {
+      const left = numbers(cells[10])
+        .slice(0, -1)
+        .map((end) => position - end);
+      const right = numbers(cells[9])
+        .slice(1)
+        .map((start) => start + 1 - position);
+      return cells[3] === "+" ? [left, right] : [right, left];
+    });
+    return [0, 1].map((side) => nearest(sides.flatMap((both) => both[side] ?? [])));
+  };
+}
+
+/**
+ * Half of this table lies where the pack has no sequence, so it is read as a feature table, with
+ * its gene's numbers and splice distances joined on. `disputed` marks the rows that the panel
+ * labels the other way.
+ */
+function phylopTable(): string {
+  const genes = columnsOf(readTable("cnv/annotation/genes.tsv.gz"), "symbol", ...geneColumns);
+  const byGene = new Map(genes.map(([symbol, ...values]) => [symbol, values]));
+  const allele = (cells: string[]) => cells.slice(0, 4).join();
+  const panelLabels = new Map(cellsOf(panel).map((cells) => [allele(cells), cells[4]]));
+  const distances = spliceDistances();
+  const [header = [], ...rows] = cellsOf(phylop);
+  const joined = rows.map((cells) => {
+    const gene = cells[header.indexOf("gene")] ?? "";
+    return [
+      ...cells,
+      ...(byGene.get(gene) ?? geneColumns.map(() => "NA")),
+      ...distances(gene, Number(cells[1])),
+      (panelLabels.get(allele(cells)) ?? cells[4]) === cells[4] ? "no" : "yes",
+    ];
+  });
+  const added = [...geneColumns, "from_donor", "from_acceptor", "disputed"];
+  return writeTable("phylop-table.tsv", [[...header, ...added], ...joined]);
+}
+
+const phylopOptions = () => [
+  ...[phylopTable(), "--ignore", "disputed"],
+  ...["--set", "coding:random_thresholds=true,coding:column_share=0.6,coding:l2=5"],
+  ...["--set", "noncoding:depth=3,noncoding:trees=150"],
+];
+
+// Settings other than the defaults were chosen by cross-validation within the odd autosomes.
+export const benchmarks = {
+  many_features: () => [
+    ...[data("snv/many_features.grch37.tsv.gz"), "--compare", "peer_cadd_raw"],
+    ...["--set", "noncoding:column_share=0.1"],
+  ],
+  clinvar_panel: () => [data(panel), "--pack", buildPack("genes", "grch37/genes.gff3.gz")],
+  clinvar_phylop100: phylopOptions,
+  clinvar_phylop100_undisputed: () => [...phylopOptions(), "--where", "disputed=no"],
+};

@@ -1,0 +1,170 @@
+// The bundled models, on real genes and a healthy person.
+import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
+import { readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { test } from "node:test";
+import { gunzipSync, gzipSync } from "node:zlib";
+import { recipes } from "../../scripts/models/recipes.ts";
+import {
+  data,
+  realData,
+  realPack,
+  root,
+  rows,
+  run,
+  scratch,
+  sharedPack,
+  varfed,
+} from "../support/command.ts";
+
+type Row = Record<string, string>;
+
+const file = scratch();
+const healthy = data("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz");
+const unzipped = (name: string) => gunzipSync(readFileSync(data(name))).toString();
+const score = (input: string, ...options: string[]) => rows(varfed(["score", input, ...options]));
+const scoreList = (variants: string[], ...options: string[]) =>
+  score(file("list.txt", variants.join("\n")), "--pack", realPack(), ...options);
+const isMissense = (row: Row) => row.consequence?.includes("missense");
+const share = <T>(items: T[], passes: (item: T) => boolean) =>
+  items.filter(passes).length / items.length;
+
+const variants = {
+  fbn1Cysteine: "15-48704936-A-G",
+  cftrPhe508del: "7-117199644-ATCT-A",
+  cftrDeepIntronic: "7-117280015-C-T",
+  brca1Frameshift: "17-41209079-T-TG",
+};
+
+await test("together they are under 3 MB compressed", () => {
+  const names = readdirSync(`${root}/models`).filter((name) => name.endsWith(".vfmodel"));
+  equal(names.length, recipes.length);
+  const sizes = names.map((name) => gzipSync(readFileSync(`${root}/models/${name}`)).length);
+  ok(sizes.reduce((total, size) => total + size) < 3e6);
+});
+
+// The scorer passes over a member whose feature groups have changed since it was trained.
+await test("every member scores with this release's features", realData, () => {
+  const small = file(
+    "small.txt",
+    [variants.fbn1Cysteine, "15-48700513-A-T", variants.cftrPhe508del].join("\n"),
+  );
+  const large = file("large.bed", "17\t41230000\t41250000\n");
+  for (const { level, classes } of recipes) {
+    const input = classes.includes("deletion") ? large : small;
+    const used = score(input, "--pack", realPack(), "--model", `bundled:${level}`)
+      .map((row) => row.model?.replace("non-coding", "noncoding"))
+      .filter((member) => member !== ".");
+    deepEqual(
+      used,
+      classes.map((variantClass) => `${variantClass}/${level}`),
+      "run ./dev models",
+    );
+  }
+});
+
+await test(
+  "at most 5% of NA12878's missense variants are damaging, at any level",
+  realData,
+  (context) => {
+    const coding = score(healthy, "--pack", realPack()).filter(isMissense);
+    const list = coding.map((row) => [row.chrom, row.pos, row.ref, row.alt].join("-"));
+    ok(list.length > 180);
+    for (const model of ["bundled", "bundled:sequence", "bundled:annotations"]) {
+      const damaging = share(scoreList(list, "--model", model), (row) => row.call === "damaging");
+      context.diagnostic(`${model}: ${damaging.toFixed(3)}`);
+      ok(damaging <= 0.05, model);
+    }
+  },
+);
+
+await test("NA12878's variants far from exons score low, and rank low", realData, () => {
+  const far = score(healthy, "--pack", realPack()).filter(
+    (row) => row.impact === "MODIFIER" && row.score !== ".",
+  );
+  const kinds = Map.groupBy(far, (row) => `${row.model ?? ""} ${row.consequence ?? ""}`);
+  ok(kinds.size > 10);
+  for (const [kind, members] of kinds) {
+    if (members.length < 100) continue;
+    ok(share(members, (row) => Number(row.score) > 0.5) < 0.1, kind);
+    ok(share(members, (row) => Number(row.likelihood_ratio) > 2.406) < 0.05, kind);
+  }
+});
+
+await test("well-known pathogenic variants are never tolerated", realData, () => {
+  const [cysteine, inFrame, deep, frameshift] = scoreList(Object.values(variants));
+  deepEqual([cysteine?.model, cysteine?.call], ["coding/phylop", "damaging"]);
+  match(cysteine?.evidence ?? "", /PP3/);
+  equal(inFrame?.hgvs_p, "p.Phe508del");
+  notEqual(inFrame.call, "tolerated");
+  equal(deep?.hgvs_c, "c.3718-2477C>T");
+  notEqual(deep.call, "tolerated");
+  ok(!deep.evidence?.includes("BP4"));
+  deepEqual([frameshift?.call, frameshift?.evidence], ["damaging", "predicted_LoF"]);
+  ok(Number(frameshift?.likelihood_ratio) > Number(cysteine?.likelihood_ratio));
+
+  const diGeorge = file("22q11.bed", "22\t18912231\t21465672\n");
+  for (const { level } of recipes.filter(({ level }) => level.endsWith("no-exons"))) {
+    const [row] = score(diGeorge, "--pack", realPack(), "--model", `bundled:${level}`);
+    equal(row?.call, "damaging", level);
+  }
+  equal(score(diGeorge, "--pack", realPack())[0]?.call, "damaging");
+});
+
+/** The share of pairs with the same score and call. */
+function agreement(first: Row[], second: Row[], compared: (row: Row) => boolean) {
+  equal(first.length, second.length);
+  const pairs = first.flatMap((row, at) => (compared(row) ? [[row, second[at]]] : []));
+  ok(pairs.length > 1000);
+  return share(pairs, ([a, b]) => a?.score === b?.score && a?.call === b?.call);
+}
+
+await test("TP53 scores alike with LRG's and GENCODE 45's gene models", realData, (context) => {
+  const fasta = "grch38/GRCh38.chr17_first7.84Mb.fa.gz";
+  const bases = unzipped(fasta)
+    .replace(/^>.*|\n/g, "")
+    .toUpperCase();
+  const all: string[] = [];
+  // From the stop codon to the start codon, introns included.
+  for (let position = 7_669_609; position <= 7_676_594; position++) {
+    const ref = bases.charAt(position - 1);
+    const alts = ["A", "C", "G", "T"].filter((base) => base !== ref).concat(`${ref}A`);
+    all.push(...alts.map((alt) => `17-${String(position)}-${ref}-${alt}`));
+  }
+  const input = file("tp53.txt", all.join("\n"));
+  const scoreWith = (name: string, genome: string, genes: string) => {
+    const sources = ["--genome", data(genome), "--genes", data(genes)];
+    const table = ["--gene-table", data("cnv/annotation/genes.tsv.gz")];
+    return score(input, "--pack", sharedPack(name, [...sources, ...table]));
+  };
+  const lrg = scoreWith("tp53-lrg", "grch38/genome.fa.gz", "grch38/genes.gff3.gz");
+  const gencode = scoreWith("tp53-gencode", fasta, "grch38/gencode_v45.chr17.gtf.gz");
+  for (const variantClass of ["coding", "non-coding", "indel"]) {
+    const same = agreement(lrg, gencode, (row) => row.model === `${variantClass}/constraint`);
+    context.diagnostic(`${variantClass}: ${same.toFixed(4)}`);
+    ok(same >= 0.99, variantClass);
+  }
+});
+
+await test("BRCA1 scores alike from VEP's CSQ and bcftools's BCSQ", realData, (context) => {
+  const vep = "vcf/vep109_refseq.clinvar2023_BRCA1.vcf.gz";
+  const records = unzipped(vep)
+    .split("\n")
+    .filter((line) => /^[^#]/.test(line));
+  const bare = records.map((line) => [...line.split("\t").slice(0, 5), ".", ".", "."].join("\t"));
+  const header =
+    "##fileformat=VCFv4.2\n##contig=<ID=17>\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
+  // bcftools writes an index beside the genome, and the data is read-only.
+  const genome = file("genome.fa.gz");
+  symlinkSync(data("grch37/genome.fa.gz"), genome);
+  const { stdout, stderr, status } = run("bcftools", [
+    ...["csq", "-l", "-f", genome, "-g", data("grch37/genes.gff3.gz")],
+    file("bare.vcf", `${header}${bare.join("\n")}\n`),
+  ]);
+  equal(status, 0, stderr);
+  const [byCsq, byBcsq] = [score(data(vep)), score(file("bcsq.vcf", stdout))];
+  for (const variantClass of ["coding", "non-coding", "indel"]) {
+    const same = agreement(byCsq, byBcsq, (row) => row.model === `${variantClass}/annotations`);
+    context.diagnostic(`${variantClass}: ${same.toFixed(4)}`);
+    ok(same >= 0.95, variantClass);
+  }
+});
