@@ -39,7 +39,8 @@ std::string_view FieldValues::write_decimal(double value, int decimals) {
 
 std::string_view FieldValues::write_three_digits(double value) {
   int decimals = 0;
-  for (double scaled = value; value > 0 && scaled < 99.95 && decimals < 9; scaled *= 10) ++decimals;
+  double scaled = value;
+  for (; value > 0 && scaled < 99.95 && decimals < 9; ++decimals) scaled *= 10;
   std::string_view digits = write_decimal(value, decimals);
   while (decimals > 0 && digits.ends_with('0')) digits.remove_suffix(1);
   if (digits.ends_with('.')) digits.remove_suffix(1);

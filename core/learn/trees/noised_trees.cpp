@@ -13,7 +13,7 @@ namespace varfed::trees {
 namespace {
 
 /// The longest that one patient's part of a vector may be.
-constexpr double sensitivity = static_cast<double>(largest_entry / most_rows);
+constexpr double sensitivity = static_cast<double>(largest_entry) / most_rows;
 /// The first sum's share of the budget. It counts each column's values.
 constexpr double counting_share = 0.03;
 /// Hessians only set the size of a step, so they are sent smaller and bear more noise.
