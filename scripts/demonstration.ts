@@ -11,19 +11,19 @@ import { freePort } from "./free-port.ts";
 
 /** The first is the page's: a small lab, which has the most to gain. */
 const sites = [
-  { id: "clinic", name: "Generated Clinic", rows: 400 },
-  { id: "north", name: "Generated North Hospital", rows: 6000 },
-  { id: "south", name: "Generated South Hospital", rows: 4000 },
+  { id: "clinic", name: "Generated Clinic", rows: 500 },
+  { id: "north", name: "Generated North Hospital", rows: 20_000 },
+  { id: "south", name: "Generated South Hospital", rows: 15_000 },
 ];
 
-/** Twelve features of no meaning, each a little higher in the rows that are labelled 1. */
+/** Thirty features of no meaning, each a little higher in the rows that are labelled 1. */
 function generatedTable(seed: number, rows: number) {
   let state = 1_000_003 * (seed + 1);
   const uniform = () => (state = (state * 48271) % 2147483647) / 2147483647;
-  const names = Array.from({ length: 12 }, (_, at) => `generated_${at + 1}`);
+  const names = Array.from({ length: 30 }, (_, at) => `generated_${at + 1}`);
   const lines = Array.from({ length: rows }, (_, row) => {
     const label = row % 2;
-    const value = () => (uniform() + uniform() + uniform() + 0.25 * label).toFixed(3);
+    const value = () => (uniform() + uniform() + uniform() + 0.15 * label).toFixed(3);
     return [label, ...names.map(value)].join("\t");
   });
   return `label\t${names.join("\t")}\n${lines.join("\n")}\n`;
@@ -47,7 +47,7 @@ class Demonstration {
     await this.#run([
       ...["study", "new", ...sites.map(({ id }) => `${id}.pub`), "--key", "north.key"],
       ...["--name", "Demonstration on generated data", "--data", "north.tsv", "--days", "0.01"],
-      ...["--held-out", "0.3", "--aggregator", `ws://127.0.0.1:${await freePort()}`],
+      ...["--held-out", "0.4", "--aggregator", `ws://127.0.0.1:${await freePort()}`],
     ]);
     // Its first line says that it is listening.
     await once(this.#spawn(["aggregate", "study.json"]).stderr, "data");

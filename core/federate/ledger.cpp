@@ -60,6 +60,9 @@ void Ledger::reserve(const Study& study, Time now, bool leave_for_no_noise) {
   applied.allow_no_noise = applied.allow_no_noise || leave_for_no_noise;
   check_limits(study, applied);
   if (holds(study)) return;
+  if (now >= study.deadline) {
+    throw Error("this study's deadline, {}, has passed", format_time(study.deadline));
+  }
   Reservation reservation{study.hash, study.name, now};
   if (study.budget) {
     reservation.rho = rho_for(*study.budget);

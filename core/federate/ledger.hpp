@@ -38,8 +38,9 @@ struct Ledger {
   SiteLimits limits_for(const Study& study) const;
   /// Of the noised studies together, at ledger_delta.
   double epsilon() const;
-  /// Reserves the study's whole budget, once, or throws if a limit forbids it. Call it at consent,
-  /// and store the ledger before connecting. `leave_for_no_noise` holds for this study alone.
+  /// Reserves the study's whole budget, once, or throws if a limit or its deadline forbids it.
+  /// Call it at consent, and store the ledger before connecting. `leave_for_no_noise` holds for
+  /// this study alone.
   void reserve(const Study& study, Time now, bool leave_for_no_noise = false);
 };
 

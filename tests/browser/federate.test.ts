@@ -55,6 +55,10 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   await ui.choose(page, "Open an invitation", file("altered.json", altered));
   await refusal(page, "altered.json has been changed since its creator signed it");
 
+  await ui.choose(page, "Open an invitation", study("old", address, ["--days", "0.000001"]).path);
+  await refusal(page, /deadline, .* has passed/);
+  await ui.press(page, "All studies");
+
   await ui.choose(page, "Open an invitation", first.path);
   await ui.choose(page, "Choose classifications", file("narrow.tsv", "label\tx\n1\t2\n0\t3\n"));
   await refusal(page, /\by\b/);
@@ -74,7 +78,8 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   await page.getByLabel("ε in all").fill("4");
   await ui.press(page, "Set the limits");
   await sees(page, "ε 0 of 4 reserved");
-  await federate.join(page, first.path, file("b.tsv"));
+  const named = generatedTable(1).replace(/^(?=.)/gm, (_, at) => (at ? `P${at}\t` : "patient\t"));
+  await federate.join(page, first.path, file("named.tsv", named));
   await sees(page, "Waiting for Site a and Site c");
 
   // A request that is never answered holds the site's worker as long training would.
@@ -88,6 +93,10 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   const before = heartbeats(front);
   await until("a heartbeat", () => heartbeats(front) > before);
   await ui.press(page, "Leave");
+  await federate.chooseRows(page, file("fewer.tsv", generatedTable(1, 100)));
+  await sees(page, "It had 150 pathogenic and 150 benign rows");
+  await federate.submit(page, "Resume");
+  await refusal(page, "by the column patient");
 
   // Neither the study nor the key takes what was spent with it.
   await ui.press(page, "Remove");

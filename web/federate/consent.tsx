@@ -3,7 +3,7 @@ import { inWorker } from "../../worker/client.ts";
 import type { Terms } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";
-import { Card, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { Card, count, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { epsilon, Form, Passphrase } from "./parts.tsx";
 import { join, type Site } from "./site.ts";
 import type { KeptStudy } from "./store.ts";
@@ -32,7 +32,7 @@ function packFor({ packs: wanted }: Terms) {
   );
 }
 
-/** The ledger's total once the study is in it. `task.error` is the limit that forbids it. */
+/** The ledger's total once the study is in it. `refusal` is what forbids that. */
 function useReservation({ ledger }: Site, { file }: KeptStudy, hasData: boolean) {
   const task = useTask();
   const [total, setTotal] = useState<number>();
@@ -76,6 +76,12 @@ function Agreement(props: { site: Site; terms: Terms; hasData: boolean; total?: 
   );
 }
 
+function countsOf({ review: { classes } }: Reviewed) {
+  const total = (label: "pathogenic" | "benign") =>
+    `${count(classes.reduce((sum, each) => sum + each[label], 0))} ${label}`;
+  return `${total("pathogenic")} and ${total("benign")} rows`;
+}
+
 /** Asks for the rows, the consent if it has not been given, and the passphrase. */
 export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
   const task = useTask();
@@ -87,7 +93,11 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
 
   const submit = (field: (name: string) => string) =>
     task.run("Opening the key and reading the rows", async (_, signal) => {
-      const data = rows && { given: rows.given, patient: rows.review.patient };
+      const data = rows && {
+        given: rows.given,
+        patient: rows.review.patient,
+        counts: countsOf(rows),
+      };
       if (hasData && !data) throw new Error("Choose your classifications first.");
       if (agreed?.patient && !data?.patient) {
         throw new Error(
@@ -100,7 +110,7 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
 
   if (refusal) {
     return (
-      <Notice tone="danger" title="This site's limits forbid this study">
+      <Notice tone="danger" title="This site cannot join this study">
         {refusal}
       </Notice>
     );
@@ -132,6 +142,12 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
             </p>
           ) : (
             <Agreement {...{ site, terms, hasData, total }} />
+          )}
+          {rows && agreed && agreed.counts !== countsOf(rows) && (
+            <Notice tone="warning" title="These are not the rows that this site began with">
+              It had {agreed.counts}, and this file gives {countsOf(rows)}. Check the file and how
+              its labels are read.
+            </Notice>
           )}
           {rows && terms.epsilon !== null && (
             <p>

@@ -163,7 +163,7 @@ export function CreateStudy(props: {
             <Field label="The study's name">
               <input name="name" required autocomplete="off" />
             </Field>
-            <Field label="The aggregator's address, ideally a server that no member runs">
+            <Field label="The aggregator's address, ideally no member's">
               <input name="aggregator" required placeholder="wss://agg.example:8470" />
             </Field>
           </div>

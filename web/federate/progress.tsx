@@ -63,7 +63,7 @@ export function Curve({ points, rounds }: { points: CurvePoint[]; rounds: number
     }),
   );
   const latest = series.map(({ label, values }) => `${label} ${values.at(-1)?.toFixed(3)}`);
-  const lowest = Math.floor(10 * Math.min(0.9, ...points.map(({ auc }) => auc))) / 10;
+  const lowest = Math.floor(10 * Math.min(0.8, ...points.map(({ auc }) => auc))) / 10;
   return (
     <Card title="Learning curve">
       {points.length > 0 && (

@@ -16,7 +16,7 @@ const Comparisons = ({ of }: { of: Comparison[] }) => (
         <th colSpan={4} scope="colgroup" class="over">
           On this site's rows
         </th>
-        <th class="over">On all sites'</th>
+        <th class="over">On all sites' rows</th>
         <td />
       </tr>
       <tr>

@@ -4,7 +4,14 @@ import type { Classifications } from "../../worker/classifications.ts";
 import { inWorker } from "../../worker/client.ts";
 import type { Key, LedgerInfo, Limits } from "../../worker/study.ts";
 import { Session } from "./session.ts";
-import { store, type KeptKey, type KeptStudy, type Outcome, type Seat } from "./store.ts";
+import {
+  store,
+  type Agreed,
+  type KeptKey,
+  type KeptStudy,
+  type Outcome,
+  type Seat,
+} from "./store.ts";
 
 export interface Site {
   key: KeptKey;
@@ -92,8 +99,8 @@ export async function removeStudy(key: Key, study: KeptStudy): Promise<void> {
 
 export interface Consent {
   passphrase: string;
-  /** Null for a coordinator. `patient` is the column in use, whether it was chosen or found. */
-  data: { given: Classifications; patient: string } | null;
+  /** Null for a coordinator. */
+  data: (Agreed & { given: Classifications }) | null;
   leaveForNoNoise: boolean;
 }
 
@@ -125,7 +132,7 @@ export async function join(key: Key, study: KeptStudy, consent: Consent, cancel:
     });
     // Only now is the budget reserved for good.
     if (data) await store.changeLedger(seat[0], reserve);
-    const agreed = { patient: data?.patient ?? "" };
+    const agreed = { patient: data?.patient ?? "", counts: data?.counts ?? "" };
     await store.changeStudy(seat, (kept) => ({ ...(kept ?? study), agreed }));
     await refresh();
     cancel.throwIfAborted();

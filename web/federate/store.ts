@@ -17,12 +17,19 @@ export interface Outcome {
   comparison?: Comparison[];
 }
 
+/** Kept from consent on, to catch a site that resumes with other rows than it means to. */
+export interface Agreed {
+  /** The name of the column that the noise protects by, or "". */
+  patient: string;
+  /** How many rows have each label, in words. */
+  counts: string;
+}
+
 export interface KeptStudy {
   file: string;
   terms: Terms;
   opened: number;
-  /** Set at consent. `patient` is the name of the column that the site's noise protects by. */
-  agreed?: { patient: string };
+  agreed?: Agreed;
   outcome?: Outcome;
 }
 
