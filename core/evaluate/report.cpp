@@ -38,9 +38,18 @@ void add_corrected(const Labelled& labelled, const Evaluation& evaluation,
   }
 }
 
+// A subset's kind is a Stratum or one of these, numbered in the order of the report.
+constexpr int whole_class = -2;
+constexpr int hard = -1;
+constexpr int on_x = stratum_count;
+
+std::string kind_name(VariantClass variant_class, int kind) {
+  if (kind == on_x) return variant_class == VariantClass::coding ? "missense on X" : "on X";
+  if (kind < 0) return kind == hard ? "hard" : "all";
+  return std::string(name_of(static_cast<Stratum>(kind)));
+}
+
 std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evaluation) {
-  constexpr int whole_class = -2;
-  constexpr int hard = -1;
   std::vector<Place> all;
   std::map<std::pair<VariantClass, int>, std::vector<Place>> rows_of;
   for (uint32_t index = 0; index < labelled.datasets.size(); ++index) {
@@ -50,6 +59,10 @@ std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evalu
       const Stratum stratum = stratum_of(data, row);
       all.push_back({index, row});
       rows_of[{data.variant_class, whole_class}].push_back(all.back());
+      if (data.info[row].contig == "X" &&
+          (data.variant_class != VariantClass::coding || stratum == Stratum::missense)) {
+        rows_of[{data.variant_class, on_x}].push_back(all.back());
+      }
       if (stratum == Stratum::other && data.info[row].consequences == 0) continue;
       rows_of[{data.variant_class, static_cast<int>(stratum)}].push_back(all.back());
       if (data.variant_class == VariantClass::noncoding && is_hard(data, row)) {
@@ -63,10 +76,7 @@ std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evalu
     subsets.push_back({"all", "all", std::move(all)});
   for (auto& [key, rows] : rows_of) {
     const auto [variant_class, kind] = key;
-    const std::string_view group = kind == hard ? "hard" : "all";
-    subsets.push_back({name_of(variant_class),
-                       std::string(kind < 0 ? group : name_of(static_cast<Stratum>(kind))),
-                       std::move(rows)});
+    subsets.push_back({name_of(variant_class), kind_name(variant_class, kind), std::move(rows)});
   }
   add_corrected(labelled, evaluation, subsets);
   return subsets;

@@ -62,18 +62,10 @@ function phylopTable(): string {
   return writeTable("phylop-table.tsv", [[...header, ...added], ...joined]);
 }
 
-const phylopOptions = () => [
-  ...[phylopTable(), "--ignore", "disputed"],
-  ...["--set", "coding:random_thresholds=true,coding:column_share=0.6,coding:l2=5"],
-  ...["--set", "noncoding:depth=3,noncoding:trees=150"],
-];
+const phylopOptions = () => [phylopTable(), "--ignore", "disputed"];
 
-// Settings other than the defaults were chosen by cross-validation within the odd autosomes.
 export const benchmarks = {
-  many_features: () => [
-    ...[data("snv/many_features.grch37.tsv.gz"), "--compare", "peer_cadd_raw"],
-    ...["--set", "noncoding:column_share=0.1"],
-  ],
+  many_features: () => [data("snv/many_features.grch37.tsv.gz"), "--compare", "peer_cadd_raw"],
   clinvar_panel: () => [data(panel), "--pack", buildPack("genes", "grch37/genes.gff3.gz")],
   clinvar_phylop100: phylopOptions,
   clinvar_phylop100_undisputed: () => [...phylopOptions(), "--where", "disputed=no"],

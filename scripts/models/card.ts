@@ -58,7 +58,8 @@ export const families: Family[] = [
       "are easy, and flatter the total.",
     limits:
       "Few indels are labelled benign, and hardly any frameshifts, so the models cannot tell a " +
-      "harmless frameshift from a harmful one, and in-frame changes are thinly tested.",
+      "harmless frameshift from a harmful one, and in-frame changes are thinly tested: they score " +
+      "high in healthy people too, and are seldom called damaging.",
   },
   {
     variantClass: "deletion",

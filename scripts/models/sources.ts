@@ -5,8 +5,8 @@ const allele = ["chrom", "pos", "ref", "alt"];
 
 /**
  * Every phyloP value at hand as a track, so that training sees the rounding that scoring will.
- * The labels beside them are not used: a quarter of the first table's benign missense variants
- * are pathogenic in both ClinVar releases.
+ * The labels beside them are not used: of the first table's benign missense variants that the
+ * panel has too, a quarter are pathogenic there.
  */
 function phylopTrack(): string {
   const rows = [

@@ -172,6 +172,7 @@ test("held-out chromosomes beat CADD, and keep near the measured accuracy", real
     atLeast(many(name).auc, target, name);
     atLeast(many(name).auc - 0.015, many(name).compared[0]?.auc ?? 1, `${name}, beside CADD`);
   }
+  atLeast(many("coding, missense on X").auc, 0.85, "missense on X");
   atLeast(many("coding").cautious.coverage, 0.4, "the share of cautious calls");
 
   const fewTrees = ["--set", "trees=40,learning_rate=0.3"];

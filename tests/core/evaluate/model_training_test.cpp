@@ -1,6 +1,8 @@
 #include "evaluate/model_training.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <set>
 
 #include "evaluate/metrics.hpp"
@@ -66,6 +68,33 @@ TEST(Training, ASavedBundleScoresEachRowWithTheClassifierThatNeverSawIt) {
   EXPECT_EQ(member.held_out.size(), 23);
   EXPECT_EQ(score_rows(member, data), trained.held_out.datasets[0].scores);
   EXPECT_EQ(&member.classifier_for("Y"), member.classifier.get());
+}
+
+TEST(Training, SavedModelsHoldNoValueOfAnyRow) {
+  const Dataset data = on_chromosomes(200, 4);
+  for (const Learner& learner : learners()) {
+    const TrainingOptions options{.recipe = {std::string(learner.name)}, .folds = 2};
+    const Bytes file = save_model(ModelTraining({&data, 1}, options).run().model);
+    for (size_t row = 0; row < data.size(); ++row) {
+      const auto value = std::bit_cast<std::array<uint8_t, 4>>(data.matrix().row(row)[0]);
+      ASSERT_TRUE(std::ranges::search(file, value).empty()) << learner.name << ", row " << row;
+    }
+  }
+}
+
+TEST(Training, SavedTreesHoldNoCountsSoThriceTheRowsGiveTheSameBytes) {
+  const auto saved = [](const Dataset& data) {
+    ByteWriter out;
+    train_classifier({.settings = R"({"trees": 5, "depth": 2, "l2": 0, "least_leaf_weight": 0})"},
+                     data)
+        ->save(out);
+    return out.take();
+  };
+  const Dataset once = on_chromosomes(640, 4);
+  Dataset thrice = once;
+  append_rows(thrice, once);
+  append_rows(thrice, once);
+  EXPECT_EQ(saved(thrice), saved(once));
 }
 
 TEST(Training, WorkersThatShareTheTasksOutMakeTheSameModel) {
