@@ -93,7 +93,9 @@ void TableColumns::choose(const Records& records, const RowReader& reader) {
 }
 
 void TableColumns::check_patterns(const Records& records) const {
+  const std::vector<Combination> combinations = combinations_among(records.names());
   for (const std::string& pattern : options_.ignore) {
+    if (std::ranges::count(combinations, pattern, &Combination::name) > 0) continue;
     const auto names_group = [&](const std::string& name) {
       return fits(group_for(name), pattern);
     };

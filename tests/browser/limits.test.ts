@@ -2,6 +2,7 @@
 import { equal, match, rejects } from "node:assert/strict";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { zipSync } from "fflate";
 import * as ui from "../support/browser.ts";
 import { scratch } from "../support/command.ts";
 import { scored, scoreFiles, untilRows } from "../support/scoring.ts";
@@ -50,6 +51,11 @@ test("running out of memory gives a message, and the page goes on working", asyn
   await rejects(scoreFiles(page, variants), /not enough memory/);
   equal(await page.getByRole("grid").count(), 0);
 
+  // Its directory says that its one sheet unpacks to a gigabyte.
+  const workbook = Buffer.from(zipSync({ "xl/worksheets/sheet1.xml": new Uint8Array(9) }));
+  workbook.writeUInt32LE(1e9, workbook.indexOf("PK\x01\x02") + 24);
+  await rejects(scoreFiles(page, file("vast.xlsx", workbook)), /vast\.xlsx .* over 200 MB/);
+
   await ui.show(page, "Train");
   const header = gzipSync("label\ta\tb\tc\n");
   const rows = repeated(
@@ -64,7 +70,6 @@ test("running out of memory gives a message, and the page goes on working", asyn
   match(await page.getByRole("alert").innerText(), /not enough memory/);
 
   await ui.show(page, "Score");
-  await ui.press(page, "Clear patient");
   await ui.press(page, "Try an example");
   match(await scored(page), /^13 of 13/);
 });

@@ -90,6 +90,14 @@ test("a lab's own words, and numbers that could mean two things, are the user's 
   }
 });
 
+test("a column that cannot be read is named with its line, and can be left out", async () => {
+  const lines = Array.from({ length: 50 }, (_, row) => [row % 2, row, row === 7 ? "#DIV/0!" : row]);
+  await load(file("stray.tsv", asText([["label", "signal", "ratio"], ...lines])));
+  match(await page.getByRole("alert").innerText(), /stray\.tsv, line 9: column .ratio./);
+  await page.getByRole("checkbox", { name: "ratio" }).uncheck();
+  match(await settled(), /^50 of 50 rows/);
+});
+
 test("too few rows are refused before training, with the numbers needed", async () => {
   const table = [["label", "signal"], ...[1, 0, 1].map((label, row) => [label, row])];
   await load(file("few.tsv", asText(table)));

@@ -20,11 +20,19 @@ interface ExceptionHelpers {
   decrementExceptionRefcount(exception: unknown): void;
 }
 
+const noMemory = "There is not enough memory for this.";
+
 /** C++ exceptions reach JavaScript opaque. This gives an Error with the core's message. */
 export function readable(core: Core, thrown: unknown): Error {
+  // How Chromium and Firefox say that JavaScript's own memory has run out.
+  if (
+    thrown === "out of memory" ||
+    (thrown instanceof RangeError && /allocation failed/.test(thrown.message))
+  )
+    return new Error(noMemory);
   if (thrown instanceof Error) return thrown;
   const helpers = core as unknown as ExceptionHelpers;
   const [type, message] = helpers.getExceptionMessage(thrown);
   helpers.decrementExceptionRefcount(thrown);
-  return new Error(type === "std::bad_alloc" ? "There is not enough memory for this." : message);
+  return new Error(type === "std::bad_alloc" ? noMemory : message);
 }

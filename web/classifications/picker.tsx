@@ -97,7 +97,12 @@ function Columns(props: {
 
 function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: string[]) => void }) {
   const { review, ignore } = props;
-  const names = [...new Set([...review.classes.flatMap(({ groups }) => groups), ...ignore])].sort();
+  // A table's column that cannot be read has made no group, and must still be there to untick.
+  const unread = review.problem && review.labels.length > 0 && !review.firstVariant;
+  const found = unread
+    ? review.columns.filter((name) => name !== review.label)
+    : review.classes.flatMap(({ groups }) => groups);
+  const names = [...new Set([...found, ...ignore])].sort();
   if (names.length === 0) return null;
   const toggle = (name: string) =>
     props.onChange(ignore.includes(name) ? ignore.filter((n) => n !== name) : [...ignore, name]);
@@ -107,7 +112,7 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
       {names.map((name) => (
         <label key={name}>
           <input type="checkbox" checked={!ignore.includes(name)} onChange={() => toggle(name)} />
-          {groupName(name)}
+          {groupName(name, review.columns)}
         </label>
       ))}
     </fieldset>
@@ -185,7 +190,6 @@ export function ClassificationsPicker(props: PickerProps) {
           offersPack={pack !== null && study === undefined}
           onChange={choose}
         />
-        <TaskStatus task={{ ...task, cancel: () => choose() }} />
         {review?.problem && <Notice tone="danger">{review.problem}</Notice>}
         {review && (
           <Findings
@@ -202,6 +206,7 @@ export function ClassificationsPicker(props: PickerProps) {
           />
         )}
       </fieldset>
+      <TaskStatus task={{ ...task, cancel: () => choose() }} />
     </Card>
   );
 }

@@ -8,7 +8,8 @@ import { tryGroups, type Plan } from "./work.ts";
 /** A change in AUC of this size fills half the bar's cell, unless some change is larger. */
 const leastScale = 0.05;
 
-function ClassGains({ name, trials }: { name: string; trials: Trial[] }) {
+function ClassGains(props: { name: string; trials: Trial[]; columns: string[] }) {
+  const { name, trials, columns } = props;
   const whole = trials.find(({ use }) => use === "all");
   const rows = hardRows[name] && whole?.hard !== null ? "hard" : "all";
   const auc = (use: Trial["use"], group: string) =>
@@ -39,7 +40,7 @@ function ClassGains({ name, trials }: { name: string; trials: Trial[] }) {
       <tbody>
         {groups.map(({ group, gain }) => (
           <tr key={group}>
-            <th scope="row">{groupName(group)}</th>
+            <th scope="row">{groupName(group, columns)}</th>
             <td class="number">{figure(auc("alone", group))}</td>
             <SignedBar share={gain / scale} />
             <td class="number">{signed(gain, 3)}</td>
@@ -50,13 +51,11 @@ function ClassGains({ name, trials }: { name: string; trials: Trial[] }) {
   );
 }
 
-export function GroupGains({ plan: { given, recipe } }: { plan: Plan }) {
+export function GroupGains({ plan }: { plan: Plan }) {
   const task = useTask();
   const [trials, setTrials] = useState<Trial[]>();
   const measure = () =>
-    task.run("Trying each group", async (...how) =>
-      setTrials(await tryGroups({ given, recipe }, ...how)),
-    );
+    task.run("Trying each group", async (...how) => setTrials(await tryGroups(plan, ...how)));
   useEffect(measure, []);
   const classes = [...new Set(trials?.map((trial) => trial.class))];
   return (
@@ -71,6 +70,7 @@ export function GroupGains({ plan: { given, recipe } }: { plan: Plan }) {
           <ClassGains
             key={name}
             name={name}
+            columns={plan.review.columns}
             trials={trials?.filter((t) => t.class === name) ?? []}
           />
         ))}

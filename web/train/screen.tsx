@@ -58,7 +58,7 @@ export function TrainScreen() {
   function start(event: Event) {
     event.preventDefault();
     if (!reviewed) return;
-    const plan = { given: reviewed.given, recipe: { ...recipe, name: recipe.name.trim() } };
+    const plan = { ...reviewed, recipe: { ...recipe, name: recipe.name.trim() } };
     setTrained(undefined);
     task.run("Training", async (...how) => setTrained(await train(plan, ...how)));
   }

@@ -1,11 +1,10 @@
 // Shares the folds of a training, or the trials of its feature groups, among workers.
 import type { Remote } from "comlink";
-import type { Classifications } from "../../worker/classifications.ts";
 import { inWorker, inWorkers, poolSize } from "../../worker/client.ts";
 import type { Recipe, Report, Trainer } from "../../worker/training.ts";
+import type { Reviewed } from "../classifications/picker.tsx";
 
-export interface Plan {
-  given: Classifications;
+export interface Plan extends Reviewed {
   recipe: Recipe;
 }
 
@@ -21,14 +20,25 @@ export interface Trained extends Plan {
 type Progress = (share: number) => void;
 type Trainers = [Remote<Trainer>, ...Remote<Trainer>[]];
 
+/** Each worker holds every row several times over, so a very large file gets fewer of them. */
+function workersFor({ classes }: Reviewed["review"]) {
+  const [bytesPerValue, bytesPerRow, bytesForAll] = [16, 400, 2e9];
+  const bytesForOne = classes.reduce(
+    (sum, { pathogenic, benign, features }) =>
+      sum + (pathogenic + benign) * (features * bytesPerValue + bytesPerRow),
+    0,
+  );
+  return Math.max(Math.min(Math.floor(bytesForAll / bytesForOne), poolSize), 1);
+}
+
 /** Each worker reads the rows for itself, so none is copied through the page. */
 const withTrainers = <Result>(
-  { given, recipe }: Plan,
+  { given, review, recipe }: Plan,
   use: (trainers: Trainers) => Promise<Result>,
   signal: AbortSignal,
 ) =>
   inWorkers(
-    poolSize,
+    workersFor(review),
     async (clients) => {
       const opening = clients.map((client) => client.training.open(given, recipe));
       return use((await Promise.all(opening)) as Trainers);

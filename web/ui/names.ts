@@ -33,8 +33,12 @@ const groupNames: Record<string, string> = {
   deletion_dosage: "Dosage sensitivity",
 };
 
-/** A group of features. One that is a table's column keeps the user's name for it. */
-export const groupName = (name: string) =>
-  Object.hasOwn(groupNames, name)
-    ? groupNames[name]
-    : name.replace(/^(deletion_)?(track|intervals)_/, "").replace(/^(deletion_)?gene_/, "Gene's ");
+/** A group of features. One that is among a table's `columns` keeps the user's name for it. */
+export function groupName(name: string, columns: string[] = []) {
+  if (columns.includes(name)) return name;
+  if (Object.hasOwn(groupNames, name)) return groupNames[name];
+  return name
+    .replace(/^(deletion_)?(track|intervals)_/, "")
+    .replace(/^deletion_gene_/, "Lost genes' ")
+    .replace(/^gene_/, "Gene's ");
+}
