@@ -21,6 +21,9 @@ function cellText(cell: unknown): string {
   return /[",;|]/.test(oneLine) ? `"${oneLine.replaceAll('"', '""')}"` : oneLine;
 }
 
+/** The one workbook that this worker will write. */
+const sheetsToWrite: Record<string, Cell[][]> = {};
+
 export const spreadsheet = {
   /**
    * What the core can read of `file`: each sheet of an xlsx workbook that holds anything, as
@@ -46,8 +49,11 @@ export const spreadsheet = {
     });
   },
 
-  /** The first row of each sheet is its header. Text stays text, whatever it starts with. */
-  write(sheets: Record<string, Cell[][]>): Promise<Blob> {
+  /** A sheet's first row is its header. */
+  addRows: (sheet: string, rows: Cell[][]) => void (sheetsToWrite[sheet] ??= []).push(...rows),
+
+  /** Text stays text, whatever it starts with. */
+  write(): Promise<Blob> {
     const longestCell = 32_767;
     const fit = (cell: Cell) => (typeof cell === "string" ? cell.slice(0, longestCell) : cell);
     const width = (rows: Cell[][], column: number) =>
@@ -55,7 +61,7 @@ export const spreadsheet = {
         Math.max(...rows.slice(0, 200).map((row) => String(row[column] ?? "").length)) + 2,
         70,
       );
-    const written = Object.entries(sheets).map(([sheet, rows]) => {
+    const written = Object.entries(sheetsToWrite).map(([sheet, rows]) => {
       const [header = [], ...body] = rows;
       const bold = header.map((name) => ({ value: String(name), fontWeight: "bold" as const }));
       const columns = header.map((_, column) => ({ width: width(rows, column) }));

@@ -1,5 +1,6 @@
 // Large generated files: a table of several pages, and more than the memory holds.
 import { equal, match, rejects } from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { zipSync } from "fflate";
@@ -51,9 +52,9 @@ test("running out of memory gives a message, and the page goes on working", asyn
   await rejects(scoreFiles(page, variants), /not enough memory/);
   equal(await page.getByRole("grid").count(), 0);
 
-  // Its directory says that its one sheet unpacks to a gigabyte.
-  const workbook = Buffer.from(zipSync({ "xl/worksheets/sheet1.xml": new Uint8Array(9) }));
-  workbook.writeUInt32LE(1e9, workbook.indexOf("PK\x01\x02") + 24);
+  // Its directory says that its one sheet unpacks to 300 MB.
+  const workbook = Buffer.from(zipSync({ "xl/worksheets/sheet1.xml": randomBytes(400_000) }));
+  workbook.writeUInt32LE(3e8, workbook.lastIndexOf("PK\x01\x02") + 24);
   await rejects(scoreFiles(page, file("vast.xlsx", workbook)), /vast\.xlsx .* over 200 MB/);
 
   await ui.show(page, "Train");

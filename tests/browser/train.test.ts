@@ -71,6 +71,7 @@ test("the keyboard trains, and the group that holds the signal is the one that a
   // Two uniform variables half their range apart have an AUC of 7/8.
   ok(Math.abs(Number(signal[1]) - 0.875) < 0.06 && Number(signal.at(-1)) > 0.25, signal.join());
   ok(Math.abs(Number(noise[1]) - 0.5) < 0.1, noise.join());
+  ok(await page.getByRole("button", { name: "Use this model" }).isDisabled());
   await page.getByRole("checkbox", { name: "noise" }).uncheck();
   await page.getByText("have changed since this was trained").waitFor();
 });
@@ -91,11 +92,20 @@ test("a lab's own words, and numbers that could mean two things, are the user's 
 });
 
 test("a column that cannot be read is named with its line, and can be left out", async () => {
-  const lines = Array.from({ length: 50 }, (_, row) => [row % 2, row, row === 7 ? "#DIV/0!" : row]);
-  await load(file("stray.tsv", asText([["label", "signal", "ratio"], ...lines])));
+  const lines = Array.from({ length: 50 }, (_, row) => [
+    row % 2,
+    row === 7 ? "#DIV/0!" : row,
+    "ACDE"[row % 4],
+    "WYF"[row % 3],
+  ]);
+  await load(file("stray.tsv", asText([["label", "ratio", "aa_ref", "aa_alt"], ...lines])));
   match(await page.getByRole("alert").innerText(), /stray\.tsv, line 9: column .ratio./);
   await page.getByRole("checkbox", { name: "ratio" }).uncheck();
   match(await settled(), /^50 of 50 rows/);
+  // A group that is made from two columns.
+  const features = Number((await cells(".used"))[0]?.[3]);
+  await page.getByRole("checkbox", { name: "residue change" }).uncheck();
+  await page.locator(".used td:last-child", { hasNotText: String(features) }).waitFor();
 });
 
 test("too few rows are refused before training, with the numbers needed", async () => {

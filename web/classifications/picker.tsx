@@ -102,7 +102,10 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
   const found = unread
     ? review.columns.filter((name) => name !== review.label)
     : review.classes.flatMap(({ groups }) => groups);
-  const names = [...new Set([...found, ...ignore])].sort();
+  const shown = (name: string) => groupName(name, review.columns);
+  const names = [...new Set([...found, ...ignore])].sort((a, b) =>
+    shown(a).localeCompare(shown(b)),
+  );
   if (names.length === 0) return null;
   const toggle = (name: string) =>
     props.onChange(ignore.includes(name) ? ignore.filter((n) => n !== name) : [...ignore, name]);
@@ -112,7 +115,7 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
       {names.map((name) => (
         <label key={name}>
           <input type="checkbox" checked={!ignore.includes(name)} onChange={() => toggle(name)} />
-          {groupName(name, review.columns)}
+          {shown(name)}
         </label>
       ))}
     </fieldset>

@@ -20,6 +20,7 @@ export interface Export {
 }
 
 const mostSheetRows = 200_000;
+const rowsAtOnce = 2000;
 const all = new Uint8Array();
 
 /** What every export says of itself. */
@@ -112,14 +113,20 @@ async function asWorkbook(what: Export) {
     );
   }
   const results = await firstResults(what);
-  const sheets = {
-    Variants: [
-      Object.keys(results[0] ?? {}),
-      ...results.map((result) => Object.values({ ...result })),
-    ],
-    About: [["name", "value"], ...about(what.run, what.query).map((line) => [...line])],
-  };
-  return inWorker((client) => client.spreadsheet.write(sheets), what.signal);
+  const facts = [["name", "value"], ...about(what.run, what.query).map((line) => [...line])];
+  return inWorker(async ({ spreadsheet }) => {
+    await spreadsheet.addRows("Variants", [Object.keys(results[0] ?? {})]);
+    // In parts, because copying rows to a worker holds up the page.
+    for (let first = 0; first < results.length; first += rowsAtOnce) {
+      const part = results.slice(first, first + rowsAtOnce);
+      await spreadsheet.addRows(
+        "Variants",
+        part.map((result) => Object.values({ ...result })),
+      );
+    }
+    await spreadsheet.addRows("About", facts);
+    return spreadsheet.write();
+  }, what.signal);
 }
 
 export async function exportAs(format: Format, what: Export): Promise<void> {

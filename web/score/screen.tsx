@@ -113,8 +113,10 @@ function Totals({ run: { job }, view: { summary } }: Shown) {
       <strong>{scoredWords(summary)}</strong>{" "}
       <span class="muted">
         {unscoredWords(summary).join(" ")}
-        {job.file === example &&
-          " Well-known variants on GRCh38 with made-up genotypes: no patient's."}
+        {!job.pack &&
+          summary.scored > 0 &&
+          " From the file's annotations alone; a pack gives better scores."}
+        {job.file === example && " The genotypes are made up."}
       </span>
     </p>
   );

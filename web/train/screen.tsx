@@ -74,8 +74,9 @@ export function TrainScreen() {
       )}
       <Card title="Train a model">
         <p class="muted">
-          Each variant is tested by a model that saw nothing of its chromosome, so the figures are
-          those to expect for other genes. The final model learns from every row.
+          Where the rows allow it, each variant is tested by a model that saw nothing of its
+          chromosome, so the figures are those to expect for other genes. The final model learns
+          from every row.
         </p>
         <form onSubmit={start}>
           <fieldset class="row" disabled={busy}>

@@ -18,10 +18,17 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
   const inUse = entry !== undefined && entry === models.active.value;
   const use = () => (entry ? models.choose(entry) : task.run("Loading", () => models.lend(model)));
   const classes = report.subsets.filter((one) => one.kind === "all" && one.class !== "all");
+  const ofColumns = !trained.review.firstVariant;
+  const makesCalls = report.subsets.some(({ calls }) =>
+    Object.values(calls).some(({ damaging, tolerated }) => damaging + tolerated > 0),
+  );
+  const scores = ofColumns
+    ? "Only tables with these columns, through the command varfed evaluate. For the Score screen, train with a pack"
+    : `${classes.map((one) => className(one.class)).join(", ")}. It leaves any other variant unscored`;
   const actions = (
     <>
       {inUse && <Badge tone="good">In use on the Score screen</Badge>}
-      <button disabled={inUse || !!task.running} onClick={use}>
+      <button disabled={ofColumns || inUse || !!task.running} onClick={use}>
         Use this model
       </button>
       <button class="primary" onClick={() => download(model.name, model)}>
@@ -41,12 +48,18 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
         <Facts
           of={{
             From: `${given.file.name}, in ${duration(trained.seconds)}`,
-            Scores: `${classes.map((one) => className(one.class)).join(", ")}; it leaves any other variant unscored`,
+            Scores: scores,
             "Tested by": report.method.replace(/;.*/, ""),
             Hash: <code>{hash}</code>,
             Size: bytes(model.size),
           }}
         />
+        {!makesCalls && (
+          <Notice tone="warning">
+            These rows are too few, or too hard to tell apart, to back a call. The model will score
+            variants, and call every one uncertain.
+          </Notice>
+        )}
         {report.notes.length > 0 && <Notice tone="warning">{report.notes.join("\n")}</Notice>}
         <small>
           The model is gone when this page closes, unless you save it. It is made from your rows

@@ -8,7 +8,7 @@ export const percent = (share: number) => `${Math.round(100 * share)}%`;
 /** The rows of a class whose consequence alone says little; see is_hard in the core. */
 export const hardRows: Record<string, string | undefined> = {
   coding: "Missense",
-  "non-coding": "Not at a canonical splice site",
+  "non-coding": "Not ±1,2 splice sites",
 };
 
 /** Under its class's heading. */

@@ -36,7 +36,7 @@ const groupNames: Record<string, string> = {
 /** A group of features. One that is among a table's `columns` keeps the user's name for it. */
 export function groupName(name: string, columns: string[] = []) {
   if (columns.includes(name)) return name;
-  if (Object.hasOwn(groupNames, name)) return groupNames[name];
+  if (Object.hasOwn(groupNames, name)) return groupNames[name] as string;
   return name
     .replace(/^(deletion_)?(track|intervals)_/, "")
     .replace(/^deletion_gene_/, "Lost genes' ")
