@@ -92,11 +92,12 @@ test("a lab's own words, and numbers that could mean two things, are the user's 
 });
 
 test("a column that cannot be read is named with its line, and can be left out", async () => {
+  const residues = "ACDEFGHIKLMNPQRSTVWY";
   const lines = Array.from({ length: 50 }, (_, row) => [
     row % 2,
     row === 7 ? "#DIV/0!" : row,
-    "ACDE"[row % 4],
-    "WYF"[row % 3],
+    residues[row % 19],
+    residues[row % 17],
   ]);
   await load(file("stray.tsv", asText([["label", "ratio", "aa_ref", "aa_alt"], ...lines])));
   match(await page.getByRole("alert").innerText(), /stray\.tsv, line 9: column .ratio./);
