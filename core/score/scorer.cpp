@@ -4,6 +4,7 @@
 
 #include "base/strings.hpp"
 #include "genome/build_check.hpp"
+#include "learn/table_features.hpp"
 
 namespace varfed {
 namespace {
@@ -70,6 +71,10 @@ void Scorer::plan_members() {
   if (featurizer_.source().empty()) return;
   std::string lacking;
   for (const Member& member : job_.model->members) {
+    if (std::ranges::count(member.schema.groups, table_source, &FeatureGroup::source) > 0) {
+      lacking = "it was trained on a table's own columns, so only `evaluate` can apply it";
+      continue;
+    }
     Plan plan = featurizer_.plan(member.schema);
     lacking = plan.lacking;
     if (plan.usable()) usable_.push_back({.member = &member, .plan = std::move(plan)});

@@ -113,6 +113,21 @@ test("a data frame's 1.0 for chromosome 1 trains the same model", () => {
   deepEqual(trained([file("frame.tsv", tsv(lines))]), trained([table]));
 });
 
+test("a model of a table's own columns says why it cannot score variants", () => {
+  trained([table]);
+  const vcf = [
+    '##INFO=<ID=CSQ,Number=.,Type=String,Description="Format: Allele|Consequence">',
+    "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO",
+    "1\t100\t.\tA\tG\t.\t.\tCSQ=G|missense_variant\n",
+  ];
+  const { status, stderr } = attempt(
+    ["score", "-", "--model", file("model.vfmodel")],
+    vcf.join("\n"),
+  );
+  equal(status, 1);
+  match(stderr, /trained on a table's own columns/);
+});
+
 test("train refuses one label or too few rows, and writes nothing", () => {
   const refusal = (args: string[]) => {
     const { status, stderr } = attempt(["train", ...args, "-o", file("refused.vfmodel")]);
