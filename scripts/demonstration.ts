@@ -11,7 +11,7 @@ import { freePort } from "./free-port.ts";
 
 /** The first is the page's: a small lab, which has the most to gain. */
 const sites = [
-  { id: "clinic", name: "Generated Clinic", rows: 500 },
+  { id: "clinic", name: "Generated Clinic", rows: 300 },
   { id: "north", name: "Generated North Hospital", rows: 20_000 },
   { id: "south", name: "Generated South Hospital", rows: 15_000 },
 ];
@@ -47,7 +47,7 @@ class Demonstration {
     await this.#run([
       ...["study", "new", ...sites.map(({ id }) => `${id}.pub`), "--key", "north.key"],
       ...["--name", "Demonstration on generated data", "--data", "north.tsv", "--days", "0.01"],
-      ...["--held-out", "0.4", "--aggregator", `ws://127.0.0.1:${await freePort()}`],
+      ...["--held-out", "0.5", "--aggregator", `ws://127.0.0.1:${await freePort()}`],
     ]);
     // Its first line says that it is listening.
     await once(this.#spawn(["aggregate", "study.json"]).stderr, "data");

@@ -3,8 +3,8 @@ import { inWorker } from "../../worker/client.ts";
 import type { Terms } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";
-import { Card, count, Notice, TaskStatus, useTask } from "../ui/index.ts";
-import { epsilon, Form, Passphrase } from "./parts.tsx";
+import { Card, count, Notice, useTask } from "../ui/index.ts";
+import { epsilon, Form, UseKey } from "./parts.tsx";
 import { join, type Site } from "./site.ts";
 import type { KeptStudy } from "./store.ts";
 
@@ -156,13 +156,7 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
                 : "No patient column is chosen, so the noise protects each row by itself."}
             </p>
           )}
-          <div class="row">
-            <Passphrase />
-            <button class="primary" disabled={!!task.running}>
-              {agreed ? "Resume" : "Agree and join"}
-            </button>
-          </div>
-          <TaskStatus task={task} />
+          <UseKey task={task} action={agreed ? "Resume" : "Agree and join"} />
         </Form>
       </Card>
     </>

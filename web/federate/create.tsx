@@ -3,8 +3,8 @@ import { inWorker } from "../../worker/client.ts";
 import type { Draft, Key } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";
-import { Card, className, Field, Notice, TaskStatus, useTask } from "../ui/index.ts";
-import { Form, Heading, NumberField, Passphrase } from "./parts.tsx";
+import { Card, className, Field, Notice, useTask } from "../ui/index.ts";
+import { Form, Heading, NumberField, UseKey } from "./parts.tsx";
 import { Roster, type Member } from "./roster.tsx";
 import { addStudy } from "./site.ts";
 
@@ -169,13 +169,7 @@ export function CreateStudy(props: {
           </div>
           <Learning withPack={withPack} />
           <Privacy />
-          <div class="row">
-            <Passphrase />
-            <button class="primary" disabled={!!task.running}>
-              Sign the study
-            </button>
-          </div>
-          <TaskStatus task={task} />
+          <UseKey task={task} action="Sign the study" />
         </Form>
       </Card>
     </>

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Field } from "../ui/index.ts";
+import { Field, TaskStatus, type Task } from "../ui/index.ts";
 
 /** The browser checks its fields first. `onSubmit` reads one by its name. */
 export function Form(props: {
@@ -26,6 +26,19 @@ export const Passphrase = ({ label = "Your key's passphrase", name = "passphrase
   <Field label={label}>
     <input type="password" name={name} required autocomplete="off" />
   </Field>
+);
+
+/** The end of a form whose `task` needs the site's key. */
+export const UseKey = ({ task, action }: { task: Task; action: string }) => (
+  <>
+    <div class="row">
+      <Passphrase />
+      <button class="primary" disabled={!!task.running}>
+        {action}
+      </button>
+    </div>
+    <TaskStatus task={task} />
+  </>
 );
 
 export function NumberField(props: {
