@@ -42,6 +42,20 @@ TEST(ModelFile, LoadsAsItWasSaved) {
   EXPECT_EQ(save_model(loaded), file);
 }
 
+// The file is as the first release wrote it, from generated rows. Never write it again.
+TEST(ModelFile, EachKindOfClassifierInVersion1StillScoresAsItDid) {
+  const Model model = load_model(read_file("tests/core/learn/version1.vfmodel", 1 << 16), "m");
+  const std::pair<std::string_view, float> expected[] = {
+      {"trees", 0.442697F}, {"mlp", 0.379056F}, {"neural-forest", 0.669278F}, {"svm", 0.765213F}};
+  ASSERT_EQ(model.members.size(), std::size(expected));
+  for (size_t index = 0; const auto& [kind, score] : expected) {
+    const Member& member = model.members[index++];
+    EXPECT_EQ(member.classifier->kind(), kind);
+    EXPECT_NEAR(scores_of(member, testing::generated_rows(1, 2))[0], score, 1e-6);
+    EXPECT_FALSE(member.calibration.tables.empty());
+  }
+}
+
 TEST(ModelFile, EveryAlteredByteAndEveryCutIsRefused) {
   const Bytes file = save_model(small_model());
   for (size_t at = 0; at < file.size(); ++at) {
