@@ -73,14 +73,14 @@ void score_all(std::string_view input, const Pack* pack) {
   VariantReader reader(lines);
   const ScoreJob job{source.name(), reader.header(), pack, &model};
   Scorer scorer(job);
-  std::string out;
+  QuickText out;
   for (Chunk chunk; reader.next_chunk(chunk);) {
     const ScoredChunk& scored = scorer.score(chunk);
     check_results(scored);
     for (const bool vcf : {false, true}) {
       ResultWriter writer(job, {.vcf = vcf});
       writer.write(scored, out);
-      require(count_of('\n', out) == (vcf ? scored.records.size() : scored.alleles.size()),
+      require(count_of('\n', out.view()) == (vcf ? scored.records.size() : scored.alleles.size()),
               "the output has a line for each record or allele");
       writer.start(writer.undeclared());
     }
