@@ -47,7 +47,9 @@ async function filter(name: string, act: () => Promise<unknown>) {
 
 await page.getByText("Try an example").waitFor();
 const files = process.argv.slice(2);
-await time("score", () => ui.choose(page, "Choose files", files), ".totals[aria-busy=false]");
+const begin = () =>
+  time("first rows", () => ui.choose(page, "Choose files", files), "[role=gridcell]");
+await time("every row", begin, ".totals[aria-busy=false]");
 console.log(await scored(page));
 for (const [id, heading] of Object.entries({
   gene: "Gene",

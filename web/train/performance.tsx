@@ -22,7 +22,7 @@ function Line({ subset, bundled }: { subset: Subset; bundled?: Report }) {
       <td class="number auc">{figure(subset.auc)}</td>
       <td class="muted">{subset.auc !== null && `${figure(low)} to ${figure(high)}`}</td>
       {bundled && <td class="number bundled">{figure(counterpart(subset, bundled)?.auc)}</td>}
-      <td class="number">{figure(subset.pr_auc)}</td>
+      <td class="number precision-recall">{figure(subset.pr_auc)}</td>
       <td class="number">{figure(subset.sensitivity)}</td>
       <td class="number">{figure(subset.specificity)}</td>
     </tr>
@@ -61,7 +61,7 @@ export function Performance({ report, bundled, model }: Trained) {
               <th class="number">AUC</th>
               <th>95% interval</th>
               {bundled && <th class="number">Bundled model's AUC</th>}
-              <th class="number">Precision-recall AUC</th>
+              <th class="number precision-recall">Precision-recall AUC</th>
               <th class="number">Sensitivity</th>
               <th class="number">Specificity</th>
             </tr>
