@@ -2,6 +2,7 @@
 import { buildPack, columnsOf, data, readTable, writeTable } from "./workshop.ts";
 
 const panel = "snv/clinvar_panel.grch37.tsv.gz";
+const manyFeatures = "snv/many_features.grch37.tsv.gz";
 const phylop = "snv/clinvar_phylop100.grch37.tsv.gz";
 
 /** All but ClinGen's, which are curated from the same cases as the labels. */
@@ -38,17 +39,17 @@ function spliceDistances() {
 }
 
 /**
- * Half of this table lies where the pack has no sequence, so it is read as a feature table, with
- * its gene's numbers and splice distances joined on. `disputed` marks the rows that the panel
+ * Most of these tables' rows lie where the pack has no sequence, so they are read as feature tables,
+ * with each gene's numbers and splice distances joined on. `disputed` marks the rows that the panel
  * labels the other way.
  */
-function phylopTable(): string {
+function withGenes(name: string): string[] {
   const genes = columnsOf(readTable("cnv/annotation/genes.tsv.gz"), "symbol", ...geneColumns);
   const byGene = new Map(genes.map(([symbol, ...values]) => [symbol, values]));
   const allele = (cells: string[]) => cells.slice(0, 4).join();
   const panelLabels = new Map(cellsOf(panel).map((cells) => [allele(cells), cells[4]]));
   const distances = spliceDistances();
-  const [header = [], ...rows] = cellsOf(phylop);
+  const [header = [], ...rows] = cellsOf(name);
   const joined = rows.map((cells) => {
     const gene = cells[header.indexOf("gene")] ?? "";
     return [
@@ -59,14 +60,15 @@ function phylopTable(): string {
     ];
   });
   const added = [...geneColumns, "from_donor", "from_acceptor", "disputed"];
-  return writeTable("phylop-table.tsv", [[...header, ...added], ...joined]);
+  return [writeTable("with-genes.tsv", [[...header, ...added], ...joined]), "--ignore", "disputed"];
 }
 
-const phylopOptions = () => [phylopTable(), "--ignore", "disputed"];
+const besideCadd = ["--compare", "peer_cadd_raw"];
 
 export const benchmarks = {
-  many_features: () => [data("snv/many_features.grch37.tsv.gz"), "--compare", "peer_cadd_raw"],
+  many_features: () => [data(manyFeatures), ...besideCadd],
+  many_features_with_genes: () => [...withGenes(manyFeatures), ...besideCadd],
   clinvar_panel: () => [data(panel), "--pack", buildPack("genes", "grch37/genes.gff3.gz")],
-  clinvar_phylop100: phylopOptions,
-  clinvar_phylop100_undisputed: () => [...phylopOptions(), "--where", "disputed=no"],
+  clinvar_phylop100: () => withGenes(phylop),
+  clinvar_phylop100_undisputed: () => [...withGenes(phylop), "--where", "disputed=no"],
 };
