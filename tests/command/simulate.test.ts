@@ -1,7 +1,15 @@
 import { deepEqual, doesNotMatch, equal, match, notDeepEqual, ok } from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  symlinkSync,
+} from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout } from "node:timers/promises";
@@ -266,4 +274,16 @@ test("a model is judged on the rows of another set that it was not trained on", 
   equal(figure(table, "varfed"), 800);
   equal(figure(table, "a"), 800);
   ok(figure(table, "varfed", 2) > 0.65);
+});
+
+test("every experiment that comes with varfed can be planned", realData, () => {
+  for (const name of ["snvs", "deletions"]) symlinkSync(realPack(), file(`${name}.vfpack`));
+  Object.assign(process.env, { VARFED_DATA: data(""), VARFED_PACKS: file() });
+  const folder = join(root, "experiments");
+  const names = readdirSync(folder).filter((name) => /(?<!sites)\.json$/.test(name));
+  ok(names.includes("headline.json"));
+  for (const name of names) {
+    const emptyShard = ["--shard", "1000000/1000000", "-o", file(`${name}.tasks`)];
+    varfed(["simulate", "--experiment", join(folder, name), ...emptyShard]);
+  }
 });

@@ -131,6 +131,7 @@ std::string Consortium::describe() const {
 }
 
 Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_validate) {
+  spec.object("alone");  // a shared set-up may bring it to a part that trains nothing alone
   Dataset data = chosen_class(spec, context.data(spec.word("data"), {}));
   const std::vector<ClassSchema> schemas = {{data.variant_class, data.schema}};
   const bool paired = spec.flag("pair_by_length", false);

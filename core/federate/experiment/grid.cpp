@@ -110,7 +110,6 @@ ExperimentPart plan_grid(Spec& spec, const PartContext& context) {
   const auto search = std::make_shared<Search>(Search{read_consortium(spec, context, true)});
   search->seeds = spec.count("seeds", 1, 1, 10'000);
   const Spec base = spec.object("learning");
-  spec.object("alone");  // a shared set-up may bring it, for other parts
   for (Spec& grid : spec.objects("grids")) {
     for (const Choices& choices : combinations(grid)) {
       search->points.push_back({choices, method_for(choices, base, grid.place())});
