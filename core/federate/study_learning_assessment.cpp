@@ -13,14 +13,26 @@ constexpr size_t labels = 2;
 /// What one row adds, so that the noise's deviation, a whole number, can be a fraction of a row.
 constexpr int64_t row_weight = 256;
 
-/// Each count gets the same noise however few rows it holds, so under noise `width` of the
-/// calibration's bins are merged into one.
+/// Each count gets the same noise however few rows it holds, so under noise the calibration's bins
+/// are merged. They stay narrow near 0.5, where ties would otherwise lower the AUC.
 struct Bins {
-  size_t width;
-  size_t count;
-  explicit Bins(bool noised) : width(noised ? 8 : 1), count(score_bins / width) {}
+  std::vector<size_t> starts = {0};  ///< in the calibration's bins, and then their end
+  size_t count = 0;
+  size_t narrowest = score_bins;
 
-  size_t of(float score) const { return score_bin(score) / width; }
+  explicit Bins(bool noised) {
+    for (size_t start = 0; start < score_bins; start = starts.back(), ++count) {
+      constexpr size_t middle = score_bins / 2;
+      const size_t off_middle = start < middle ? middle - 1 - start : start - middle;
+      const size_t width = !noised ? 1 : size_t{2} << std::min<size_t>(off_middle / 8, 2);
+      starts.push_back(start + width);
+      narrowest = std::min(narrowest, width);
+    }
+  }
+
+  size_t of(float score) const {
+    return std::ranges::upper_bound(starts, score_bin(score)) - starts.begin() - 1;
+  }
   /// X is calibrated apart, and its strata follow the other chromosomes'.
   size_t index(size_t stratum, size_t bin, size_t label) const {
     return labels + (stratum * count + bin) * labels + label;
@@ -94,9 +106,9 @@ Assessment read_assessment(const Sum& sum, bool noised) {
     for (size_t cell = 0; cell < cells; ++cell) {
       whole_class[cell] += rows_at(start + cell);
       int64_t left = std::llround(rows_at(start + cell));
-      for (size_t part = 0; part < bins.width; ++part) {
-        const int64_t share = left / static_cast<int64_t>(bins.width - part);
-        const size_t bin = cell / labels * bins.width + part;
+      const size_t end = bins.starts[cell / labels + 1];
+      for (size_t bin = bins.starts[cell / labels]; bin < end; ++bin) {
+        const int64_t share = left / static_cast<int64_t>(end - bin);
         histograms[stratum / stratum_count * score_histogram_length +
                    histogram_index(static_cast<Stratum>(stratum % stratum_count), bin,
                                    cell % labels)] = share;
@@ -107,7 +119,7 @@ Assessment read_assessment(const Sum& sum, bool noised) {
   assessment.auc = auc_of(whole_class, std::max(1.0, 3 * noise * std::sqrt(bins.count)));
   const auto tables = [&](size_t start) {
     return fit_calibration(std::span(histograms).subspan(start, score_histogram_length),
-                           noise / std::sqrt(bins.width))
+                           noise / std::sqrt(bins.narrowest))
         .tables;
   };
   assessment.calibration = {.tables = tables(0), .x_tables = tables(score_histogram_length)};

@@ -50,7 +50,8 @@ class Connection : public httplib::Stream, public ServedSocket {
     return message;
   }
   bool send(ByteView message) override {
-    return socket_in_use->send(as_text(message).data(), message.size()) && flush();
+    return socket_in_use->send(reinterpret_cast<const char*>(message.data()), message.size()) &&
+           flush();
   }
   void trust() override {
     if (!trusted.exchange(true)) cut_after({});
@@ -314,7 +315,7 @@ std::optional<std::string> SocketClient::read() {
 }
 
 bool SocketClient::send(ByteView message) {
-  return state_->socket->send(as_text(message).data(), message.size());
+  return state_->socket->send(reinterpret_cast<const char*>(message.data()), message.size());
 }
 
 }  // namespace varfed

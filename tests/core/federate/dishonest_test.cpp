@@ -32,7 +32,8 @@ class Dishonest : public ::testing::Test {
 
   /// Changes the list that `victim` is sent at one stage of round 1.
   template <class T>
-  void tamper_with_list(size_t victim, Stage stage, std::function<void(std::vector<T>&)> change) {
+  void tamper_with_list(size_t victim, Stage stage,
+                        const std::function<void(std::vector<T>&)>& change) {
     tamper([=, this](size_t id, wire::Reply& reply) {
       for (wire::Part& task : reply.tasks) {
         if (id != victim || task.stage != stage || task.id.round != 1) continue;

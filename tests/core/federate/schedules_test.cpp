@@ -69,9 +69,13 @@ void move_a_message(World& world, size_t id, Random& random) {
   std::deque<Bytes>& queue = up ? member.up : member.down;
   if (queue.empty()) return;
   const auto place = queue.begin() + static_cast<ptrdiff_t>(random.below(queue.size()));
-  const Bytes message = *place;
+  const Bytes message = std::move(*place);
   const uint64_t fate = random.below(30);
-  if (fate > 3 || fate == 0) queue.erase(place);  // else it stays, to come again out of order
+  if (fate > 3 || fate == 0) {
+    queue.erase(place);
+  } else {
+    *place = message;  // to come again, out of order
+  }
   if (fate == 0) return;
   up ? world.to_aggregator(id, message) : world.to_site(id, message);
 }

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/random.hpp"
 #include "evaluate/metrics.hpp"
 #include "federate/simulation.hpp"
+#include "federate/study_learning_assessment.hpp"
 #include "learn/learners.hpp"
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
@@ -135,8 +137,8 @@ TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
         simulate(plan_for(R"({"learner": "mlp", "held_out": 0.4})", noised), sites);
     const Member member = members[0]->model().members.at(0);
     EXPECT_GT(auc_of(member), 0.86);
-    EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(member), 0.035);
-    EXPECT_GT(share_called(member, 1, Call::damaging), 0.25);
+    EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(member), 0.02);
+    EXPECT_GT(share_called(member, 1, Call::damaging), 0.2);
     EXPECT_LT(share_called(member, 0, Call::damaging), 0.06);
     EXPECT_GT(share_called(member, 0, Call::tolerated), 0.4);
     EXPECT_LT(share_called(member, 1, Call::tolerated), 0.13);
@@ -145,6 +147,17 @@ TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
               noised ? Call::uncertain : Call::damaging);
     EXPECT_GT(members[0]->curve().back().auc, 0.85);
   }
+}
+
+TEST(StudyLearning, TheBinsOfANoisedSumKeepTheAucOfScoresThatStayNearAHalf) {
+  const Dataset rows = coding(2000, 1);
+  std::vector<float> scores(rows.size());
+  for (size_t row = 0; row < rows.size(); ++row) {
+    scores[row] = static_cast<float>(0.25 + 0.35 * Random(row).uniform() + 0.15 * rows.labels[row]);
+  }
+  std::vector<int64_t> counts(assessment_shape(true, true).length);
+  contribute_assessment(rows, rows, scores, true, counts);
+  EXPECT_NEAR(read_assessment({counts}, true).auc.value(), roc_auc(scores, rows.labels), 0.01);
 }
 
 TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
