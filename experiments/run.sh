@@ -14,8 +14,9 @@ pack=("$varfed" pack build --genome "$VARFED_DATA/grch37/genome.fa.gz" --gene-ta
 "${pack[@]}" --genes "$VARFED_DATA/grch37/genes.gff3.gz" -o "$VARFED_PACKS/snvs.vfpack"
 
 # Deletions need every gene's exons, and the federated paper's regions.
-for name in ensembl_regulatory ctcf_h1 recombination_hapmap_10kb har lad ucne gaps cpg_islands; do
-  pack+=(--track "$name=$annotation/$name.grch37.tsv.gz")
+for track in regulatory=ensembl_regulatory ctcf=ctcf_h1 recombination=recombination_hapmap_10kb \
+  har lad ucne gaps cpg=cpg_islands; do
+  pack+=(--track "${track%=*}=$annotation/${track#*=}.grch37.tsv.gz")
 done
 "${pack[@]}" --genes "$VARFED_DATA/grch37/dialects/hg19_refFlat.txt.gz" \
   --gene-network "$annotation/string_v12_edges.tsv.gz" -o "$VARFED_PACKS/deletions.vfpack"

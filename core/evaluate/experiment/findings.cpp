@@ -35,6 +35,7 @@ polyline { fill: none; stroke-width: 1.8 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; border-bottom: 1px solid #8884; text-align: left }
 .number { text-align: right }
+td.number { white-space: nowrap }
 </style>
 )";
 
