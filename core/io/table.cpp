@@ -85,7 +85,8 @@ bool TableReader::read_row() {
   std::string joined(line);
   for (int count = 1; count < most_lines_in_a_row && lines_.next(line); ++count) {
     if (joined.size() + line.size() > longest_broken_row) break;
-    if (is_complete((joined += ' ') += line)) return true;
+    (joined += ' ') += line;
+    if (is_complete(joined)) return true;
   }
   fail_at(lines_.name(), first_line, "a quote opens a cell and never closes");
 }

@@ -1,9 +1,13 @@
 // Files past each stated limit, run with at most 1 GiB of memory and a minute of processor time.
-import { deepEqual, equal, match } from "node:assert/strict";
+import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { get } from "node:http";
+import type { Socket } from "node:net";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { command, run, scratch, varfed } from "../support/command.ts";
+import { freePort, killAll, roster } from "../support/study.ts";
 
 const file = scratch();
 const capped = (args: string[], cap = "ulimit -d 1048576 -t 60") =>
@@ -98,6 +102,29 @@ await test("a hundred million spare columns of a pack's source are passed over",
 await test("running out of memory is a message", () => {
   const { status, stderr } = capped([...score, swollen("", "A", 200)], "ulimit -d 131072");
   deepEqual([status, stderr], [1, "varfed: out of memory\n"]);
+});
+
+await test("a message that claims a terabyte is cut off at its header", async (context) => {
+  context.after(killAll);
+  const host = `127.0.0.1:${String(await freePort())}`;
+  const study = roster(["a", "b", "c"]).study("limits", `ws://${host}`, ["--no-noise"]);
+  const aggregator = await study.aggregate();
+  const headers = {
+    Connection: "Upgrade",
+    Upgrade: "websocket",
+    "Sec-WebSocket-Version": "13",
+    "Sec-WebSocket-Key": Buffer.alloc(16).toString("base64"),
+  };
+  const [, socket] = (await once(get(`http://${host}`, { headers }), "upgrade")) as [never, Socket];
+  socket.on("error", () => undefined).resume();
+  // A masked binary frame with a length of 2^40.
+  socket.write(Uint8Array.of(0x82, 0xff, 0, 0, 1, 0, 0, 0, 0, 0, 1, 2, 3, 4));
+  await new Promise((resolve) => socket.on("close", resolve));
+  equal(await (await fetch(`http://${host}/health`)).text(), "ok\n");
+  const peak = /VmHWM:\s+(\d+)/.exec(
+    readFileSync(`/proc/${String(aggregator.pid)}/status`, "utf8"),
+  );
+  ok(Number(peak?.[1]) < 100_000);
 });
 
 const labelled = file(
