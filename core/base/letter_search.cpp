@@ -9,8 +9,9 @@ namespace varfed {
 size_t count_in_long_text(char wanted, std::string_view letters) {
   using Lanes [[gnu::vector_size(letters_at_once)]] = int8_t;
   const size_t rest = letters.size() % letters_at_once;
-  size_t total = std::popcount(places_of(wanted, letters.data()) & ((1U << rest) - 1));
-  const char* next = letters.data() + rest;
+  const char* next = letters.data();
+  size_t total = std::popcount(places_of(wanted, next) & ((1U << rest) - 1));
+  next += rest;
   for (size_t left = letters.size() / letters_at_once; left > 0;) {
     // Each lane counts in one byte, so it is emptied before it can overflow.
     const size_t steps = std::min<size_t>(left, 127);

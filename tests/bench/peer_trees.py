@@ -15,7 +15,13 @@ from sklearn.metrics import roc_auc_score
 
 TREES = 200
 BINS = 255  # the default of both
-SHARED = dict(max_depth=6, learning_rate=0.1, reg_lambda=1, min_child_weight=1, nthread=1)
+SHARED = {
+    "max_depth": 6,
+    "learning_rate": 0.1,
+    "reg_lambda": 1,
+    "min_child_weight": 1,
+    "nthread": 1,
+}
 
 
 def train_lightgbm(rows, labels, bins):

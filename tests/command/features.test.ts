@@ -34,8 +34,14 @@ await test("--groups chooses groups and their parameters", () => {
   const groups = ["--groups", "spectrum_k1_w2,distance_w5"];
   const [first = {}] = rows(varfed(["features", "-", "--pack", pack, ...groups], variants));
   equal(Object.keys(first).length, 8 + 8 + 6 + 1);
-  deepEqual([first.ref_k1w2_T, first.alt_k1w2_T, first.near_stop_codon_w5], ["1", "2", "0.16666667"]);
-  match(varfed(["features", "--list", "--pack", pack]), /^splicing\tyes\tcoding,non-coding,indel\t/m);
+  deepEqual(
+    [first.ref_k1w2_T, first.alt_k1w2_T, first.near_stop_codon_w5],
+    ["1", "2", "0.16666667"],
+  );
+  match(
+    varfed(["features", "--list", "--pack", pack]),
+    /^splicing\tyes\tcoding,non-coding,indel\t/m,
+  );
 });
 
 await test("wrong usage names its cause and leaves no file", () => {
@@ -52,7 +58,9 @@ await test("wrong usage names its cause and leaves no file", () => {
 
 await test("five-base phyloP windows are those of UCSC's track", realData, (context) => {
   const name = "snv/phylop100_windows.grch37.tsv.gz";
-  const ours = rows(varfed(["features", data(name), "--pack", realPack(), "--groups", "federated"]));
+  const ours = rows(
+    varfed(["features", data(name), "--pack", realPack(), "--groups", "federated"]),
+  );
   const errors = table(name).flatMap((row, at) =>
     ["m2", "m1", "0", "p1", "p2"].map((place) =>
       Math.abs(Number(row[`phyloP100_${place}`]) - Number(ours[at]?.[`phyloP100_${place}`])),

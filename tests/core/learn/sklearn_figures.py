@@ -13,8 +13,11 @@ from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder, StandardS
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-COLUMNS = """GC CpG priPhCons mamPhCons verPhCons priPhyloP mamPhyloP verPhyloP GerpN GerpS GerpRS
-bStatistic EncExp EncH3K27Ac EncNucleo minDistTSS minDistTSE relCDSpos Dst2Splice Grantham""".split()
+COLUMNS = [
+    "GC", "CpG", "priPhCons", "mamPhCons", "verPhCons", "priPhyloP", "mamPhyloP", "verPhyloP",
+    "GerpN", "GerpS", "GerpRS", "bStatistic", "EncExp", "EncH3K27Ac", "EncNucleo", "minDistTSS",
+    "minDistTSE", "relCDSpos", "Dst2Splice", "Grantham",
+]
 
 
 def models(train):
