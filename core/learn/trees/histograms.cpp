@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -74,9 +75,13 @@ void add_joint(const uint8_t* codes, std::span<const uint32_t> rows, const Packe
     __builtin_prefetch(codes + soon * Histograms::slab_width);
     __builtin_prefetch(gradients + soon);
     const Packed gradient = gradients[rows[index]];
-    const uint8_t* row = codes + rows[index] * Histograms::slab_width;
+    // Read at once: a byte that was read after an addition would have to wait for it.
+    std::array<uint32_t, Histograms::slab_width / 4> row;
+    std::memcpy(row.data(), codes + rows[index] * Histograms::slab_width, sizeof row);
 #pragma GCC unroll 16
-    for (size_t bundle = 0; bundle < Bundles; ++bundle) joint[bundle][row[bundle]] += gradient;
+    for (size_t bundle = 0; bundle < Bundles; ++bundle) {
+      joint[bundle][row[bundle / 4] >> bundle % 4 * 8 & 0xff] += gradient;
+    }
   }
 }
 
@@ -89,6 +94,14 @@ void add_unpacked(Packed packed, int64_t* entry) {
   entry[1] += unpack(packed).hessian;
 }
 
+/// The first of `bins` is the missing values'.
+void add_bins(const Packed* bins, const Layout::Entry& entry, std::span<int64_t> histogram) {
+  int64_t* out = &histogram[entry.offset];
+  for (size_t bin = 0, count = entry.bins; bin < count; ++bin) {
+    add_unpacked(bins[bin + 1], out + 2 * bin);
+  }
+}
+
 }  // namespace
 
 Histograms::Histograms(const BinnedData& data) : data_(data), members_(data.columns.size()) {
@@ -99,13 +112,15 @@ Histograms::Histograms(const BinnedData& data) : data_(data), members_(data.colu
     const size_t part = index * slabs_.size() / bundles.size();
     Slab& slab = slabs_[part];
     const size_t place = slab.code_counts.size();
-    slab.code_counts.push_back(bundle.examples.size());
+    const bool lone = bundle.columns.size() == 1;
+    const uint8_t* codes = lone ? data.column(bundle.columns[0]) : bundle.codes.data();
+    slab.code_counts.push_back(lone ? data.columns[bundle.columns[0]].edges.size() + 1
+                                    : bundle.examples.size());
     slab.codes.resize(data.rows * slab_width);
-    for (size_t row = 0; row < data.rows; ++row) {
-      slab.codes[row * slab_width + place] = bundle.codes[row];
-    }
+    for (size_t row = 0; row < data.rows; ++row) slab.codes[row * slab_width + place] = codes[row];
     for (const uint32_t column : bundle.columns) {
       members_[column] = {.slab = part, .bundle = place};
+      if (lone) continue;
       for (const uint32_t row : bundle.examples) {
         members_[column].bin_of_code.push_back(data.column(column)[row]);
       }
@@ -155,6 +170,10 @@ void Histograms::add_chunk(size_t part, std::span<const uint32_t> rows, const Pa
   for (const Layout::Entry& entry : layout.entries) {
     const Member& member = members_[entry.column];
     if (member.slab != part) continue;
+    if (use_joint && member.bin_of_code.empty()) {
+      add_bins(joint[member.bundle].data(), entry, histogram);
+      continue;
+    }
     std::array<Packed, most_bins + 1> bins;
     std::fill_n(bins.begin(), entry.bins + 1, 0);
     if (use_joint) {
@@ -164,8 +183,7 @@ void Histograms::add_chunk(size_t part, std::span<const uint32_t> rows, const Pa
       const uint8_t* bin_of_row = data_.column(entry.column);
       for (const uint32_t row : rows) bins[bin_of_row[row]] += gradients[row];
     }
-    int64_t* out = &histogram[entry.offset];
-    for (size_t bin = 0; bin < entry.bins; ++bin) add_unpacked(bins[bin + 1], out + 2 * bin);
+    add_bins(bins.data(), entry, histogram);
   }
 }
 

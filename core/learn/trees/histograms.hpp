@@ -76,7 +76,7 @@ class Histograms {
   struct Member {
     size_t slab = 0;
     size_t bundle = 0;
-    std::vector<uint8_t> bin_of_code;
+    std::vector<uint8_t> bin_of_code;  ///< empty for a lone column, whose codes are its bins
   };
 
   void add_chunk(size_t part, std::span<const uint32_t> rows, const Packed* gradients,

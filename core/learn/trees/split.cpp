@@ -1,9 +1,30 @@
 #include "learn/trees/split.hpp"
 
+#include <array>
+
 #include "base/random.hpp"
 
 namespace varfed::trees {
 namespace {
+
+/// A split's score as a fraction, so that most candidates lose without a division.
+struct Score {
+  double numerator;
+  double denominator;
+
+  Score(double left_gradient, double left_weight, double right_gradient, double right_weight)
+      : numerator(left_gradient * left_gradient * right_weight +
+                  right_gradient * right_gradient * left_weight),
+        denominator(left_weight * right_weight) {}
+
+  bool beats(double best) const { return numerator > best * denominator; }
+};
+
+/// For each bin of a column, the totals of those before it.
+struct TotalsBelow {
+  std::array<double, most_bins> gradients;
+  std::array<double, most_bins> hessians;
+};
 
 class Search {
  public:
@@ -16,9 +37,18 @@ class Search {
   }
 
   void try_every_threshold(const Layout::Entry& entry) {
-    const Totals missing = missing_in(entry);
-    scan(entry, missing, missing.hessian == 0 ? Missing::unseen : Missing::left);
-    if (missing.hessian != 0) scan(entry, {}, Missing::right);
+    TotalsBelow below;
+    Totals present;
+    for (uint32_t index = 0; index < entry.bins; ++index) {
+      below.gradients[index] = static_cast<double>(present.gradient);
+      below.hessians[index] = static_cast<double>(present.hessian);
+      present = present + bin(entry, index + 1);
+    }
+    const Totals missing = node_ - present;
+    if (may_win(below, entry.bins, missing)) {
+      scan(entry, missing, missing.hessian == 0 ? Missing::unseen : Missing::left);
+    }
+    if (missing.hessian != 0 && may_win(below, entry.bins, {})) scan(entry, {}, Missing::right);
   }
 
   void try_random_threshold(const Layout::Entry& entry, Random& random) {
@@ -52,6 +82,24 @@ class Search {
     return missing;
   }
 
+  /// Rules out most columns in a loop without branches, which compiles to SIMD. Totals are whole
+  /// numbers that a double holds exactly, so its scores are those of `consider`.
+  bool may_win(const TotalsBelow& below, size_t bins, Totals also_left) const {
+    const Totals rest = node_ - also_left;
+    const auto least = static_cast<double>(rules_.least_hessian);
+    int64_t wins = 0;
+    for (size_t index = 0; index < bins; ++index) {
+      const double left = static_cast<double>(also_left.hessian) + below.hessians[index];
+      const double right = static_cast<double>(rest.hessian) - below.hessians[index];
+      const Score score(
+          static_cast<double>(also_left.gradient) + below.gradients[index], left + rules_.l2,
+          static_cast<double>(rest.gradient) - below.gradients[index], right + rules_.l2);
+      const int64_t allowed = std::min(left, right) >= least ? 1 : 0;
+      wins += score.beats(best_score_) ? allowed : 0;
+    }
+    return wins > 0;
+  }
+
   void scan(const Layout::Entry& entry, Totals left, Missing missing) {
     const int64_t most_hessian = node_.hessian - rules_.least_hessian;
     for (uint32_t index = 1; index <= entry.bins && left.hessian <= most_hessian; ++index) {
@@ -63,18 +111,13 @@ class Search {
   [[gnu::always_inline]] void consider(const Layout::Entry& entry, uint32_t first_right,
                                        Totals left, Missing missing) {
     const Totals right = node_ - left;
-    const auto left_gradient = static_cast<double>(left.gradient);
-    const auto right_gradient = static_cast<double>(right.gradient);
-    const double left_weight = static_cast<double>(left.hessian) + rules_.l2;
-    const double right_weight = static_cast<double>(right.hessian) + rules_.l2;
-    // The score is numerator / denominator. Most candidates lose without the division.
-    const double numerator = left_gradient * left_gradient * right_weight +
-                             right_gradient * right_gradient * left_weight;
-    const double denominator = left_weight * right_weight;
-    if (numerator <= best_score_ * denominator) [[likely]]
+    const Score score(
+        static_cast<double>(left.gradient), static_cast<double>(left.hessian) + rules_.l2,
+        static_cast<double>(right.gradient), static_cast<double>(right.hessian) + rules_.l2);
+    if (!score.beats(best_score_)) [[likely]]
       return;
     if (std::min(left.hessian, right.hessian) < rules_.least_hessian) return;
-    best_score_ = numerator / denominator * (1 + 1e-12);  // of equals, the first stays
+    best_score_ = score.numerator / score.denominator * (1 + 1e-12);  // of equals, the first stays
     // A missing value that training never met follows the majority.
     const bool missing_right =
         missing == Missing::unseen ? right.hessian > left.hessian : missing == Missing::right;
