@@ -32,3 +32,20 @@ size_t count_in_long_text(char wanted, std::string_view letters) {
 }
 
 }  // namespace varfed
+
+#ifdef __wasm_simd128__
+// Takes the place of Emscripten's, which has no SIMD. Every search of a string ends here.
+extern "C" void* memchr(const void* start, int letter, size_t size) {
+  char* next = static_cast<char*>(const_cast<void*>(start));
+  const auto wanted = static_cast<char>(letter);
+  constexpr size_t step = varfed::letters_at_once;
+  for (; size >= step; size -= step, next += step) {
+    const uint32_t places = varfed::places_of(wanted, next);
+    if (places != 0) return next + std::countr_zero(places);
+  }
+  for (; size > 0; --size, ++next) {
+    if (*next == wanted) return next;
+  }
+  return nullptr;
+}
+#endif

@@ -1,22 +1,19 @@
 #include "federate/journal.hpp"
 
-#include <libdeflate.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "io/checksum.hpp"
 #include "privacy/crypto.hpp"
 
 namespace varfed {
 namespace {
 
-uint32_t checksum(ByteView bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
-
 /// With its own checksum, a damaged size cannot pass for a record that was cut short.
 struct Header {
   uint32_t size = 0;
   uint32_t check = 0;
-  bool sound() const { return check == checksum(bytes_of(size)) && size <= largest_journal_record; }
+  bool sound() const { return check == crc_of(bytes_of(size)) && size <= largest_journal_record; }
 };
 
 /// Some file systems leave zeros where a write was under way.
@@ -34,9 +31,9 @@ Bytes frame_record(ByteView record) {
   Bytes framed;
   framed.reserve(sizeof(Header) + record.size() + sizeof(uint32_t));
   const auto append = [&](ByteView part) { framed.insert(framed.end(), part.begin(), part.end()); };
-  append(bytes_of(Header{size, checksum(bytes_of(size))}));
+  append(bytes_of(Header{size, crc_of(bytes_of(size))}));
   append(record);
-  append(bytes_of(checksum(record)));
+  append(bytes_of(crc_of(record)));
   return framed;
 }
 
@@ -44,7 +41,7 @@ ByteView take_record(ByteReader& framed) {
   const auto header = framed.get<Header>();
   if (!header.sound()) framed.fail("a record's size is wrong");
   const ByteView record = framed.get_raw(header.size);
-  if (framed.get<uint32_t>() != checksum(record)) framed.fail("a record's checksum is wrong");
+  if (framed.get<uint32_t>() != crc_of(record)) framed.fail("a record's checksum is wrong");
   return record;
 }
 
@@ -69,7 +66,7 @@ uint64_t scan_journal(const RangeSource& journal,
     ByteReader in(body, journal.name());
     const ByteView record = in.get_raw(header.size);
     const auto stated = in.get<uint32_t>();
-    if (stated != checksum(record)) {
+    if (stated != crc_of(record)) {
       if (end == journal.size() && stated == 0) break;
       throw damaged();
     }

@@ -7,6 +7,7 @@
 #include <array>
 
 #include "base/error.hpp"
+#include "io/checksum.hpp"
 
 namespace varfed {
 namespace {
@@ -118,10 +119,13 @@ class Decompressed : public Source {
         libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
     if (!inflater) throw std::bad_alloc();
     for (const Block& block : blocks) {
-      const auto result =
-          libdeflate_gzip_decompress(inflater.get(), block.packed.data(), block.packed.size(),
-                                     output_.data() + block.offset, block.size, nullptr);
+      const size_t trailer = block.packed.size() - block_trailer_size;
+      const ByteView body = block.packed.first(trailer).subspan(block_header_size);
+      const auto content = std::span(output_).subspan(block.offset, block.size);
+      const auto result = libdeflate_deflate_decompress(inflater.get(), body.data(), body.size(),
+                                                        content.data(), content.size(), nullptr);
       if (result != LIBDEFLATE_SUCCESS) fail_damaged();
+      if (crc_of(content) != integer_at<uint32_t>(block.packed, trailer)) fail_damaged();
     }
   }
 
@@ -203,7 +207,7 @@ void BgzipCompressor::append_block(std::string_view content, std::string& out) {
                                   largest_block - block_header_size - block_trailer_size);
   const size_t size = block_header_size + deflated + block_trailer_size;
   const auto size_less_one = static_cast<uint16_t>(size - 1);
-  const std::array<uint32_t, 2> trailer{libdeflate_crc32(0, content.data(), content.size()),
+  const std::array<uint32_t, 2> trailer{crc_of(as_bytes(content)),
                                         static_cast<uint32_t>(content.size())};
   std::memcpy(body - sizeof size_less_one, &size_less_one, sizeof size_less_one);
   std::memcpy(body + deflated, trailer.data(), block_trailer_size);

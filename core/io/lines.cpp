@@ -58,9 +58,9 @@ void LineReader::read_more() {
   lines_end_ -= offset_;
   offset_ = 0;
   const size_t held = text_.size();
-  text_.resize(held + read_size_);
-  const size_t count = source_->read({reinterpret_cast<uint8_t*>(text_.data()) + held, read_size_});
-  text_.resize(held + count);
+  fresh_.resize(std::max(fresh_.size(), read_size_));
+  const size_t count = source_->read(std::span(fresh_).first(read_size_));
+  text_ += as_text(ByteView(fresh_).first(count));
   ended_ = count < read_size_;
   if (!started_) {
     refuse_other_formats(text_, name_);

@@ -54,6 +54,7 @@ class LineReader {
   std::string name_;
   std::unique_ptr<Source> source_;
   size_t read_size_;
+  Bytes fresh_;       ///< copying from here beats clearing room in `text_`, which is slow in wasm
   std::string text_;  ///< lines already given, whole lines from `offset_`, a part from `lines_end_`
   size_t offset_ = 0;
   size_t lines_end_ = 0;

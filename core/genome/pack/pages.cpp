@@ -1,12 +1,12 @@
 #include "genome/pack/pages.hpp"
 
-#include <libdeflate.h>
 #include <sodium.h>
 
 #include <algorithm>
 #include <array>
 
 #include "base/error.hpp"
+#include "io/checksum.hpp"
 #include "io/hashed_source.hpp"
 
 namespace varfed {
@@ -15,8 +15,7 @@ namespace {
 using Checksum = std::array<uint8_t, sizeof(uint32_t)>;
 
 Checksum checksum(uint64_t page, const uint8_t* payload) {
-  return std::bit_cast<Checksum>(
-      libdeflate_crc32(static_cast<uint32_t>(page), payload, page_payload));
+  return std::bit_cast<Checksum>(crc_of({payload, page_payload}, static_cast<uint32_t>(page)));
 }
 
 [[noreturn]] void fail_damaged(const RangeSource& source, std::string_view cause) {

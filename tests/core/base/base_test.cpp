@@ -26,6 +26,17 @@ TEST(LetterSearch, FindsAndCountsAsAPlainLoopDoes) {
   }
 }
 
+// In WebAssembly this is our own memchr.
+TEST(LetterSearch, FindsTheFirstWithinATextOfAnyLength) {
+  for (size_t size = 0; size < 70; ++size) {
+    for (size_t place = 0; place <= size; ++place) {
+      const std::string letters = std::string(place, 'a') + std::string(80, '\xe9');
+      ASSERT_EQ(std::string_view(letters).substr(0, size).find('\xe9'),
+                place < size ? place : std::string_view::npos);
+    }
+  }
+}
+
 TEST(ExactMath, AgreesWithTheCLibraryToRounding) {
   Random random(1);
   for (int trial = 0; trial < 20000; ++trial) {

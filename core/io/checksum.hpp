@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/bytes.hpp"
+
+namespace varfed {
+
+/// The CRC-32 of gzip, continued from `start`.
+uint32_t crc_of(ByteView bytes, uint32_t start = 0);
+
+}  // namespace varfed
