@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <numeric>
 #include <utility>
 
@@ -75,13 +74,9 @@ void add_joint(const uint8_t* codes, std::span<const uint32_t> rows, const Packe
     __builtin_prefetch(codes + soon * Histograms::slab_width);
     __builtin_prefetch(gradients + soon);
     const Packed gradient = gradients[rows[index]];
-    // Read at once: a byte that was read after an addition would have to wait for it.
-    std::array<uint32_t, Histograms::slab_width / 4> row;
-    std::memcpy(row.data(), codes + rows[index] * Histograms::slab_width, sizeof row);
+    const uint8_t* row = codes + rows[index] * Histograms::slab_width;
 #pragma GCC unroll 16
-    for (size_t bundle = 0; bundle < Bundles; ++bundle) {
-      joint[bundle][row[bundle / 4] >> bundle % 4 * 8 & 0xff] += gradient;
-    }
+    for (size_t bundle = 0; bundle < Bundles; ++bundle) joint[bundle][row[bundle]] += gradient;
   }
 }
 
