@@ -83,13 +83,23 @@ ChunkScorer::ChunkScorer(const std::string& name, const js::Uint8Array& header,
       scorer_(job_) {}
 
 void ChunkScorer::score(const js::Uint8Array& text, double first_line) {
+  score_chosen(text, first_line, js::copy_out({}));
+}
+
+void ChunkScorer::score_chosen(const js::Uint8Array& text, double first_line,
+                               const js::Uint8Array& chosen) {
   js::copy_in(text, chunk_.text);
   chunk_.first_line = static_cast<uint64_t>(first_line);
-  scored_ = &scorer_.score(chunk_);
+  chosen_ = js::copy_in(chosen);
+  scored_ = &scorer_.score(chunk_, chosen_);
+  if (!chosen_.empty() && chosen_.size() != scored_->results.size()) {
+    throw Error("{} has changed since it was scored", job_.input_name);
+  }
 }
 
 void ChunkScorer::score_line(std::string line) {
   chunk_ = {.text = std::move(line)};
+  chosen_.clear();
   scored_ = &scorer_.score(chunk_);
 }
 
@@ -128,19 +138,10 @@ js::Uint8Array ChunkScorer::table_rows() {
   return js::copy_out(packer_.take());
 }
 
-Bytes ChunkScorer::checked(const js::Uint8Array& chosen) const {
-  Bytes flags = js::copy_in(chosen);
-  if (!flags.empty() && flags.size() != scored().results.size()) {
-    throw Error("{} has changed since it was scored", job_.input_name);
-  }
-  return flags;
-}
-
-std::string ChunkScorer::cells(const js::Uint8Array& chosen) const {
-  const Bytes flags = checked(chosen);
+std::string ChunkScorer::cells() const {
   QuickText all;
   for (size_t index = 0; index < scored().results.size(); ++index) {
-    if (!flags.empty() && flags[index] == 0) continue;
+    if (!chosen_.empty() && chosen_[index] == 0) continue;
     FieldValues values(scored(), index);
     for (size_t field = 0; field < fields.size(); ++field) (all += values[field]) += '\t';
   }
@@ -155,8 +156,8 @@ ResultWriter& ChunkScorer::writer() {
   return writer_ ? *writer_ : writer_.emplace(job_, OutputFormat{});
 }
 
-js::Uint8Array ChunkScorer::write(const js::Uint8Array& chosen) {
-  writer().write(scored(), written_, checked(chosen));
+js::Uint8Array ChunkScorer::write() {
+  writer().write(scored(), written_, chosen_);
   return js::copy_out(as_bytes(written_.view()));
 }
 
@@ -191,6 +192,7 @@ EMSCRIPTEN_BINDINGS(scoring) {
                    const std::string&, const emscripten::val&>()
       .function("provenance", provenance_of)
       .function("score", &ChunkScorer::score)
+      .function("scoreChosen", &ChunkScorer::score_chosen)
       .function("tally", &ChunkScorer::tally)
       .function("tableRows", &ChunkScorer::table_rows)
       .function("cells", &ChunkScorer::cells)

@@ -15,17 +15,19 @@ class ChunkScorer {
 
   /// The calls below are about this chunk, until the next.
   void score(const js::Uint8Array& text, double first_line);
+  /// Only for `cells` and `write`. `chosen` has a byte for each allele, or none for all.
+  void score_chosen(const js::Uint8Array& text, double first_line, const js::Uint8Array& chosen);
   void score_line(std::string line);
   js::Uint8Array tally() const;
   js::Uint8Array table_rows();
-  /// JSON: for each chosen allele, the text of each of `fields`. Empty `chosen` means all.
-  std::string cells(const js::Uint8Array& chosen) const;
+  /// For each chosen allele, the text of each of `fields` and a tab.
+  std::string cells() const;
   /// JSON: all that the variant's panel shows.
   std::string detail(size_t index);
 
   /// Chooses the output's format by a file's name.
   void write_as(const std::string& file_name);
-  js::Uint8Array write(const js::Uint8Array& chosen);
+  js::Uint8Array write();
   /// Header lines for `start`, which takes those of every worker, joined.
   std::string undeclared();
   js::Uint8Array start(const std::string& undeclared);
@@ -35,13 +37,13 @@ class ChunkScorer {
 
  private:
   const ScoredChunk& scored() const;
-  Bytes checked(const js::Uint8Array& chosen) const;
   ResultWriter& writer();
 
   std::unique_ptr<Pack> pack_;
   ScoreJob job_;
   Scorer scorer_;
   Chunk chunk_;
+  Bytes chosen_;
   const ScoredChunk* scored_ = nullptr;
   RowPacker packer_;
   std::optional<ResultWriter> writer_;

@@ -84,12 +84,12 @@ async function open(job: Job, header: Bytes, outputName: string) {
       return transfer({ rows, tally: scorer.tally() }, [rows.buffer]);
     },
     results({ text, firstLine }: Chunk, chosen: Bytes) {
-      scorer.score(text, firstLine);
-      return readResults(scorer.cells(chosen), JSON.parse(core.columns()) as Column[]);
+      scorer.scoreChosen(text, firstLine, chosen);
+      return readResults(scorer.cells(), JSON.parse(core.columns()) as Column[]);
     },
     write({ text, firstLine }: Chunk, chosen: Bytes) {
-      scorer.score(text, firstLine);
-      return moved(scorer.write(chosen));
+      scorer.scoreChosen(text, firstLine, chosen);
+      return moved(scorer.write());
     },
     undeclared: () => scorer.undeclared(),
     start: (undeclared: string) => scorer.start(undeclared),

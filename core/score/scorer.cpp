@@ -26,6 +26,13 @@ size_t find_sample(const ScoreJob& job) {
                    samples.size() > first.size() ? " and more" : "");
 }
 
+bool has_any(std::span<const uint8_t> flags, size_t first, size_t end) {
+  for (size_t index = first; index < std::min(end, flags.size()); ++index) {
+    if (flags[index] != 0) return true;
+  }
+  return false;
+}
+
 Outcome outcome_of(Obstacle obstacle) {
   switch (obstacle) {
     case Obstacle::none:
@@ -82,7 +89,7 @@ void Scorer::plan_members() {
   if (usable_.empty()) throw Error("the model cannot score {}: {}", job_.input_name, lacking);
 }
 
-const ScoredChunk& Scorer::score(const Chunk& chunk) {
+const ScoredChunk& Scorer::score(const Chunk& chunk, std::span<const uint8_t> chosen) {
   scored_.records.clear();
   scored_.alleles.clear();
   scored_.results.clear();
@@ -102,9 +109,11 @@ const ScoredChunk& Scorer::score(const Chunk& chunk) {
     scored_.records.push_back(record);
     if (first == scored_.alleles.size()) ++scored_.tally.reference_blocks;
     if (record.chrom != contig_as_written_) enter_contig(record.chrom);
+    const bool wanted = chosen.empty() || has_any(chosen, first, scored_.alleles.size());
     for (const Allele& allele : std::span(scored_.alleles).subspan(first)) {
       Result& result = scored_.results.emplace_back();
       result.record = static_cast<uint32_t>(scored_.records.size() - 1);
+      if (!wanted) continue;
       add_context(allele, result);
       describe(allele, result);
     }

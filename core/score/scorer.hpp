@@ -26,7 +26,9 @@ class Scorer {
   /// part of the model can run on this input.
   explicit Scorer(const ScoreJob& job);
 
-  const ScoredChunk& score(const Chunk& chunk);
+  /// `chosen` has a byte for each allele, or none for all. Records without a chosen allele are only
+  /// parsed: their results are blank, and the tally means nothing.
+  const ScoredChunk& score(const Chunk& chunk, std::span<const uint8_t> chosen = {});
 
   /// Why an allele of the last chunk got its score, by the groups of its member's schema.
   Explanation explain(size_t index);

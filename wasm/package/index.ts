@@ -30,8 +30,6 @@ export interface Varfed {
   write(input: Content, format: "tsv" | "vcf" | "vcf.gz", options?: Options): Uint8Array[];
 }
 
-const everyAllele = new Uint8Array();
-
 function ranges(name: string, content: Content): Ranges {
   if (typeof content === "string") return rangesOfBytes(name, new TextEncoder().encode(content));
   return content instanceof Uint8Array ? rangesOfBytes(name, content) : content;
@@ -94,17 +92,17 @@ export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Va
     version: core.version(),
 
     *score(input, options = {}) {
-      const part = (scorer: ChunkScorer) => scorer.cells(everyAllele);
+      const part = (scorer: ChunkScorer) => scorer.cells();
       for (const cells of scoreChunks(core, input, options, { part }))
         yield* readResults(cells, columns);
     },
 
     write(input, format, options = {}) {
-      let [start, end] = [everyAllele, everyAllele];
+      let [start, end] = [new Uint8Array(), new Uint8Array()];
       const body = [
         ...scoreChunks(core, input, options, {
           begin: (scorer) => scorer.writeAs(`.${format}`),
-          part: (scorer) => scorer.write(everyAllele),
+          part: (scorer) => scorer.write(),
           end: (scorer) => ([start, end] = [scorer.start(scorer.undeclared()), scorer.end()]),
         }),
       ];

@@ -35,8 +35,8 @@ export function about({ job, provenance, samples }: Run, query: Query | null) {
   return Object.entries(lines).map(([name, value]) => [name, value.replace(/\s+/g, " ")] as const);
 }
 
-// The table holds too little to write a record, so the file is read and scored again: by the
-// command's own writer, and at no cost in memory while nobody exports.
+// The table holds too little to write a record, so the file is read again and its chosen records
+// scored: for the command's own writer, and at no cost in memory while nobody exports.
 async function asText({ run, query, rows, progress, signal }: Export, outputName: string) {
   const masks = query && (await run.results.masks(rows));
   const parts: BlobPart[] = [];

@@ -68,6 +68,27 @@ TEST_F(Scoring, AllocatesNothingOnceItsBuffersHaveGrown) {
   }
 }
 
+TEST_F(Scoring, ScoringOnlyTheChosenWritesWhatScoringAllDoes) {
+  Chunk chunk = random_chunk(500);
+  const auto [chrom, pos, ref, alt] = [] {
+    Random random(2);
+    return testing::tiny_gene::random_change(random, 1);
+  }();
+  chunk.text += text("{}\t{}\t.\t{}\t{},{}GG\t9\tPASS\t.\n", chrom, pos, ref, alt, ref);
+  Bytes chosen(502);
+  for (size_t index = 4; index < chosen.size(); index += 7) chosen[index] = 1;
+  ASSERT_TRUE(chosen[501] == 1 && chosen[500] == 0) << "one ALT of the last record is chosen";
+  for (const bool vcf : {false, true}) {
+    ResultWriter writer(job, {.vcf = vcf});
+    writer.write(scorer.score(chunk), out, chosen);
+    const std::string expected(out.view());
+    const ScoredChunk& scored = scorer.score(chunk, chosen);
+    EXPECT_EQ(scored.results[0].member, nullptr);
+    writer.write(scored, out, chosen);
+    EXPECT_EQ(out.view(), expected);
+  }
+}
+
 TEST_F(Scoring, PaddedColumnsGiveTheSameRecordsAsTidyOnes) {
   ResultWriter writer(job, {.vcf = true});
   const std::string tidy(written(random_chunk(1000), writer));
