@@ -12,13 +12,24 @@ const shuffled = () =>
     na12878,
   );
 
-/** The file's 100 samples ten times over, under new names. */
+/** A filter that gives a VCF's header, then its records so many times over. */
+const repeated = (times: number) => `awk '/^#/ { print; next } { records[count++] = $0 }
+  END { for (at = 0; at < ${times} * count; at++) print records[at % count] }'`;
+
+const longGvcf = () =>
+  printed(
+    "blocks.g.vcf.gz",
+    `${repeated(10_000)} "$1" | bgzip`,
+    data("vcf/callers/deepvariant.NA12878_chr20.g.vcf"),
+  );
+
+/** The file's 100 samples ten times over, under new names, and its records a hundred times. */
 const thousandSamples = () =>
   printed(
-    "samples.vcf.gz",
+    "cohort.vcf.gz",
     String.raw`zcat "$1" | awk -F'\t' '/^##/ { print; next } { printf "%s", $0
       for (copy = 1; copy < 10; copy++) for (at = 10; at <= NF; at++)
-        printf "\t%s%s", $at, /^#/ ? "_" copy : ""; print "" }' | bgzip`,
+        printf "\t%s%s", $at, /^#/ ? "_" copy : ""; print "" }' | ${repeated(100)} | bgzip`,
     data("vcf/1000G_100samples.chr20_exonic.vcf.gz"),
   );
 
@@ -33,13 +44,13 @@ export async function waits(): Promise<[string, number][]> {
   const jobs: [string, string[], string?][] = [
     ["One variant", score(printed("one.txt", "echo 20-61098-C-T"))],
     ["An exome", score(exome)],
-    ["A gVCF", score(data("vcf/callers/deepvariant.NA12878_chr20.g.vcf"))],
+    ["A gVCF of 2.3 million lines", score(longGvcf())],
     ["VEP's annotations, no pack", ["score", data("vcf/vep109_refseq.clinvar2023_BRCA1.vcf.gz")]],
-    ["1,000 samples", score(thousandSamples())],
+    ["1,000 samples, 35,000 alleles", score(thousandSamples())],
     ["NA12878", score(na12878)],
     ["… shuffled", score(shuffled())],
     ["… to bgzip VCF", score(na12878), "out.vcf.gz"],
-    ["gnomAD's deletions", score(data("cnv/gnomad_deletions.grch37.tsv.gz"))],
+    ["gnomAD's 168,372 deletions", score(data("cnv/gnomad_deletions.grch37.tsv.gz"))],
     ["A generated genome", score(genome.vcf, genome.pack)],
     ["… every tenth variant", score(tenth, genome.pack)],
     [
