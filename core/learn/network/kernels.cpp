@@ -7,12 +7,7 @@
 #include <cstring>
 #include <numbers>
 
-// The loader picks a clone before ThreadSanitizer has started, and would crash under it.
-#if defined(__x86_64__) && !__has_feature(thread_sanitizer)
-#define FOR_EACH_PROCESSOR [[gnu::target_clones("avx512f", "avx2", "default")]]
-#else
-#define FOR_EACH_PROCESSOR
-#endif
+#include "base/processors.hpp"
 
 namespace varfed {
 namespace {

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/processors.hpp"
+
 namespace varfed::trees {
 namespace {
 
@@ -90,7 +92,8 @@ void add_unpacked(Packed packed, int64_t* entry) {
 }
 
 /// The first of `bins` is the missing values'.
-void add_bins(const Packed* bins, const Layout::Entry& entry, std::span<int64_t> histogram) {
+FOR_EACH_PROCESSOR void add_bins(const Packed* bins, const Layout::Entry& entry,
+                                 std::span<int64_t> histogram) {
   int64_t* out = &histogram[entry.offset];
   for (size_t bin = 0, count = entry.bins; bin < count; ++bin) {
     add_unpacked(bins[bin + 1], out + 2 * bin);

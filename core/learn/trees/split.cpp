@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/processors.hpp"
 #include "base/random.hpp"
 
 namespace varfed::trees {
@@ -12,13 +13,15 @@ struct Score {
   double numerator;
   double denominator;
 
-  Score(double left_gradient, double left_weight, double right_gradient, double right_weight)
-      : numerator(left_gradient * left_gradient * right_weight +
-                  right_gradient * right_gradient * left_weight),
-        denominator(left_weight * right_weight) {}
-
   bool beats(double best) const { return numerator > best * denominator; }
 };
+
+Score score_of(double left_gradient, double left_weight, double right_gradient,
+               double right_weight) {
+  return {
+      left_gradient * left_gradient * right_weight + right_gradient * right_gradient * left_weight,
+      left_weight * right_weight};
+}
 
 /// For each bin of a column, the totals of those before it.
 struct TotalsBelow {
@@ -84,14 +87,14 @@ class Search {
 
   /// Rules out most columns in a loop without branches, which compiles to SIMD. Totals are whole
   /// numbers that a double holds exactly, so its scores are those of `consider`.
-  bool may_win(const TotalsBelow& below, size_t bins, Totals also_left) const {
+  FOR_EACH_PROCESSOR bool may_win(const TotalsBelow& below, size_t bins, Totals also_left) const {
     const Totals rest = node_ - also_left;
     const auto least = static_cast<double>(rules_.least_hessian);
     int64_t wins = 0;
     for (size_t index = 0; index < bins; ++index) {
       const double left = static_cast<double>(also_left.hessian) + below.hessians[index];
       const double right = static_cast<double>(rest.hessian) - below.hessians[index];
-      const Score score(
+      const Score score = score_of(
           static_cast<double>(also_left.gradient) + below.gradients[index], left + rules_.l2,
           static_cast<double>(rest.gradient) - below.gradients[index], right + rules_.l2);
       const int64_t allowed = std::min(left, right) >= least ? 1 : 0;
@@ -111,7 +114,7 @@ class Search {
   [[gnu::always_inline]] void consider(const Layout::Entry& entry, uint32_t first_right,
                                        Totals left, Missing missing) {
     const Totals right = node_ - left;
-    const Score score(
+    const Score score = score_of(
         static_cast<double>(left.gradient), static_cast<double>(left.hessian) + rules_.l2,
         static_cast<double>(right.gradient), static_cast<double>(right.hessian) + rules_.l2);
     if (!score.beats(best_score_)) [[likely]]
