@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "io/variant_reader.hpp"
 #include "learn/bundled.hpp"
+#include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 #include "score/transcript_list.hpp"
 
@@ -82,12 +83,8 @@ ChunkScorer::ChunkScorer(const std::string& name, const js::Uint8Array& header,
            .transcripts = read_transcripts(transcripts, pack_.get())},
       scorer_(job_) {}
 
-void ChunkScorer::score(const js::Uint8Array& text, double first_line) {
-  score_chosen(text, first_line, js::copy_out({}));
-}
-
-void ChunkScorer::score_chosen(const js::Uint8Array& text, double first_line,
-                               const js::Uint8Array& chosen) {
+void ChunkScorer::score(const js::Uint8Array& text, double first_line,
+                        const js::Uint8Array& chosen) {
   js::copy_in(text, chunk_.text);
   chunk_.first_line = static_cast<uint64_t>(first_line);
   chosen_ = js::copy_in(chosen);
@@ -141,7 +138,7 @@ js::Uint8Array ChunkScorer::table_rows() {
 std::string ChunkScorer::cells() const {
   QuickText all;
   for (size_t index = 0; index < scored().results.size(); ++index) {
-    if (!chosen_.empty() && chosen_[index] == 0) continue;
+    if (!is_chosen(chosen_, index)) continue;
     FieldValues values(scored(), index);
     for (size_t field = 0; field < fields.size(); ++field) (all += values[field]) += '\t';
   }
@@ -192,7 +189,6 @@ EMSCRIPTEN_BINDINGS(scoring) {
                    const std::string&, const emscripten::val&>()
       .function("provenance", provenance_of)
       .function("score", &ChunkScorer::score)
-      .function("scoreChosen", &ChunkScorer::score_chosen)
       .function("tally", &ChunkScorer::tally)
       .function("tableRows", &ChunkScorer::table_rows)
       .function("cells", &ChunkScorer::cells)

@@ -13,10 +13,9 @@ class ChunkScorer {
   ChunkScorer(const std::string& name, const js::Uint8Array& header, const js::Ranges& pack,
               const Model& model, const std::string& sample, const emscripten::val& transcripts);
 
-  /// The calls below are about this chunk, until the next.
-  void score(const js::Uint8Array& text, double first_line);
-  /// Only for `cells` and `write`. `chosen` has a byte for each allele, or none for all.
-  void score_chosen(const js::Uint8Array& text, double first_line, const js::Uint8Array& chosen);
+  /// The calls below are about this chunk, until the next. `chosen` has a byte for each allele, or
+  /// none for all, which every call but `cells` and `write` needs.
+  void score(const js::Uint8Array& text, double first_line, const js::Uint8Array& chosen);
   void score_line(std::string line);
   js::Uint8Array tally() const;
   js::Uint8Array table_rows();

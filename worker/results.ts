@@ -1,4 +1,5 @@
 import { proxy } from "comlink";
+import { everyAllele } from "../wasm/package/core.ts";
 import type { Provenance, Result, Summary } from "../wasm/package/results.ts";
 import { core } from "./core.ts";
 import { openScorer, type Bytes, type Chunk, type Job, type ScoredRows } from "./scoring.ts";
@@ -110,7 +111,7 @@ async function open(job: Job, header: Bytes) {
     detail: (row: number) => (table.scoreAgain(row, scorer) ? detail(0) : null),
     chunkOf: (row: number) => table.origin(row).batch,
     detailFrom(row: number, { text, firstLine }: Chunk) {
-      scorer.score(text, firstLine);
+      scorer.score(text, firstLine, everyAllele);
       return detail(table.origin(row).offset);
     },
     close() {

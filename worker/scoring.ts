@@ -1,5 +1,6 @@
 import { proxy, transfer } from "comlink";
 import type { ChunkScorer, Model } from "#core";
+import { everyAllele } from "../wasm/package/core.ts";
 import { readResults, type Column } from "../wasm/package/results.ts";
 import { core } from "./core.ts";
 import { openRanges, streamOfFile, type FileRef } from "./files.ts";
@@ -79,16 +80,16 @@ async function open(job: Job, header: Bytes, outputName: string) {
   scorer.writeAs(outputName);
   return proxy({
     tableRows({ text, firstLine }: Chunk): ScoredRows {
-      scorer.score(text, firstLine);
+      scorer.score(text, firstLine, everyAllele);
       const rows = scorer.tableRows();
       return transfer({ rows, tally: scorer.tally() }, [rows.buffer]);
     },
     results({ text, firstLine }: Chunk, chosen: Bytes) {
-      scorer.scoreChosen(text, firstLine, chosen);
+      scorer.score(text, firstLine, chosen);
       return readResults(scorer.cells(), JSON.parse(core.columns()) as Column[]);
     },
     write({ text, firstLine }: Chunk, chosen: Bytes) {
-      scorer.scoreChosen(text, firstLine, chosen);
+      scorer.score(text, firstLine, chosen);
       return moved(scorer.write());
     },
     undeclared: () => scorer.undeclared(),

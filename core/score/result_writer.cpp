@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed {
@@ -63,7 +64,7 @@ void ResultWriter::write(const ScoredChunk& chunk, QuickText& out,
     vcf_.append(chunk, chosen, out);
   } else {
     for (size_t index = 0; index < chunk.results.size(); ++index) {
-      if (chosen.empty() || chosen[index] != 0) append_row({chunk, index}, out);
+      if (is_chosen(chosen, index)) append_row({chunk, index}, out);
     }
   }
   if (!compressor_) return;

@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "genome/build_check.hpp"
 #include "learn/table_features.hpp"
+#include "score/chosen.hpp"
 
 namespace varfed {
 namespace {
@@ -24,13 +25,6 @@ size_t find_sample(const ScoreJob& job) {
   throw UsageError("{} has no sample {}; it has {}{}", job.input_name, quote(job.sample),
                    samples.empty() ? "none" : join(first, ", "),
                    samples.size() > first.size() ? " and more" : "");
-}
-
-bool has_any(std::span<const uint8_t> flags, size_t first, size_t end) {
-  for (size_t index = first; index < std::min(end, flags.size()); ++index) {
-    if (flags[index] != 0) return true;
-  }
-  return false;
 }
 
 Outcome outcome_of(Obstacle obstacle) {
@@ -109,7 +103,7 @@ const ScoredChunk& Scorer::score(const Chunk& chunk, std::span<const uint8_t> ch
     scored_.records.push_back(record);
     if (first == scored_.alleles.size()) ++scored_.tally.reference_blocks;
     if (record.chrom != contig_as_written_) enter_contig(record.chrom);
-    const bool wanted = chosen.empty() || has_any(chosen, first, scored_.alleles.size());
+    const bool wanted = any_chosen(chosen, first, scored_.alleles.size());
     for (const Allele& allele : std::span(scored_.alleles).subspan(first)) {
       Result& result = scored_.results.emplace_back();
       result.record = static_cast<uint32_t>(scored_.records.size() - 1);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
+#include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed {
@@ -105,11 +106,9 @@ void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen
   size_t end = 0;
   for (size_t record = 0; record < chunk.records.size(); ++record) {
     const size_t first = end;
-    bool wanted = chosen.empty();
-    for (; end < chunk.results.size() && chunk.results[end].record == record; ++end) {
-      wanted = wanted || chosen[end] != 0;
-    }
-    if (wanted) append_record(chunk, chunk.records[record], first, end, out);
+    while (end < chunk.results.size() && chunk.results[end].record == record) ++end;
+    if (any_chosen(chosen, first, end))
+      append_record(chunk, chunk.records[record], first, end, out);
   }
 }
 

@@ -2,6 +2,9 @@ import createCore, { type MainModule } from "#core";
 
 export type Core = MainModule;
 
+/** As the choice of a chunk's alleles, no bytes mean all of them. */
+export const everyAllele = new Uint8Array();
+
 /** A new instance of the C++ core, with memory of its own. */
 export function instantiate(module: WebAssembly.Module): Promise<Core> {
   return new Promise((resolve, reject) => {

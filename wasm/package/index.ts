@@ -1,6 +1,6 @@
 // The npm package: the core's scoring for any JavaScript. docs/npm.md shows how to use it.
 import type { ChunkScorer, Total } from "#core";
-import { instantiate, readable, type Core } from "./core.ts";
+import { everyAllele, instantiate, readable, type Core } from "./core.ts";
 import { readResults, type Column, type Provenance, type Result, type Summary } from "./results.ts";
 import { rangesOfBytes, streamOf, type Ranges } from "./sources.ts";
 
@@ -62,7 +62,7 @@ function* scoreChunks<Part>(core: Core, input: Content, options: Options, steps:
     // Nothing is given out while the file may yet prove to be of another build.
     const held: Part[] = [];
     while (reader.next()) {
-      scorer.score(reader.text(), reader.firstLine());
+      scorer.score(reader.text(), reader.firstLine(), everyAllele);
       total.add(scorer.tally(), scorer);
       held.push(steps.part(scorer));
       if (total.settled()) yield* held.splice(0);

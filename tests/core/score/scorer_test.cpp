@@ -70,10 +70,8 @@ TEST_F(Scoring, AllocatesNothingOnceItsBuffersHaveGrown) {
 
 TEST_F(Scoring, ScoringOnlyTheChosenWritesWhatScoringAllDoes) {
   Chunk chunk = random_chunk(500);
-  const auto [chrom, pos, ref, alt] = [] {
-    Random random(2);
-    return testing::tiny_gene::random_change(random, 1);
-  }();
+  Random random(2);
+  const auto [chrom, pos, ref, alt] = testing::tiny_gene::random_change(random, 1);
   chunk.text += text("{}\t{}\t.\t{}\t{},{}GG\t9\tPASS\t.\n", chrom, pos, ref, alt, ref);
   Bytes chosen(502);
   for (size_t index = 4; index < chosen.size(); index += 7) chosen[index] = 1;
