@@ -46,6 +46,7 @@ async function filter(name: string, act: () => Promise<unknown>) {
 }
 
 await page.getByText("Try an example").waitFor();
+console.log(`loading: ${((await page.evaluate(() => performance.now())) / 1000).toFixed(2)} s`);
 const files = process.argv.slice(2);
 const begin = () =>
   time("first rows", () => ui.choose(page, "Choose files", files), "[role=gridcell]");
@@ -60,9 +61,14 @@ for (const [id, heading] of Object.entries({
   await time(`sort by ${heading}`, () => ui.press(page, heading), `[aria-sort].${id}`);
 }
 await time("last row", () => page.getByRole("grid").press("End"), ".cursor:not(#row-0)");
+await time("explanation", () => page.getByRole("grid").press("Enter"), ".panel[aria-busy=false]");
+await page.getByRole("grid").press("Escape");
 await filter("genotype", () => page.getByLabel("Genotype").selectOption("heterozygous"));
 await filter("score", () => page.getByLabel("Score at least").fill("0.5"));
 await filter("reset", () => ui.press(page, "Reset"));
 await filter("consequence", () => page.getByLabel("Consequence").selectOption("LOW"));
 const rows = await page.locator(".counts > :first-child").innerText();
 await time(`xlsx of ${rows}`, () => ui.press(page, "xlsx"), ".score-screen:not(:has(progress))");
+const adding = performance.now();
+await ui.addPack(page, files[1] ?? "");
+console.log(`keeping the pack: ${((performance.now() - adding) / 1000).toFixed(0)} s`);
