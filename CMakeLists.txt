@@ -27,6 +27,7 @@ if(VARFED_SANITIZE)
 endif()
 
 include(cmake/dependencies.cmake)
+include(cmake/licenses.cmake)
 
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
                     $<$<BOOL:${VARFED_WERROR}>:-Werror>)

@@ -20,5 +20,6 @@ target_compile_options(varfed PRIVATE -UCPPHTTPLIB_USE_NON_BLOCKING_GETADDRINFO)
 set_target_properties(varfed PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/varfed"
                                         BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS varfed RUNTIME_DEPENDENCY_SET libraries)
+install(FILES ${PROJECT_BINARY_DIR}/licenses.txt DESTINATION lib/varfed)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/varfed
         PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|resolv)\\.so)")

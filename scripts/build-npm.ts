@@ -24,7 +24,7 @@ for (const name of ["index", "node", "results", "sources"]) {
   writeFileSync(`${folder}/${name}.d.ts`, outputText.replaceAll('.ts"', '.js"'));
 }
 
-for (const file of ["build/wasm/core.wasm", "LICENSE"])
+for (const file of ["build/wasm/core.wasm", "build/wasm/licenses.txt", "LICENSE"])
   copyFileSync(file, `${folder}/${basename(file)}`);
 copyFileSync("docs/npm.md", `${folder}/README.md`);
 

@@ -1,6 +1,7 @@
 // Writes dist/web/ and dist/varfed.html. The same sources give the same bytes.
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { globSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "vite";
 
@@ -31,12 +32,24 @@ function withPolicy(html: string, sources: { script: string; style: string; work
   return html.replace(/<meta charset.*>/, (charset) => `${charset}\n    ${tag}`);
 }
 
-/** The page with its script, styles, icon and core inside it. */
+/** Ours, the core's, and those of every package that is not for development alone. */
+function licenses(): string {
+  const text = (path: string) => readFileSync(path, "utf8");
+  const lock = JSON.parse(text("package-lock.json")) as { packages: Record<string, object> };
+  const packages = Object.entries(lock.packages)
+    .filter(([, entry]) => !("dev" in entry))
+    .map(([path]) => {
+      const name = path.replace(/.*node_modules\//, "") || "varfed";
+      return `## ${name}\n\n${globSync(join(path, "LICEN[CS]E*")).map(text).join("\n")}\n`;
+    });
+  return packages.join("") + text("build/wasm/licenses.txt");
+}
+
+/** The page with its script, styles, icon, core and licences inside it. */
 function singleFile(html: string, assets: string[]): string {
   const asset = (ending: string) => read(assets.find((name) => name.endsWith(ending)) ?? ending);
-  const script = asset(".js")
-    .toString()
-    .replace(/<(?=\/?script|!--)/gi, "\\x3c");
+  const inert = (content: Buffer) => content.toString().replace(/<(?=\/?script|!--)/gi, "\\x3c");
+  const script = inert(asset(".js"));
   const style = asset(".css").toString();
   const core = gzipSync(asset(".wasm"), { level: 9 }).toString("base64");
   const icon = `data:image/svg+xml;base64,${read("icon.svg").toString("base64")}`;
@@ -49,6 +62,7 @@ function singleFile(html: string, assets: string[]): string {
     .replace(
       /<\/body>\s*<\/html>\s*$/,
       () => `<script id="core" type="application/octet-stream">${core}</script>
+<script id="licenses" type="text/plain">${inert(read("licenses.txt"))}</script>
 <script type="module">${script}</script>\n</body>\n</html>\n`,
     );
 }
@@ -74,10 +88,10 @@ await build({
     emptyOutDir: true,
     modulePreload: false,
     chunkSizeWarningLimit: 1000,
-    license: { fileName: "licenses.txt" },
   },
 });
 
+writeFileSync(`${folder}/licenses.txt`, licenses());
 const html = read("index.html").toString();
 const assets = listFiles().filter((name) => name.startsWith("assets/"));
 const single = singleFile(html, assets);

@@ -22,17 +22,30 @@ conda_program() {
   }
 }
 
+# conda leaves each package's licence in its download cache, which the user may empty.
+keep_licenses() {
+  local package name
+  sed -n 's/.*"extracted_package_dir": "\([^"]*\)".*/\1/p' "$1"/conda-meta/*.json |
+    while read -r package; do
+      [ -d "$package/info/licenses" ] || continue
+      name=$(basename "${package%-*-*}")
+      mkdir -p "$1/share/licenses/$name"
+      cp -r "$package/info/licenses/." "$1/share/licenses/$name"
+    done
+}
+
 # Prints the folder of the environment that file $1 describes.
 conda_environment() {
   local prefix program
   prefix="$VARFED_CACHE/$(basename "$1" .yml)-$(sha256sum "$1" | cut -c1-12)"
-  if [ ! -e "$prefix/.complete" ]; then
+  if [ ! -e "$prefix/.installed" ]; then
     echo "Installing $1 into $prefix" >&2
     program=$(conda_program) || return 1
     rm -rf "$prefix"
     "$program" env create --yes --prefix "$prefix" --file "$1" >"$prefix.log" 2>&1 ||
       { tail -n 40 "$prefix.log" >&2 && return 1; }
-    touch "$prefix/.complete"
+    keep_licenses "$prefix"
+    touch "$prefix/.installed"
   fi
   echo "$prefix"
 }

@@ -99,14 +99,29 @@ test("the page lists its hashes, and a build in another folder gives the same by
     readdirSync(join(root, "dist/web"), { recursive: true }).length - 1,
   );
   shell(
-    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{package.json,tsconfig.json,scripts,wasm,web,worker} .
-     cp "$1"/build/wasm/core.{cjs,wasm} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
+    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,scripts,wasm,web,worker} .
+     cp "$1"/build/wasm/{core.cjs,core.wasm,licenses.txt} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
     root,
   );
   for (const name of ["dist/web/SHA256SUMS", "dist/varfed.html.sha256"]) {
     equal(readFileSync(file(`again/${name}`), "utf8"), readFileSync(join(root, name), "utf8"));
   }
   ok(!readFileSync(join(root, "build/wasm/core.wasm")).includes(root), "the core names its folder");
+});
+
+test("each form carries the notices of the libraries inside it", () => {
+  const core = ["Frank Denis", "Eric Biggers", "Niels Lohmann", "Mozilla Public License"];
+  const page = [...core, "## musl", "## fflate", "## write-excel-file", "## preact"];
+  for (const [name, credits] of Object.entries({
+    "lib/varfed/licenses.txt": [...core, "## openssl", "## zstd", "GCC RUNTIME LIBRARY EXCEPTION"],
+    "npm/licenses.txt": [...core, "## emscripten"],
+    "web/licenses.txt": page,
+    "varfed.html": page,
+  })) {
+    const text = readFileSync(join(root, "dist", name), "utf8");
+    for (const credit of credits) ok(text.includes(credit), `${name} lacks ${credit}`);
+    equal(/^## .*\n\s*(?=^## )/m.exec(text)?.[0], undefined, `an empty notice in ${name}`);
+  }
 });
 
 test("the first load is under 3 MB compressed, models included", (context) => {
