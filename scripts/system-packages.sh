@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Installs the Debian packages named, where the program of that name is missing.
+# Installs each program that is missing, from the Debian package of its name in lower case.
 set -euo pipefail
 
 missing=()
-for program in "$@"; do command -v "$program" >/dev/null || missing+=("$program"); done
+for program in "$@"; do command -v "$program" >/dev/null || missing+=("${program,,}"); done
 [ ${#missing[@]} -gt 0 ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

@@ -32,6 +32,12 @@ bool is_column_line(std::string_view line) {
          (count >= least_columns && count == count_of('\t', trim(line)) + 1);
 }
 
+/// Whether a VCF begins further on, as when a tool prints its log to the same file.
+bool starts_later(std::string_view lines) {
+  return lines.starts_with("##fileformat=VCF") ||
+         lines.find("\n##fileformat=VCF") != std::string_view::npos;
+}
+
 void add_meta_line(std::string_view line, VcfHeader& header) {
   header.meta_lines.emplace_back(line);
   if (line.starts_with("##contig=<")) {
@@ -88,11 +94,13 @@ bool is_vcf(LineReader& lines) {
     declared |= line.starts_with("##fileformat=VCF") || line.starts_with("##contig=<") ||
                 line.starts_with("##INFO=<");
   }
-  return declared;
+  // Read as a table under a title, such a file would lose its genotypes and annotations.
+  return declared || starts_later(rest);
 }
 
 VcfHeader read_vcf_header(LineReader& lines) {
   VcfHeader header;
+  const bool declares_format = starts_later(lines.preview());
   size_t size = 0;
   for (std::string_view line; lines.next(line);) {
     size += line.size() + 1;
@@ -116,6 +124,10 @@ VcfHeader read_vcf_header(LineReader& lines) {
       }
       return header;
     } else if (!line.empty() && (!line.starts_with('#') || standard_columns(line) > 0)) {
+      if (declares_format && header.meta_lines.empty()) {
+        lines.fail("{} stands above the VCF's ##fileformat line; delete what is above that line",
+                   quote(line));
+      }
       lines.fail(
           "expected the column names #CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO with "
           "tabs between them, and found {}",

@@ -1,7 +1,7 @@
 // The bundled models, on real genes and a healthy person.
 import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
-import { readdirSync, readFileSync, symlinkSync } from "node:fs";
-import { test } from "node:test";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { test, type TestContext } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { recipes } from "../../scripts/models/recipes.ts";
 import {
@@ -145,26 +145,55 @@ await test("TP53 scores alike with LRG's and GENCODE 45's gene models", realData
   }
 });
 
-await test("BRCA1 scores alike from VEP's CSQ and bcftools's BCSQ", realData, (context) => {
-  const vep = "vcf/vep109_refseq.clinvar2023_BRCA1.vcf.gz";
+const vep = "vcf/vep109_refseq.clinvar2023_BRCA1.vcf.gz";
+
+/** The variants that VEP annotated, without its work. */
+function bareBrca1() {
   const records = unzipped(vep)
     .split("\n")
     .filter((line) => /^[^#]/.test(line));
   const bare = records.map((line) => [...line.split("\t").slice(0, 5), ".", ".", "."].join("\t"));
   const header =
     "##fileformat=VCFv4.2\n##contig=<ID=17>\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
+  return file("bare.vcf", `${header}${bare.join("\n")}\n`);
+}
+
+function scoresAsVeps(context: TestContext, annotated: string, least: number) {
+  const [byVep, byOther] = [score(data(vep)), score(file("annotated.vcf", annotated))];
+  for (const variantClass of ["coding", "non-coding", "indel"]) {
+    const same = agreement(byVep, byOther, (row) => row.model === `${variantClass}/annotations`);
+    context.diagnostic(`${variantClass}: ${same.toFixed(4)}`);
+    ok(same >= least, variantClass);
+  }
+}
+
+await test("BRCA1 scores alike from VEP's CSQ and bcftools's BCSQ", realData, (context) => {
   // bcftools writes an index beside the genome, and the data is read-only.
   const genome = file("genome.fa.gz");
   symlinkSync(data("grch37/genome.fa.gz"), genome);
   const { stdout, stderr, status } = run("bcftools", [
     ...["csq", "-l", "-f", genome, "-g", data("grch37/genes.gff3.gz")],
-    file("bare.vcf", `${header}${bare.join("\n")}\n`),
+    bareBrca1(),
   ]);
   equal(status, 0, stderr);
-  const [byCsq, byBcsq] = [score(data(vep)), score(file("bcsq.vcf", stdout))];
-  for (const variantClass of ["coding", "non-coding", "indel"]) {
-    const same = agreement(byCsq, byBcsq, (row) => row.model === `${variantClass}/annotations`);
-    context.diagnostic(`${variantClass}: ${same.toFixed(4)}`);
-    ok(same >= 0.95, variantClass);
+  scoresAsVeps(context, stdout, 0.95);
+});
+
+await test("BRCA1 scores alike from VEP's CSQ and SnpEff's ANN", realData, (context) => {
+  const folder = scratch();
+  const genes = unzipped("grch37/dialects/refseq_chr20_FBN1_BRCA1.gtf.gz");
+  mkdirSync(folder("brca1"));
+  folder("brca1/genes.gtf", `${(genes.match(/^.*"BRCA1".*$/gm) ?? []).join("\n")}\n`);
+  const chromosome = 'gzip -dc "$0" | sed -n "/^>17$/,/^>18$/p" | sed \\$d >"$1"';
+  run("sh", ["-c", chromosome, data("grch37/genome.fa.gz"), folder("brca1/sequences.fa")]);
+  const config = folder("snpEff.config", "data.dir = .\nbrca1.genome : brca1\n");
+  function snpEff(verb: string, ...args: string[]) {
+    const offline = ["-noLog", "-nodownload", "-c", config];
+    const { stdout, stderr, status } = run("snpEff", [verb, ...offline, ...args]);
+    equal(status, 0, stderr);
+    // Debian's wrapper prints its arguments first.
+    return stdout.slice(stdout.indexOf("##fileformat"));
   }
+  snpEff("build", "-gtf22", "-noCheckCds", "-noCheckProtein", "brca1");
+  scoresAsVeps(context, snpEff("ann", "-noStats", "brca1", bareBrca1()), 0.98);
 });

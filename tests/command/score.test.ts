@@ -92,6 +92,15 @@ test("a malformed file is named with its first bad line, and the old output stay
   );
 });
 
+test("a VCF under a tool's log is refused, and not read as a table without its genotypes", () => {
+  const vcf = ["##fileformat=VCFv4.2", columns, ...manyRecords(3)].join("\n");
+  for (const log of [" ann GRCh37 in.vcf\n", "\nnohup: ignoring input\nINFO\tstarting\n"]) {
+    const { status, stderr } = attempt(["score", file("logged.vcf", log + vcf), "--pack", pack]);
+    equal(status, 1);
+    match(stderr, /logged\.vcf, line [12]: '(ann|nohup).*' stands above the VCF's ##fileformat/);
+  }
+});
+
 test("one wrong REF is noted, and many stop the run before any score is shown", () => {
   const [wrong, right] = score("1-307-A-T\n1-307-C-T\n");
   equal(wrong?.score, ".");
