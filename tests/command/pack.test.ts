@@ -256,22 +256,33 @@ await test("sources of two builds, or a cut one, make no pack", realData, () => 
   ok(!existsSync(pack));
 });
 
-await test("a bigWig whose list of contigs is damaged makes no pack", realData, () => {
+await test("a bigWig with an impossible count or offset makes no pack", realData, () => {
   const sources = [
     ...["--genome", file("one.fa", ">1\nACGT\n")],
     ...["--genes", file("one.gtf", `1\t.\texon\t1\t4\t.\t+\t.\ttranscript_id "T";\n`)],
   ];
+  function refuses(name: string, part: string, damage: (bytes: Buffer) => unknown) {
+    const bytes = readFileSync(data(`formats/bigwig/${name}.bw`));
+    damage(bytes);
+    const path = file("damaged.bw", bytes);
+    const output = ["-o", file("none.vfpack")];
+    const { stderr } = attempt(["pack", "build", ...sources, "--track", `t=${path}`, ...output]);
+    ok(stderr.endsWith(`varfed: ${path} is damaged: its ${part} cannot be read\n`), stderr);
+  }
   // The size of a name, the count of contigs in a node, and two contigs' numbers.
   for (const offset of [352, 379, 385, 395]) {
-    const bytes = readFileSync(data("formats/bigwig/libBigWig_test.bw")).fill(
-      255,
-      offset,
-      offset + 1,
-    );
-    const track = ["--track", `t=${file("damaged.bw", bytes)}`];
-    const { stderr } = attempt(["pack", "build", ...sources, ...track, "-o", file("none.vfpack")]);
-    match(stderr, /damaged\.bw is damaged: .*contig/);
+    refuses("libBigWig_test", "list of contigs", (bytes) => bytes.writeUInt8(255, offset));
   }
+  refuses("libBigWig_test", "header", (bytes) => bytes.writeUInt16LE(65_535, 6));
+  refuses("libBigWig_test", "index", (bytes) => {
+    const node = bytes.readUInt32LE(24) + 48;
+    bytes.writeUInt32LE(0x10000, node); // an inner node with one child, which is itself
+    bytes.writeUInt32LE(node, node + 20);
+  });
+  refuses("uncompressed", "values", (bytes) => {
+    const firstBlock = bytes.readUInt32LE(16) + 8;
+    bytes.writeUInt16LE(65_535, firstBlock + 22);
+  });
 });
 
 await test("a damaged pack is never scored", realData, () => {

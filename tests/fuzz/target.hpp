@@ -19,12 +19,12 @@ struct Target {
   std::vector<std::string> (*seeds)();
 };
 
-extern const Target variants, gzip, tables, gene_models, pack_sources, packs, models, study_files,
-    logs, messages;
+extern const Target variants, gzip, tables, gene_models, pack_sources, big_wig, packs, models,
+    experiments, study_files, logs, messages;
 
-inline const std::vector<const Target*> targets{&variants,     &gzip,    &tables, &gene_models,
-                                                &pack_sources, &packs,   &models, &study_files,
-                                                &logs,         &messages};
+inline const std::vector<const Target*> targets{&variants,     &gzip,        &tables, &gene_models,
+                                                &pack_sources, &big_wig,     &packs,  &models,
+                                                &experiments,  &study_files, &logs,   &messages};
 
 /// For a promise that holds whatever the input.
 inline void require(bool holds, const char* promise) {
