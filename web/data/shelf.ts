@@ -14,6 +14,17 @@ type Progress = (share: number) => void;
 
 export const isKept = ({ file }: { file: FileRef }) => !(file instanceof File);
 
+/** The browser copies slices by itself, over twice as fast as it copies a file's own stream. */
+function slicesOf(file: File): ReadableStream<Blob> {
+  let start = 0;
+  return new ReadableStream({
+    pull(output) {
+      if (start >= file.size) output.close();
+      else output.enqueue(file.slice(start, (start += 64 << 20)));
+    },
+  });
+}
+
 /** The packs, or the models: those kept in the browser's private file system and those lent. */
 export class Shelf<Info> {
   readonly entries = signal<Entry<Info>[]>([]);
@@ -69,7 +80,7 @@ export class Shelf<Info> {
   /** Copies a lent file into the browser. If that fails, it stays lent. */
   async keep(entry: Entry<Info>, progress: Progress, signal: AbortSignal): Promise<void> {
     const lent = entry.file as File;
-    const file = await this.#store(entry.name, lent.stream(), lent.size, progress, signal);
+    const file = await this.#store(entry.name, slicesOf(lent), lent.size, progress, signal);
     const kept = { ...entry, file };
     this.entries.value = this.entries.value.map((other) => (other === entry ? kept : other));
     if (this.active.value === entry) this.choose(kept);
@@ -126,7 +137,7 @@ export class Shelf<Info> {
   /** The file gets its content only when all of it has been written. */
   async #store(
     name: string,
-    content: ReadableStream<Uint8Array>,
+    content: ReadableStream<Blob | Uint8Array>,
     size: number,
     progress: Progress,
     signal: AbortSignal,
@@ -134,9 +145,9 @@ export class Shelf<Info> {
     if (!this.#folder) throw new Error("This page cannot keep files where it is running.");
     const file = await this.#folder.getFileHandle(name, { create: true });
     let written = 0;
-    const counter = new TransformStream<Uint8Array, Uint8Array>({
+    const counter = new TransformStream<Blob | Uint8Array>({
       transform(part, output) {
-        written += part.length;
+        written += part instanceof Blob ? part.size : part.length;
         if (size > 0) progress(written / size);
         output.enqueue(part);
       },
