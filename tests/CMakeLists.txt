@@ -5,6 +5,7 @@ target_link_libraries(test_support PUBLIC varfed_io)
 
 if(EMSCRIPTEN)
   set(CMAKE_EXECUTABLE_SUFFIX .cjs)
+  get_directory_property(core_link_options LINK_OPTIONS)
   add_link_options(-sNODERAWFS -sEXIT_RUNTIME -O1
                    --pre-js ${CMAKE_CURRENT_SOURCE_DIR}/support/environment.cjs)
 endif()
@@ -23,5 +24,14 @@ endforeach()
 add_subdirectory(fuzz)
 
 file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
-add_executable(varfed_bench ${bench_sources})
-target_link_libraries(varfed_bench PRIVATE test_support varfed_core benchmark)
+add_library(bench_kernels OBJECT ${bench_sources})
+target_link_libraries(bench_kernels PUBLIC test_support varfed_core benchmark)
+add_executable(varfed_bench)
+target_link_libraries(varfed_bench PRIVATE bench_kernels)
+if(EMSCRIPTEN)
+  # The same for a browser's worker, with its files in memory.
+  add_executable(varfed_bench_worker EXCLUDE_FROM_ALL)
+  target_link_libraries(varfed_bench_worker PRIVATE bench_kernels)
+  set_target_properties(varfed_bench_worker PROPERTIES SUFFIX .js LINK_OPTIONS
+    "${core_link_options};-O2;-sENVIRONMENT=worker;-sEXIT_RUNTIME;-sFORCE_FILESYSTEM")
+endif()

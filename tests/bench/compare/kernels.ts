@@ -1,8 +1,9 @@
-// Google Benchmark's kernels, natively and as wasm under Node, beside the Python peers.
+// Google Benchmark's kernels, natively and as wasm, beside the Python peers.
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { realPack, root, varfed } from "../../support/command.ts";
+import { realPack, root, scratch, varfed } from "../../support/command.ts";
 import { panelTable } from "./inputs.ts";
-import { output, work, type Ratio } from "./measure.ts";
+import { inChromiumWorker, output, work, type Ratio } from "./measure.ts";
 
 interface Kernel {
   cpu_time: number;
@@ -10,17 +11,47 @@ interface Kernel {
   auc: number;
 }
 
+const underNode = (flags: string[]) =>
+  Promise.resolve(output("node", [join(root, "build/wasm/varfed_bench.cjs"), ...flags]));
+
+/** Each variable names a file, which the worker gets a copy of. */
+function inChromium(flags: string[], env: Record<string, string>) {
+  const file = scratch();
+  const program = join(root, "build/wasm/varfed_bench_worker");
+  symlinkSync(`${program}.js`, file("program.js"));
+  symlinkSync(`${program}.wasm`, file("program.wasm"));
+  for (const [name, path] of Object.entries(env)) symlinkSync(path, file(name));
+  file(
+    "worker.js",
+    `const read = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
+     const names = ${JSON.stringify(Object.keys(env))};
+     Promise.all(["program.wasm", ...names].map(read)).then(([wasmBinary, ...files]) => {
+       let printed = "";
+       self.Module = {
+         wasmBinary,
+         arguments: ${JSON.stringify(flags)},
+         preRun: () => names.forEach((name, at) => FS.writeFile((ENV[name] = name), files[at])),
+         print: (line) => (printed += line),
+         printErr() {}, // it cannot tell the processor here, and says so
+         onExit: () => postMessage(printed),
+       };
+       importScripts("program.js");
+     }).catch(reportError);`,
+  );
+  return inChromiumWorker<string>(file, "classic");
+}
+
 /** The first benchmark whose name matches, natively and as wasm. Times are in milliseconds. */
-function kernel(filter: string, env: Record<string, string> = {}) {
+async function kernel(filter: string, env: Record<string, string> = {}, asWasm = inChromium) {
   const flags = [`--benchmark_filter=${filter}`, "--benchmark_format=json"];
   const first = (json: string) => (JSON.parse(json) as { benchmarks: [Kernel] }).benchmarks[0];
   return {
     native: first(output(join(root, "build/native/varfed_bench"), flags, env)),
-    wasm: first(output("node", [join(root, "build/wasm/varfed_bench.cjs"), ...flags], env)),
+    wasm: first(await asWasm(flags, env)),
   };
 }
 
-const times = (both: ReturnType<typeof kernel>, seconds: (one: Kernel) => number) => ({
+const times = (both: Record<"native" | "wasm", Kernel>, seconds: (one: Kernel) => number) => ({
   native: seconds(both.native),
   wasm: seconds(both.wasm),
 });
@@ -37,7 +68,7 @@ type PeerTrees = Record<
   Record<"train_seconds" | "predicted_rows_a_second" | "auc", number>
 >;
 
-export function trees(): Ratio[] {
+export async function trees(): Promise<Ratio[]> {
   const env = { VARFED_FEATURES: work("features.tsv") };
   varfed([
     ...["features", panelTable, "--pack", realPack()],
@@ -50,34 +81,37 @@ export function trees(): Ratio[] {
       .reduce((best, next) => (next.peerSeconds < best.peerSeconds ? next : best));
 
   const trainer = fastest((figures) => figures.train_seconds);
-  const training = kernel("trees_train/bins:255", env);
+  const training = await kernel("trees_train/bins:255", env);
   const aucs = `AUC ${training.native.auc.toFixed(4)} against ${trainer.auc.toFixed(4)}`;
   return [
     { work: `Training trees (${aucs})`, ...trainer, ...times(training, whole) },
     {
       work: "Predicting a million rows",
       ...fastest((figures) => 1e6 / figures.predicted_rows_a_second),
-      ...times(kernel("trees_predict/batch:512", env), aMillionRows),
+      ...times(await kernel("trees_predict/batch:512", env), aMillionRows),
     },
   ];
 }
 
-export function networks(): Ratio[] {
-  return Object.entries(python("peer_networks.py") as Record<string, number>).map(
-    ([name, rowsASecond]) => ({
+export async function networks(): Promise<Ratio[]> {
+  const peers = python("peer_networks.py") as Record<string, number>;
+  const ratios: Ratio[] = [];
+  for (const [name, rowsASecond] of Object.entries(peers)) {
+    ratios.push({
       work: `Training the ${name.replace("_", " ")} on a million rows`,
       peer: "PyTorch",
       peerSeconds: 1e6 / rowsASecond,
-      ...times(kernel(`train_network/${name}`), aMillionRows),
-    }),
-  );
+      ...times(await kernel(`train_network/${name}`), aMillionRows),
+    });
+  }
+  return ratios;
 }
 
-export const sum = (): Ratio[] => [
+export const sum = async (): Promise<Ratio[]> => [
   {
     work: "One secure sum",
     peer: "Flower SecAgg+, as timed on another day",
     peerSeconds: 0.55,
-    ...times(kernel("secure_sum/exact/sites:8/values:600"), whole),
+    ...times(await kernel("secure_sum/exact/sites:8/values:600", {}, underNode), whole),
   },
 ];

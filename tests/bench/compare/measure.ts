@@ -2,7 +2,8 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { root } from "../../support/command.ts";
+import { openBrowser, serve } from "../../support/browser.ts";
+import { root, type scratch } from "../../support/command.ts";
 
 /** One line of the table. Lower times are better. */
 export interface Ratio {
@@ -45,6 +46,20 @@ export function seconds(program: string, args: string[], out = "out.vcf") {
   const start = performance.now();
   output(program, [...args, "-o", work(out)]);
   return (performance.now() - start) / 1000;
+}
+
+/** Runs the folder's worker.js in a new Chromium, and gives the first thing that it posts. */
+export async function inChromiumWorker<Posted>(file: ReturnType<typeof scratch>, type: WorkerType) {
+  file("index.html", '<link rel="icon" href="data:,">');
+  using server = await serve(file());
+  await using browser = await openBrowser(server.address);
+  // Chromium is busy with its own start for a moment.
+  await browser.page.waitForTimeout(1500);
+  return await browser.page.evaluate<Posted>(`new Promise((resolve, reject) => {
+    const worker = new Worker("worker.js", { type: "${type}" });
+    worker.onmessage = ({ data }) => resolve(data);
+    worker.onerror = ({ message }) => reject(new Error(message));
+  })`);
 }
 
 export const median = (values: number[]) =>

@@ -1,10 +1,9 @@
 // Scoring from a bgzip VCF to a VCF, beside bcftools, and on two cores beside one.
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { openBrowser, serve } from "../../support/browser.ts";
 import { command, data, realPack, root, scratch } from "../../support/command.ts";
 import { generatedGenome, na12878, panelVcf, plainFasta } from "./inputs.ts";
-import { output, race, seconds, type Ratio } from "./measure.ts";
+import { inChromiumWorker, output, race, seconds, type Ratio } from "./measure.ts";
 
 const timedWorker = `
   import { load } from "./npm/index.js";
@@ -15,22 +14,13 @@ const timedWorker = `
   postMessage((performance.now() - start) / 1000);`;
 
 /** One worker of a new Chromium, from compiling the core until the VCF is whole in memory. */
-async function inChromium(input: string) {
+function inChromium(input: string) {
   const file = scratch();
   cpSync(join(root, "dist/npm"), file("npm"), { recursive: true });
   symlinkSync(input, file("input"));
   symlinkSync(realPack(), file("pack"));
   file("worker.js", timedWorker);
-  file("index.html", '<link rel="icon" href="data:,">');
-  using server = await serve(file());
-  await using browser = await openBrowser(server.address);
-  // Chromium is busy with its own start for a moment.
-  await browser.page.waitForTimeout(1500);
-  return await browser.page.evaluate<number>(`new Promise((resolve, reject) => {
-    const worker = new Worker("worker.js", { type: "module" });
-    worker.onmessage = ({ data }) => resolve(data);
-    worker.onerror = ({ message }) => reject(new Error(message));
-  })`);
+  return inChromiumWorker<number>(file, "module");
 }
 
 /** The page on so many cores, from choosing the file until its table is whole. */
@@ -79,9 +69,9 @@ export async function cores(): Promise<Ratio[]> {
     {
       work: "… in the page",
       peer: "one core",
-      peerSeconds: inPage(vcf, pack, 1, 1),
+      peerSeconds: inPage(vcf, pack, 3, 1),
       native: NaN,
-      wasm: inPage(vcf, pack, 1, 2),
+      wasm: inPage(vcf, pack, 3, 2),
     },
   ];
 }
