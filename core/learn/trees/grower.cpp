@@ -152,9 +152,12 @@ void Grower::absorb(const Sum& sum) {
     for (Request& request : answered) {
       const bool has_sibling = request.sibling != 0;
       const bool sibling_first = has_sibling && request.sibling < request.branch;
-      if (sibling_first) follow_up(request.sibling, request.parent);
-      follow_up(request.branch, histogram_of(request));
-      if (has_sibling && !sibling_first) follow_up(request.sibling, request.parent);
+      const auto siblings = [&] { return std::move(request.parent); };
+      if (sibling_first) follow_up(request.sibling, siblings);
+      follow_up(request.branch, [own = histogram_of(request)] {
+        return std::vector<int64_t>(own.begin(), own.end());
+      });
+      if (has_sibling && !sibling_first) follow_up(request.sibling, siblings);
     }
   }
   plan_sum();
@@ -197,7 +200,8 @@ void Grower::partition(const Branch& branch) {
   }
 }
 
-void Grower::follow_up(uint32_t branch, std::span<const int64_t> histogram) {
+template <class Histogram>
+void Grower::follow_up(uint32_t branch, const Histogram& histogram) {
   const Branch& parent = branches_[branch];
   if (!parent.split) {
     // Other columns may do better.
@@ -218,7 +222,7 @@ void Grower::follow_up(uint32_t branch, std::span<const int64_t> histogram) {
                                      : left.totals.hessian < right.totals.hessian;
   requests_.push_back({.branch = parent.left + (ask_left ? 0 : 1),
                        .sibling = parent.left + (ask_left ? 1 : 0),
-                       .parent = {histogram.begin(), histogram.end()},
+                       .parent = histogram(),
                        .parent_survivors = *survivors_});
 }
 

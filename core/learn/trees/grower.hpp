@@ -82,7 +82,9 @@ class Grower final : public Summing {
   void examine(uint32_t branch, std::span<const int64_t> histogram, const Layout& layout);
   void add_children(uint32_t branch);
   void partition(const Branch& branch);
-  void follow_up(uint32_t branch, std::span<const int64_t> histogram);
+  /// `histogram` gives the branch's, and is called only if a child's will be taken from it.
+  template <class Histogram>
+  void follow_up(uint32_t branch, const Histogram& histogram);
   void plan_sum();
 
   const BinnedData& data_;
