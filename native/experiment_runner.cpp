@@ -11,7 +11,6 @@
 #include "console.hpp"
 #include "data_options.hpp"
 #include "evaluate/experiment/experiment.hpp"
-#include "evaluate/experiment/fathmm_parts.hpp"
 #include "evaluate/experiment/journal.hpp"
 #include "federate/experiment/parts.hpp"
 #include "io/file.hpp"
@@ -218,9 +217,7 @@ void ExperimentRunner::run(const std::string& output, int64_t threads) const {
     if (shard.empty() == (*ending != '\0')) refuse_to_overwrite(stem + ending, inputs);
   }
 
-  std::vector<PartKind> kinds = federated_kinds();
-  std::ranges::copy(fathmm_kinds(), std::back_inserter(kinds));
-  const Experiment experiment(read_experiment(path), kinds,
+  const Experiment experiment(read_experiment(path), all_part_kinds(),
                               [&](Spec& entry, const std::vector<ClassSchema>& schemas) {
                                 return read_entry(entry, schemas, fs::path(path).parent_path());
                               });

@@ -1,5 +1,4 @@
 // Experiment files, and the results that their shards and interrupted runs leave.
-#include "evaluate/experiment/fathmm_parts.hpp"
 #include "evaluate/experiment/journal.hpp"
 #include "federate/experiment/parts.hpp"
 #include "support/generated_rows.hpp"
@@ -27,9 +26,7 @@ void run_experiments(std::string_view input) {
     require(copy.whole && copy.results == journal.results, "results that were read are kept");
     return;
   }
-  std::vector<PartKind> kinds = federated_kinds();
-  std::ranges::copy(fathmm_kinds(), std::back_inserter(kinds));
-  const Experiment experiment(parse_spec(input, "experiment"), kinds, generated_entry);
+  const Experiment experiment(parse_spec(input, "experiment"), all_part_kinds(), generated_entry);
   require(experiment.task_count() > 0, "an experiment that is accepted has work to do");
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "evaluate/experiment/fathmm_parts.hpp"
 #include "evaluate/experiment/statistics.hpp"
 #include "evaluate/metrics.hpp"
 #include "federate/experiment/trial.hpp"
@@ -276,10 +277,12 @@ ExperimentPart plan_similarity(Spec& spec, const PartContext& context) {
 
 }  // namespace
 
-std::vector<PartKind> federated_kinds() {
-  return {{"sites", plan_comparison},        {"federated-grid", plan_grid},
-          {"sites-left-out", plan_dropouts}, {"similarity", plan_similarity},
-          {"random-splits", plan_splits},    {"noise", plan_noise_sweep}};
+std::vector<PartKind> all_part_kinds() {
+  std::vector<PartKind> kinds{{"sites", plan_comparison},        {"federated-grid", plan_grid},
+                              {"sites-left-out", plan_dropouts}, {"similarity", plan_similarity},
+                              {"random-splits", plan_splits},    {"noise", plan_noise_sweep}};
+  std::ranges::copy(fathmm_kinds(), std::back_inserter(kinds));
+  return kinds;
 }
 
 }  // namespace varfed

@@ -6,8 +6,8 @@
 
 namespace varfed {
 
-/// The federated paper's experiments, and one on noise.
-std::vector<PartKind> federated_kinds();
+/// The federated paper's experiments, one on noise, and FATHMM-XF's.
+std::vector<PartKind> all_part_kinds();
 
 ExperimentPart plan_grid(Spec& spec, const PartContext& context);
 
