@@ -26,8 +26,7 @@ void run_big_wig(std::string_view input) {
   PackInputs inputs =
       testing::inputs_of({.fasta = tiny_sources().fasta, .genes = tiny_sources().genes});
   inputs.tracks.push_back({"phyloP100", std::make_unique<FileSource>(file.path)});
-  const Pack pack = testing::pack_from(testing::pack_bytes(inputs));
-  require(accepts([&] { pack.verify(); }), "a pack that was built is sound");
+  build_and_use(inputs);
 }
 
 /// Each of the format's three kinds of block.

@@ -12,19 +12,8 @@ namespace {
 using namespace std::string_view_literals;
 using testing::TinyPack;
 
-void build_and_use(const TinyPack& files) {
-  const Pack pack = testing::tiny_pack(files);
-  const auto check = [&] {
-    pack.verify();
-    PackCursor cursor(pack);
-    for (ContigId contig = 0; contig < pack.contigs().size(); ++contig) cursor.transcripts(contig);
-  };
-  require(accepts(check), "a pack that was built is sound");
-  use_pack(pack);
-}
-
 void run_gene_models(std::string_view input) {
-  build_and_use({.fasta = tiny_sources().fasta, .genes = std::string(input)});
+  build_and_use(testing::inputs_of({.fasta = tiny_sources().fasta, .genes = std::string(input)}));
 }
 
 std::vector<std::pair<std::string_view, std::string*>> sources_by_kind(TinyPack& files) {
@@ -52,7 +41,7 @@ void run_pack_sources(std::string_view input) {
   for (const auto& [name, content] : sources_by_kind(files)) {
     if (name != kind || input.empty()) continue;
     *content = input;
-    return build_and_use(files);
+    return build_and_use(testing::inputs_of(files));
   }
   throw Error("there is no such source");
 }

@@ -103,4 +103,15 @@ void use_pack(const Pack& pack) {
   write_feature_table(reader, source.name(), &pack, {.groups = {"all"}}, table);
 }
 
+void build_and_use(const PackInputs& inputs) {
+  const Pack pack = testing::pack_from(testing::pack_bytes(inputs));
+  const auto check = [&] {
+    pack.verify();
+    PackCursor cursor(pack);
+    for (ContigId contig = 0; contig < pack.contigs().size(); ++contig) cursor.transcripts(contig);
+  };
+  require(accepts(check), "a pack that was built is sound");
+  use_pack(pack);
+}
+
 }  // namespace varfed::fuzz

@@ -17,5 +17,7 @@ void score_all(std::string_view input, const Pack* pack);
 
 /// Scores `tiny_variants` against a pack, and computes every feature that it supplies.
 void use_pack(const Pack& pack);
+/// Builds a pack, requires it to be sound, and uses it.
+void build_and_use(const PackInputs& inputs);
 
 }  // namespace varfed::fuzz
