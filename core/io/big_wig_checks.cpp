@@ -9,7 +9,7 @@
 namespace varfed {
 namespace {
 
-// Where the header keeps each field (Kent et al. 2010, supplementary table 5).
+// Where the header keeps each field.
 constexpr uint64_t version_at = 4, zoom_count_at = 6, contigs_at = 8, index_at = 24,
                    summary_at = 44, buffer_size_at = 52, header_size = 64;
 
@@ -54,7 +54,7 @@ struct Part {
           visit(in);
         } else {
           waiting.emplace_back(in.get<uint64_t>(), depth + 1);
-          require(waiting.back().first != 0);
+          require(waiting.back().first != 0);  // the library would go back to the root
         }
       }
     }

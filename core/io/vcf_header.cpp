@@ -32,8 +32,7 @@ bool is_column_line(std::string_view line) {
          (count >= least_columns && count == count_of('\t', trim(line)) + 1);
 }
 
-/// Whether a VCF begins further on, as when a tool prints its log to the same file.
-bool starts_later(std::string_view lines) {
+bool has_format_line(std::string_view lines) {
   return lines.starts_with("##fileformat=VCF") ||
          lines.find("\n##fileformat=VCF") != std::string_view::npos;
 }
@@ -94,13 +93,14 @@ bool is_vcf(LineReader& lines) {
     declared |= line.starts_with("##fileformat=VCF") || line.starts_with("##contig=<") ||
                 line.starts_with("##INFO=<");
   }
-  // Read as a table under a title, such a file would lose its genotypes and annotations.
-  return declared || starts_later(rest);
+  // Read as a table under a title, a VCF under a tool's log would lose its genotypes and
+  // annotations.
+  return declared || has_format_line(rest);
 }
 
 VcfHeader read_vcf_header(LineReader& lines) {
   VcfHeader header;
-  const bool declares_format = starts_later(lines.preview());
+  const bool declares_format = has_format_line(lines.preview());
   size_t size = 0;
   for (std::string_view line; lines.next(line);) {
     size += line.size() + 1;
