@@ -1,4 +1,4 @@
-# Compiles models/*.vfmodel into the core, as bundled_files() of learn/bundled.hpp.
+# Compiles models/*.vfmodel into the core, as bundled_files() of model/bundled.hpp.
 file(GLOB model_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/*.vfmodel)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${model_files})
 
@@ -15,9 +15,9 @@ endforeach()
 
 set(bundled_source ${CMAKE_CURRENT_BINARY_DIR}/bundled_files.cpp)
 file(CONFIGURE OUTPUT ${bundled_source} @ONLY CONTENT [[
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
 
-namespace varfed {
+namespace varfed::model {
 
 @model_arrays@
 std::vector<BundledFile> bundled_files() {
@@ -25,7 +25,7 @@ std::vector<BundledFile> bundled_files() {
 @model_entries@  };
 }
 
-}  // namespace varfed
+}  // namespace varfed::model
 ]])
 set_source_files_properties(${bundled_source} PROPERTIES COMPILE_OPTIONS -Wno-c23-extensions)
-target_sources(varfed_learn PRIVATE ${bundled_source})
+target_sources(varfed_model PRIVATE ${bundled_source})

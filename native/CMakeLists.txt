@@ -8,7 +8,7 @@ add_executable(varfed ${sources})
 target_include_directories(varfed PRIVATE .)
 # The work is in the core; optimising options and sockets further only slows the build.
 target_compile_options(varfed PRIVATE -O1)
-target_link_libraries(varfed PRIVATE varfed_core CLI11::CLI11 httplib::httplib OpenSSL::SSL
+target_link_libraries(varfed PRIVATE varfed_research CLI11::CLI11 httplib::httplib OpenSSL::SSL
                                      Threads::Threads)
 # With glibc's getaddrinfo_a, a busy machine crashes about one connection in 7,000. The plain
 # getaddrinfo has the resolver's own time limit.

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-namespace varfed {
+namespace varfed::native {
 
 /// A positional argument ("INPUT"), an option ("-o,--output") or, with a bool, a flag.
 struct Option {
@@ -49,4 +49,4 @@ struct Listed {
   }
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

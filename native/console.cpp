@@ -8,7 +8,7 @@
 
 #include "output_file.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 std::atomic<bool> progress_showing = false;
@@ -30,4 +30,4 @@ void show_progress(std::string_view line) {
 
 void print(std::string_view result) { write_file("-", as_bytes(result)); }
 
-}  // namespace varfed
+}  // namespace varfed::native

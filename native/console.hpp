@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-namespace varfed {
+namespace varfed::native {
 
 /// Writes a line to standard error.
 void say(std::string_view line);
@@ -13,4 +13,4 @@ void show_progress(std::string_view line);
 /// Writes a result to standard output.
 void print(std::string_view result);
 
-}  // namespace varfed
+}  // namespace varfed::native

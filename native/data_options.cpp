@@ -5,17 +5,17 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "console.hpp"
-#include "genome/pack.hpp"
 #include "io/file.hpp"
 #include "io/table_layout.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
-VariantClass class_named(std::string_view name) {
-  using enum VariantClass;
-  for (const VariantClass variant_class : {coding, noncoding, indel, deletion}) {
-    if (same_name(name, name_of(variant_class))) return variant_class;
+features::VariantClass class_named(std::string_view name) {
+  using enum features::VariantClass;
+  for (const features::VariantClass variant_class : {coding, noncoding, indel, deletion}) {
+    if (io::same_name(name, name_of(variant_class))) return variant_class;
   }
   throw UsageError("{} is no class: choose from coding, noncoding, indel and deletion",
                    quote(name));
@@ -55,8 +55,8 @@ std::vector<Option> DataOptions::filter_options() {
            "Keep deletions in pathogenic and benign pairs of one length"}};
 }
 
-LabelledOptions DataOptions::parsed() const {
-  LabelledOptions options = labelled;
+dataset::LabelledOptions DataOptions::parsed() const {
+  dataset::LabelledOptions options = labelled;
   for (auto* list : {&options.groups, &options.columns, &options.ignore, &options.column_groups,
                      &options.compared_columns}) {
     *list = split_lists(*list);
@@ -65,17 +65,17 @@ LabelledOptions DataOptions::parsed() const {
   return options;
 }
 
-Labelled DataOptions::read() const {
-  const LabelledOptions options = parsed();
-  std::optional<Pack> pack;
-  if (!pack_path.empty()) pack = open_pack(pack_path);
-  std::deque<FileSource> files;
-  std::vector<Source*> sources;
+dataset::Labelled DataOptions::read() const {
+  const dataset::LabelledOptions options = parsed();
+  std::optional<pack::Pack> pack;
+  if (!pack_path.empty()) pack = pack::open_pack(pack_path);
+  std::deque<io::FileSource> files;
+  std::vector<io::Source*> sources;
   sources.reserve(paths.size());
   for (const std::string& path : paths) sources.push_back(&files.emplace_back(path));
-  Labelled result = read_labelled(sources, pack ? &*pack : nullptr, options);
-  apply_filters(result, filters);
-  for (const std::string& line : summary_lines(result)) say(line);
+  dataset::Labelled result = dataset::read_labelled(sources, pack ? &*pack : nullptr, options);
+  evaluate::apply_filters(result, filters);
+  for (const std::string& line : dataset::summary_lines(result)) say(line);
   return result;
 }
 
@@ -85,18 +85,19 @@ std::vector<std::string> DataOptions::inputs() const {
   return files;
 }
 
-Model open_model(const std::string& path) {
+model::Model open_model(const std::string& path) {
   constexpr std::string_view prefix = "bundled:";
-  if (path.empty() || path == "bundled") return bundled_model();
-  if (!path.starts_with(prefix)) return load_model(read_file(path, largest_model_file), path);
+  if (path.empty() || path == "bundled") return model::bundled_model();
+  if (!path.starts_with(prefix))
+    return model::load_model(io::read_file(path, model::largest_model_file), path);
   std::vector<std::string> names;
-  for (const BundledFile& file : bundled_files()) {
+  for (const model::BundledFile& file : model::bundled_files()) {
     // A file's name starts with its rank, as in "2-sequence".
     const std::string_view name = file.name.substr(file.name.find_first_not_of("0123456789-"));
-    if (name == path.substr(prefix.size())) return load_model(file.bytes, path);
+    if (name == path.substr(prefix.size())) return model::load_model(file.bytes, path);
     names.emplace_back(name);
   }
   throw UsageError("there is no model {}; the bundled ones are {}", quote(path), join(names, ", "));
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -5,17 +5,17 @@
 
 #include "command.hpp"
 #include "evaluate/sampling.hpp"
-#include "learn/model.hpp"
+#include "model/model.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// The labelled data of `train`, `evaluate`, `simulate` and `join`.
 struct DataOptions {
   std::vector<std::string> paths;  ///< each command has its own option for these
   std::string pack_path;
-  LabelledOptions labelled;  ///< an item of a list may hold several, with commas between
+  dataset::LabelledOptions labelled;  ///< an item of a list may hold several, with commas between
   std::vector<std::string> classes;
-  RowFilters filters;
+  evaluate::RowFilters filters;
 
   /// --pack, --where, --classes, --autosomes-only and the label, site and patient columns.
   std::vector<Option> row_options();
@@ -25,16 +25,16 @@ struct DataOptions {
   std::vector<Option> filter_options();
 
   /// `labelled` with its lists split and its classes filled in.
-  LabelledOptions parsed() const;
+  dataset::LabelledOptions parsed() const;
   /// Opens the pack, reads the files, and says what was used and what was left out.
-  Labelled read() const;
+  dataset::Labelled read() const;
   /// Every file that `read` opens, for refuse_to_overwrite.
   std::vector<std::string> inputs() const;
 };
 
-VariantClass class_named(std::string_view name);
+features::VariantClass class_named(std::string_view name);
 
 /// A model file, or the bundled models for "" and "bundled", or one of them for "bundled:NAME".
-Model open_model(const std::string& path);
+model::Model open_model(const std::string& path);
 
-}  // namespace varfed
+}  // namespace varfed::native

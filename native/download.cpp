@@ -12,7 +12,7 @@
 #include "io/file.hpp"
 #include "output_file.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
@@ -57,7 +57,7 @@ class Download {
     done_ = fs::exists(tag_) ? bytes_held() : 0;
     if (done_ > 0) {
       headers.emplace("Range", text("bytes={}-", done_));
-      headers.emplace("If-Range", as_text(read_file(tag_, 4096)));
+      headers.emplace("If-Range", as_text(io::read_file(tag_, 4096)));
     }
     status_ = 0;
     const httplib::Result result = client.Get(
@@ -149,4 +149,4 @@ void download(const std::string& url, const std::string& path) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -2,10 +2,10 @@
 
 #include <string>
 
-namespace varfed {
+namespace varfed::native {
 
 /// Downloads `url` to `path`, which appears only when it is whole. What has come so far waits in
 /// PATH.part, and a later call goes on from there if the server's file is still the same.
 void download(const std::string& url, const std::string& path);
 
-}  // namespace varfed
+}  // namespace varfed::native

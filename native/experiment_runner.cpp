@@ -10,14 +10,14 @@
 #include "base/strings.hpp"
 #include "console.hpp"
 #include "data_options.hpp"
-#include "evaluate/experiment/experiment.hpp"
-#include "evaluate/experiment/journal.hpp"
-#include "federate/experiment/parts.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
+#include "research/experiment/experiment.hpp"
+#include "research/experiment/journal.hpp"
+#include "research/federated/parts.hpp"
 #include "threads.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 constexpr size_t largest_journal = size_t{1} << 31;
 
 /// A path of the experiment file's: from its own folder, or from a variable's, as in $DATA/a.tsv.
-std::string resolve(std::string_view path, const fs::path& folder, const Spec& entry) {
+std::string resolve(std::string_view path, const fs::path& folder, const research::Spec& entry) {
   if (!path.starts_with('$')) return folder / path;
   const std::string name(take_until(path, '/').substr(1));
   const char* value = std::getenv(name.c_str());
@@ -34,7 +34,7 @@ std::string resolve(std::string_view path, const fs::path& folder, const Spec& e
 }
 
 /// The option --site-column is the key "site_column".
-void read_option(const Option& option, Spec& entry) {
+void read_option(const Option& option, research::Spec& entry) {
   std::string key = option.names.substr(2);
   std::ranges::replace(key, '-', '_');
   const auto [least, most] = option.range.value_or(std::pair(0, 1e9));
@@ -53,14 +53,16 @@ void read_option(const Option& option, Spec& entry) {
       option.target);
 }
 
-Labelled read_entry(Spec& entry, const std::vector<ClassSchema>& schemas, const fs::path& folder) {
+dataset::Labelled read_entry(research::Spec& entry,
+                             const std::vector<dataset::ClassSchema>& schemas,
+                             const fs::path& folder) {
   DataOptions data;
   for (const auto& options : {data.row_options(), data.filter_options(), data.feature_options()}) {
     for (const Option& option : options) read_option(option, entry);
   }
   data.labelled.compared_columns = entry.words("compare");
   data.labelled.schemas = schemas;
-  if (schemas.size() == 1 && schemas[0].variant_class != VariantClass::any) {
+  if (schemas.size() == 1 && schemas[0].variant_class != features::VariantClass::any) {
     data.classes = {std::string(name_of(schemas[0].variant_class))};
   }
   for (const std::string& file : entry.words("files")) {
@@ -72,15 +74,16 @@ Labelled read_entry(Spec& entry, const std::vector<ClassSchema>& schemas, const 
   return data.read();
 }
 
-Spec read_spec(const std::string& path) {
-  return parse_spec(as_text(read_file(path, longest_experiment_file)), path);
+research::Spec read_spec(const std::string& path) {
+  return research::parse_spec(as_text(io::read_file(path, research::longest_experiment_file)),
+                              path);
 }
 
 /// With the "data" and "shared" of its "base".
-Spec read_experiment(const std::string& path) {
-  Spec file = read_spec(path);
+research::Spec read_experiment(const std::string& path) {
+  research::Spec file = read_spec(path);
   if (!file.has("base")) return file;
-  Spec base = read_spec(resolve(file.word("base"), fs::path(path).parent_path(), file));
+  research::Spec base = read_spec(resolve(file.word("base"), fs::path(path).parent_path(), file));
   for (const char* key : {"data", "shared"}) file.inherit_under(key, base);
   base.refuse_unread();
   return file;
@@ -103,10 +106,11 @@ Shard parse_shard(const std::string& given) {
   return {static_cast<size_t>(number - 1), static_cast<size_t>(count)};
 }
 
-TaskResults merge_shards(const Experiment& experiment, const std::vector<std::string>& paths) {
-  TaskResults results;
+research::TaskResults merge_shards(const research::Experiment& experiment,
+                                   const std::vector<std::string>& paths) {
+  research::TaskResults results;
   for (const std::string& path : paths) {
-    Journal shard = load_journal(read_file(path, largest_journal), path);
+    research::Journal shard = research::load_journal(io::read_file(path, largest_journal), path);
     if (!shard.whole) throw Error("{} is damaged or cut short", path);
     if (shard.fingerprint != experiment.fingerprint()) {
       throw Error("{} comes from another experiment file, other data or another release", path);
@@ -119,9 +123,10 @@ TaskResults merge_shards(const Experiment& experiment, const std::vector<std::st
   return results;
 }
 
-TaskResults results_so_far(const Experiment& experiment, const std::string& path) {
+research::TaskResults results_so_far(const research::Experiment& experiment,
+                                     const std::string& path) {
   if (!fs::exists(path)) return {};
-  Journal journal = load_journal(read_file(path, largest_journal), path);
+  research::Journal journal = research::load_journal(io::read_file(path, largest_journal), path);
   if (journal.fingerprint != experiment.fingerprint()) {
     throw Error(
         "{} holds unfinished work on another experiment file, other data or another "
@@ -133,11 +138,12 @@ TaskResults results_so_far(const Experiment& experiment, const std::string& path
 }
 
 /// Runs the shard's tasks that the journal at `path` lacks, and appends each result to it.
-TaskResults run_tasks(const Experiment& experiment, Shard shard, const std::string& path,
-                      int64_t threads) {
-  TaskResults results = results_so_far(experiment, path);
-  write_file(path, save_journal(experiment.fingerprint(), results));  // without a cut record
-  const FileHandle journal(std::fopen(path.c_str(), "ab"));
+research::TaskResults run_tasks(const research::Experiment& experiment, Shard shard,
+                                const std::string& path, int64_t threads) {
+  research::TaskResults results = results_so_far(experiment, path);
+  write_file(path,
+             research::save_journal(experiment.fingerprint(), results));  // without a cut record
+  const io::FileHandle journal(std::fopen(path.c_str(), "ab"));
   std::vector<size_t> wanted;
   for (size_t task = shard.index; task < experiment.task_count(); task += shard.count) {
     if (!results.contains(task)) wanted.push_back(task);
@@ -146,7 +152,7 @@ TaskResults run_tasks(const Experiment& experiment, Shard shard, const std::stri
   size_t done = 0;
   thread_pool(threads)(wanted.size(), [&](size_t place) {
     Bytes result = experiment.run_task(wanted[place]);
-    const Bytes record = journal_record(wanted[place], result);
+    const Bytes record = research::journal_record(wanted[place], result);
     const std::scoped_lock lock(mutex);
     if (!journal || std::fwrite(record.data(), record.size(), 1, journal.get()) != 1 ||
         std::fflush(journal.get()) != 0) {
@@ -167,13 +173,14 @@ std::string without_report_ending(const std::string& output) {
                                                 : output;
 }
 
-void write_report(const Experiment& experiment, TaskResults results, const std::string& stem) {
+void write_report(const research::Experiment& experiment, research::TaskResults results,
+                  const std::string& stem) {
   std::vector<Bytes> in_order(experiment.task_count());
   for (size_t task = 0; task < in_order.size(); ++task) in_order[task] = std::move(results[task]);
-  const Findings findings = experiment.report(in_order);
+  const research::Findings findings = experiment.report(in_order);
   OutputFile json(stem + ".json");
-  json.write(as_bytes(findings_json(findings)));
-  write_file(stem + ".html", as_bytes(findings_html(findings)));
+  json.write(as_bytes(research::findings_json(findings)));
+  write_file(stem + ".html", as_bytes(research::findings_html(findings)));
   json.commit();
   say(text("wrote {0}.html and {0}.json", stem));
 }
@@ -217,22 +224,23 @@ void ExperimentRunner::run(const std::string& output, int64_t threads) const {
     if (shard.empty() == (*ending != '\0')) refuse_to_overwrite(stem + ending, inputs);
   }
 
-  const Experiment experiment(read_experiment(path), all_part_kinds(),
-                              [&](Spec& entry, const std::vector<ClassSchema>& schemas) {
-                                return read_entry(entry, schemas, fs::path(path).parent_path());
-                              });
+  const research::Experiment experiment(
+      read_experiment(path), research::all_part_kinds(),
+      [&](research::Spec& entry, const std::vector<dataset::ClassSchema>& schemas) {
+        return read_entry(entry, schemas, fs::path(path).parent_path());
+      });
   if (!merged.empty()) {
     write_report(experiment, merge_shards(experiment, merged), stem);
     return;
   }
   const std::string progress = stem + ".progress";
-  TaskResults results = run_tasks(experiment, share, progress, threads);
+  research::TaskResults results = run_tasks(experiment, share, progress, threads);
   if (shard.empty()) {
     write_report(experiment, std::move(results), stem);
   } else {
-    write_file(output, save_journal(experiment.fingerprint(), results));
+    write_file(output, research::save_journal(experiment.fingerprint(), results));
   }
   fs::remove(progress);
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -5,7 +5,7 @@
 
 #include "command.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// --experiment, for `simulate` and `evaluate`.
 struct ExperimentRunner {
@@ -22,4 +22,4 @@ struct ExperimentRunner {
   void run(const std::string& output, int64_t threads) const;
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "federate/study_learning.hpp"
+#include "federate/learning/study_learning.hpp"
 #include "learn/assignments.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 std::vector<Option> LearningChoice::options() {
   return {
@@ -34,15 +34,15 @@ std::vector<Option> LearningChoice::options() {
 }
 
 std::string LearningChoice::learning(bool noised) const {
-  nlohmann::json json = {{"settings", nlohmann::json::parse(settings_json(settings))}};
+  nlohmann::json json = {{"settings", nlohmann::json::parse(learn::settings_json(settings))}};
   if (!learner.empty()) json["learner"] = learner;
   if (!preset.empty()) json["preset"] = preset;
   if (!start.empty()) json["start"] = start;
   if (client_rate) json["client_rate"] = *client_rate;
   if (held_out) json["held_out"] = *held_out;
   if (no_refit && !noised) json["refit"] = false;
-  return complete_learning(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace),
-                           noised);
+  return federate::complete_learning(
+      json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace), noised);
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -6,7 +6,7 @@
 
 #include "command.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// The options that say what a study trains, which a real study and its rehearsal share.
 struct LearningChoice {
@@ -23,4 +23,4 @@ struct LearningChoice {
   std::string learning(bool noised) const;
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

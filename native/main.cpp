@@ -8,7 +8,7 @@
 #include "command.hpp"
 #include "console.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 std::vector<CommandEntry>& command_list() {
   static std::vector<CommandEntry> list;
@@ -94,11 +94,11 @@ int run(int count, char** arguments) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native
 
 int main(int count, char** arguments) {
   // A closed pipe or a file-size limit is then an error from write, with a message and clean-up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  return varfed::run(count, arguments);
+  return varfed::native::run(count, arguments);
 }

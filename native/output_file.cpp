@@ -12,7 +12,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
@@ -132,4 +132,4 @@ void refuse_to_overwrite(const std::string& output, const std::vector<std::strin
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -4,10 +4,10 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// A file that appears whole at `commit` or not at all, or standard output for "-".
-class OutputFile : public Sink {
+class OutputFile : public io::Sink {
  public:
   enum class Care : uint8_t {
     ordinary,
@@ -44,4 +44,4 @@ bool sync_folder_of(const std::string& path);
 /// Stops a command from writing its result over one of its own inputs.
 void refuse_to_overwrite(const std::string& output, const std::vector<std::string>& inputs);
 
-}  // namespace varfed
+}  // namespace varfed::native

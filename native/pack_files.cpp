@@ -3,20 +3,20 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "console.hpp"
-#include "genome/pack_build.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
+#include "pack/build.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
-PackInputs open_inputs(const PackFiles& files) {
-  const auto open = [&](const std::string& path) -> std::unique_ptr<Source> {
+pack::PackInputs open_inputs(const PackFiles& files) {
+  const auto open = [&](const std::string& path) -> std::unique_ptr<io::Source> {
     if (path.empty()) return nullptr;
     refuse_to_overwrite(files.output, {path});
-    return std::make_unique<FileSource>(path);
+    return std::make_unique<io::FileSource>(path);
   };
-  PackInputs inputs;
+  pack::PackInputs inputs;
   for (const std::string& track : files.tracks) {
     const size_t equals = track.find('=');
     if (equals == std::string::npos || equals + 1 == track.size()) {
@@ -60,12 +60,12 @@ void PackFiles::check_own() const {
 
 void PackFiles::build() const {
   if (genome.empty() || genes.empty()) throw UsageError("--genome and --genes each need a file");
-  const PackInputs inputs = open_inputs(*this);
+  const pack::PackInputs inputs = open_inputs(*this);
   OutputFile file(output);
-  build_pack(inputs, file,
-             {show_progress, [](std::string_view line) { say(text("warning: {}", line)); }});
+  pack::build_pack(inputs, file,
+                   {show_progress, [](std::string_view line) { say(text("warning: {}", line)); }});
   file.commit();
   if (output != "-") say(text("Wrote {}", output));
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

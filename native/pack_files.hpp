@@ -2,7 +2,7 @@
 
 #include "command.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// The paths of a pack's sources. Those that are empty are not used.
 struct PackFiles {
@@ -24,4 +24,4 @@ struct PackFiles {
   void build() const;
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

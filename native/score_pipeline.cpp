@@ -9,15 +9,15 @@
 #include "console.hpp"
 #include "threads.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 /// Every thread reads a chunk, scores it, and hands it in. Whichever holds the next chunk due
 /// writes it and any that wait behind it, so no thread idles while there is work.
 class Pipeline {
  public:
-  Pipeline(VariantReader& reader, const ScoreJob& job, OutputFormat format, int64_t threads,
-           OutputFile& output)
+  Pipeline(io::VariantReader& reader, const score::ScoreJob& job, score::OutputFormat format,
+           int64_t threads, OutputFile& output)
       : reader_(reader),
         job_(job),
         format_(format),
@@ -25,14 +25,14 @@ class Pipeline {
         output_(output) {}
 
   void work() {
-    Scorer scorer(job_);
-    ResultWriter writer(job_, format_);
-    Chunk chunk;
+    score::Scorer scorer(job_);
+    score::ResultWriter writer(job_, format_);
+    io::Chunk chunk;
     Done done;
     for (size_t number = 0; read(chunk, number, done.failure); hand_in(number, done)) {
       if (done.failure) continue;
       try {
-        const ScoredChunk& scored = scorer.score(chunk);
+        const score::ScoredChunk& scored = scorer.score(chunk);
         writer.write(scored, done.text);
         done.tally = scored.tally;
       } catch (...) {
@@ -42,10 +42,10 @@ class Pipeline {
     }
   }
 
-  Tally finish() {
+  score::Tally finish() {
     if (failure_) std::rethrow_exception(failure_);
     if (!started_) start_output();
-    ResultWriter writer(job_, format_);
+    score::ResultWriter writer(job_, format_);
     output_.write(as_bytes(writer.end()));
     if (!output_.is_stream() && undeclared_.size() > declared_at_start_) {
       output_.replace_start(start_size_, as_bytes(writer.start(undeclared_)));
@@ -56,11 +56,11 @@ class Pipeline {
  private:
   struct Done {
     QuickText text;
-    Tally tally;
+    score::Tally tally;
     std::exception_ptr failure;
   };
 
-  bool read(Chunk& chunk, size_t& number, std::exception_ptr& failure) {
+  bool read(io::Chunk& chunk, size_t& number, std::exception_ptr& failure) {
     const std::scoped_lock lock(reading_);
     if (input_ended_) return false;
     try {
@@ -74,7 +74,7 @@ class Pipeline {
     return true;
   }
 
-  void declare(const Declarations& more) {
+  void declare(const score::Declarations& more) {
     const std::scoped_lock lock(declaring_);
     undeclared_.insert(more.begin(), more.end());
   }
@@ -121,7 +121,7 @@ class Pipeline {
 
   void start_output() {
     std::unique_lock lock(declaring_);
-    const std::string start = ResultWriter(job_, format_).start(undeclared_);
+    const std::string start = score::ResultWriter(job_, format_).start(undeclared_);
     declared_at_start_ = undeclared_.size();
     lock.unlock();
     start_size_ = start.size();
@@ -130,9 +130,9 @@ class Pipeline {
     started_ = true;
   }
 
-  VariantReader& reader_;
-  const ScoreJob& job_;
-  OutputFormat format_;
+  io::VariantReader& reader_;
+  const score::ScoreJob& job_;
+  score::OutputFormat format_;
   size_t most_waiting_;
   OutputFile& output_;
   std::atomic<bool> stopped_ = false;
@@ -142,7 +142,7 @@ class Pipeline {
   bool input_ended_ = false;
 
   std::mutex declaring_;
-  Declarations undeclared_;
+  score::Declarations undeclared_;
 
   std::mutex ordering_;
   std::condition_variable progressed_;
@@ -151,7 +151,7 @@ class Pipeline {
   size_t next_due_ = 0;
 
   // Touched only by the thread that holds the chunk due.
-  Tally tally_;
+  score::Tally tally_;
   std::string held_;
   bool started_ = false;
   size_t start_size_ = 0;
@@ -161,11 +161,11 @@ class Pipeline {
 
 }  // namespace
 
-Tally score_stream(VariantReader& reader, const ScoreJob& job, OutputFormat format, int64_t threads,
-                   OutputFile& output) {
+score::Tally score_stream(io::VariantReader& reader, const score::ScoreJob& job,
+                          score::OutputFormat format, int64_t threads, OutputFile& output) {
   Pipeline pipeline(reader, job, format, threads, output);
   thread_pool(threads)(static_cast<size_t>(threads), [&](size_t) { pipeline.work(); });
   return pipeline.finish();
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

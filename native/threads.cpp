@@ -8,7 +8,7 @@
 #include <thread>
 #include <utility>
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class ThreadPool {
@@ -94,4 +94,4 @@ ParallelFor thread_pool(int64_t threads) {
   };
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -3,7 +3,7 @@
 #include "base/parallel.hpp"
 #include "command.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// The cores that this process may use.
 int64_t available_cores();
@@ -15,4 +15,4 @@ Option threads_option(int64_t& threads);
 /// A call from inside a task runs in order. The first exception is rethrown to the caller.
 ParallelFor thread_pool(int64_t threads);
 
-}  // namespace varfed
+}  // namespace varfed::native

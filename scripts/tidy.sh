@@ -3,7 +3,7 @@
 set -euo pipefail
 file=$1
 
-flags=(-std=c++20 -Icore -Inative -Itests -DCPPHTTPLIB_OPENSSL_SUPPORT
+flags=(-std=c++20 -I. -Icore -Inative -Itests -DCPPHTTPLIB_OPENSSL_SUPPORT
   '-DVARFED_VERSION="0"' -isystem build/native/_deps/libbigwig-src -DNOCURL)
 if [[ $file == wasm/* ]]; then
   sysroot=$(em-config CACHE)/sysroot
@@ -16,8 +16,8 @@ else
 fi
 
 # Library headers are covered by the environments' names, which are hashes.
-own_files=$(clang++ --no-default-config -MM -MG -nostdinc -nostdinc++ -Icore -Inative -Itests "$file" |
-  grep -oE '(core|native|wasm|tests)/[^ ]+\.[ch]pp')
+own_files=$(clang++ --no-default-config -MM -MG -nostdinc -nostdinc++ -I. -Icore -Inative -Itests "$file" |
+  grep -oE '(core|research|native|wasm|tests)/[^ ]+\.[ch]pp')
 key=$({ echo "$VARFED_ENV $VARFED_TOOLS" && cat "$0" .clang-tidy tests/.clang-tidy $own_files; } | sha256sum)
 passed=$VARFED_CACHE/tidy/${key%% *}
 [ -e "$passed" ] && exit 0

@@ -5,23 +5,23 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
+#include "dataset/labelled_outline.hpp"
 #include "evaluate/data_checks.hpp"
 #include "federate/membership.hpp"
-#include "genome/pack.hpp"
-#include "learn/labelled_outline.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 using nlohmann::json;
 
 constexpr size_t most_lines_listed = 200;
 
-std::unique_ptr<Source> open(const Classifications& given) {
+std::unique_ptr<io::Source> open(const Classifications& given) {
   return js::source(given.call<js::Stream>("open"));
 }
 
-LabelledOptions options_of(const Classifications& given) {
+dataset::LabelledOptions options_of(const Classifications& given) {
   return {.ignore = emscripten::vecFromJSArray<std::string>(given["ignore"]),
           .label_column = given["label"].as<std::string>(),
           .patient_column = given["patient"].as<std::string>(),
@@ -29,56 +29,60 @@ LabelledOptions options_of(const Classifications& given) {
 }
 
 /// A study of feature tables reads them as they are, whichever pack is in use.
-bool uses_pack(const Classifications& given, const Study* study) {
+bool uses_pack(const Classifications& given, const federate::Study* study) {
   return !given["pack"].isNull() && (study == nullptr || !study->packs.empty());
 }
 
-std::unique_ptr<Pack> open_pack(const Classifications& given, const Study* study) {
+std::unique_ptr<pack::Pack> open_pack(const Classifications& given, const federate::Study* study) {
   if (!uses_pack(given, study)) return nullptr;
-  return std::make_unique<Pack>(js::range_source(js::Ranges(given["pack"])));
+  return std::make_unique<pack::Pack>(js::range_source(js::Ranges(given["pack"])));
 }
 
-Labelled read(const Classifications& given, const Pack* pack, LabelledOptions options) {
+dataset::Labelled read(const Classifications& given, const pack::Pack* pack,
+                       dataset::LabelledOptions options) {
   if (!options.schemas.empty()) options.ignore.clear();
-  return read_labelled(*open(given), pack, options);
+  return dataset::read_labelled(*open(given), pack, options);
 }
 
-json labels_json(const LabelledOutline& outline) {
+json labels_json(const dataset::LabelledOutline& outline) {
   json labels = json::array();
   for (const auto& [written, rows, meaning] : outline.labels) {
     const std::string_view label = meaning.label == 1 ? "pathogenic" : "benign";
-    labels.push_back({{"written", written},
-                      {"rows", rows},
-                      {"meaning", meaning.fate == Fate::used ? label : reason_for(meaning.fate)}});
+    labels.push_back(
+        {{"written", written},
+         {"rows", rows},
+         {"meaning",
+          meaning.fate == dataset::Fate::used ? label : dataset::reason_for(meaning.fate)}});
   }
   return labels;
 }
 
-json classes_json(const Labelled& labelled) {
+json classes_json(const dataset::Labelled& labelled) {
   json classes = json::array();
-  for (const Dataset& data : labelled.datasets) {
+  for (const dataset::Dataset& data : labelled.datasets) {
     json groups = json::array();
-    for (const FeatureGroup& group : data.schema.groups) groups.push_back(group.name);
+    for (const features::FeatureGroup& group : data.schema.groups) groups.push_back(group.name);
     classes.push_back(
         {{"name", name_of(data.variant_class)},
          {"pathogenic", std::ranges::count(data.labels, 1)},
          {"benign", std::ranges::count(data.labels, 0)},
          {"features", data.schema.width()},
          {"groups", groups},
-         {"tooFew", reason_not_to_train(data).value_or("")},
-         {"leaks", reason_not_to_train(data) ? json::array() : json(label_leaks(data))}});
+         {"tooFew", evaluate::reason_not_to_train(data).value_or("")},
+         {"leaks", evaluate::reason_not_to_train(data) ? json::array()
+                                                       : json(evaluate::label_leaks(data))}});
   }
   return classes;
 }
 
-json left_out_json(const Labelled& labelled, const LabelledOutline& outline) {
+json left_out_json(const dataset::Labelled& labelled, const dataset::LabelledOutline& outline) {
   std::map<std::string_view, std::vector<uint64_t>> lines;
   for (size_t row = 0; row < labelled.rows.size(); ++row) {
-    std::vector<uint64_t>& listed = lines[reason_for(labelled.rows[row].fate)];
+    std::vector<uint64_t>& listed = lines[dataset::reason_for(labelled.rows[row].fate)];
     if (listed.size() < most_lines_listed) listed.push_back(outline.lines.at(row));
   }
   json reasons = json::array();
-  for (const auto& [reason, rows] : left_out(labelled)) {
+  for (const auto& [reason, rows] : dataset::left_out(labelled)) {
     reasons.push_back({{"reason", reason}, {"rows", rows}, {"lines", lines[reason]}});
   }
   return reasons;
@@ -86,13 +90,13 @@ json left_out_json(const Labelled& labelled, const LabelledOutline& outline) {
 
 /// `study_file` is empty for training alone.
 std::string review(const Classifications& given, const std::string& study_file) {
-  std::optional<Study> stated;
-  if (!study_file.empty()) stated = read_study(study_file, "the study");
-  const Study* study = stated ? &*stated : nullptr;
-  const LabelledOutline outline =
-      outline_labelled(*open(given), uses_pack(given, study), options_of(given));
+  std::optional<federate::Study> stated;
+  if (!study_file.empty()) stated = federate::read_study(study_file, "the study");
+  const federate::Study* study = stated ? &*stated : nullptr;
+  const dataset::LabelledOutline outline =
+      dataset::outline_labelled(*open(given), uses_pack(given, study), options_of(given));
   std::string problem = outline.problem;
-  Labelled labelled;
+  dataset::Labelled labelled;
   try {
     if (problem.empty()) labelled = read_classifications(given, study);
   } catch (const Error& error) {
@@ -113,17 +117,18 @@ std::string review(const Classifications& given, const std::string& study_file) 
 
 }  // namespace
 
-Labelled read_classifications(const Classifications& given, const Study* study) {
-  const std::unique_ptr<Pack> pack = open_pack(given, study);
+dataset::Labelled read_classifications(const Classifications& given, const federate::Study* study) {
+  const std::unique_ptr<pack::Pack> pack = open_pack(given, study);
   if (study == nullptr) return read(given, pack.get(), options_of(given));
-  std::optional<StudyPack> held;
+  std::optional<federate::StudyPack> held;
   if (pack) held = {pack->build(), pack->fingerprint()};
-  check_pack(*study, held);
-  return read(given, pack.get(), reading_for(*study, options_of(given)));
+  federate::check_pack(*study, held);
+  return read(given, pack.get(), federate::reading_for(*study, options_of(given)));
 }
 
-Labelled read_classifications(const Classifications& given, std::vector<ClassSchema> schemas) {
-  LabelledOptions options = options_of(given);
+dataset::Labelled read_classifications(const Classifications& given,
+                                       std::vector<dataset::ClassSchema> schemas) {
+  dataset::LabelledOptions options = options_of(given);
   options.schemas = std::move(schemas);
   return read(given, open_pack(given, nullptr).get(), std::move(options));
 }
@@ -135,4 +140,4 @@ EMSCRIPTEN_BINDINGS(classifications) {
   emscripten::function("reviewClassifications", review);
 }
 
-}  // namespace varfed
+}  // namespace varfed::wasm

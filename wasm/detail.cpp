@@ -4,7 +4,7 @@
 #include "score/result_fields.hpp"
 #include "scoring.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 using nlohmann::json;
@@ -14,10 +14,10 @@ constexpr int64_t flank = 30;
 /// A large deletion can touch thousands.
 constexpr size_t most_transcripts = 200;
 
-json describe_effect(const Effect& effect, const Hgvs& hgvs) {
+json describe_effect(const annotate::Effect& effect, const annotate::Hgvs& hgvs) {
   return {{"gene", effect.gene},
           {"transcript", effect.transcript},
-          {"consequence", terms_text(effect.terms)},
+          {"consequence", annotate::terms_text(effect.terms)},
           {"coding", hgvs.coding.view()},
           {"protein", hgvs.protein.view()},
           {"exon", effect.exon},
@@ -27,20 +27,20 @@ json describe_effect(const Effect& effect, const Hgvs& hgvs) {
           {"proteinLength", effect.protein_length}};
 }
 
-json describe_transcript(const Transcript& transcript, const Variant& variant) {
+json describe_transcript(const pack::Transcript& transcript, const annotate::Variant& variant) {
   json exons = json::array();
-  for (const Exon& exon : transcript.exons) exons.push_back({exon.start, exon.end});
+  for (const pack::Exon& exon : transcript.exons) exons.push_back({exon.start, exon.end});
   return {{"reverse", transcript.reverse},
           {"exons", exons},
           {"coding", {transcript.cds_start, transcript.cds_end}},
           {"variant", {variant.start, variant.end}}};
 }
 
-json tracks_around(const Pack& pack, const Variant& variant) {
+json tracks_around(const pack::Pack& pack, const annotate::Variant& variant) {
   json tracks = json::array();
   const auto contig = pack.find_contig(variant.contig);
   if (!contig) return tracks;
-  PackCursor cursor(pack);
+  pack::PackCursor cursor(pack);
   std::vector<float> values(2 * flank + 1);
   for (uint32_t track = 0; track < pack.tracks().size(); ++track) {
     cursor.read_track(track, *contig, variant.start - flank, values);
@@ -49,7 +49,7 @@ json tracks_around(const Pack& pack, const Variant& variant) {
   return tracks;
 }
 
-json describe_explanation(const Explanation& explanation, const Schema& schema) {
+json describe_explanation(const learn::Explanation& explanation, const features::Schema& schema) {
   json groups = json::array();
   for (size_t group = 0; group < explanation.by_group.size(); ++group) {
     groups.push_back({{"name", schema.groups[group].name}, {"value", explanation.by_group[group]}});
@@ -62,34 +62,34 @@ json describe_explanation(const Explanation& explanation, const Schema& schema) 
 }  // namespace
 
 std::string ChunkScorer::detail(size_t index) {
-  const Result& result = scored().results.at(index);
+  const score::Result& result = scored().results.at(index);
   json detail{{"effects", json::array()}, {"tracks", json::array()}};
-  FieldValues values(scored(), index);
-  for (size_t field = 0; field < fields.size(); ++field) {
-    detail["fields"][fields[field].column] = values[field];
+  score::FieldValues values(scored(), index);
+  for (size_t field = 0; field < score::fields.size(); ++field) {
+    detail["fields"][score::fields[field].column] = values[field];
   }
-  if (result.member != nullptr) {
+  if (result.submodel != nullptr) {
     try {
-      detail["explanation"] = describe_explanation(scorer_.explain(index), result.member->schema);
+      detail["explanation"] = describe_explanation(scorer_.explain(index), result.submodel->schema);
     } catch (const Error& error) {
       detail["unexplained"] = error.what();
     }
   }
   if (result.terms == 0) return js::to_text(detail);
 
-  Featurizer& featurizer = scorer_.featurizer();
-  const Description& description = featurizer.describe(scored().alleles[index]);
+  features::Featurizer& featurizer = scorer_.featurizer();
+  const annotate::Description& description = featurizer.describe(scored().alleles[index]);
   if (description.effect.model != nullptr) {
     detail["gene"] = describe_transcript(*description.effect.model, description.variant);
   }
   if (pack_) detail["tracks"] = tracks_around(*pack_, description.variant);
-  const std::span<const Effect> effects = featurizer.all_effects();
+  const std::span<const annotate::Effect> effects = featurizer.all_effects();
   detail["effectCount"] = effects.size();
-  for (const Effect& effect : effects.first(std::min(effects.size(), most_transcripts))) {
+  for (const annotate::Effect& effect : effects.first(std::min(effects.size(), most_transcripts))) {
     if (effect.transcript.empty()) continue;
     detail["effects"].push_back(describe_effect(effect, featurizer.hgvs(effect)));
   }
   return js::to_text(detail);
 }
 
-}  // namespace varfed
+}  // namespace varfed::wasm

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed::js {
+namespace varfed::wasm::js {
 namespace {
 
 using emscripten::val;
@@ -12,10 +12,10 @@ using emscripten::val;
 /// Valid only until memory next grows.
 val view(ByteView bytes) { return val(emscripten::typed_memory_view(bytes.size(), bytes.data())); }
 
-class StreamSource : public Source {
+class StreamSource : public io::Source {
  public:
   explicit StreamSource(const Stream& stream)
-      : Source(stream["name"].as<std::string>()), stream_(stream) {}
+      : io::Source(stream["name"].as<std::string>()), stream_(stream) {}
 
   size_t read(std::span<uint8_t> buffer) override {
     size_t filled = 0;
@@ -31,10 +31,10 @@ class StreamSource : public Source {
   val stream_;
 };
 
-class RangesSource : public RangeSource {
+class RangesSource : public io::RangeSource {
  public:
   explicit RangesSource(const Ranges& ranges)
-      : RangeSource(ranges["name"].as<std::string>()),
+      : io::RangeSource(ranges["name"].as<std::string>()),
         ranges_(ranges),
         size_(static_cast<uint64_t>(ranges["size"].as<double>())) {}
 
@@ -69,11 +69,11 @@ std::string to_text(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-std::unique_ptr<Source> source(const Stream& stream) {
+std::unique_ptr<io::Source> source(const Stream& stream) {
   return std::make_unique<StreamSource>(stream);
 }
 
-std::unique_ptr<RangeSource> range_source(const Ranges& ranges) {
+std::unique_ptr<io::RangeSource> range_source(const Ranges& ranges) {
   return ranges.isNull() ? nullptr : std::make_unique<RangesSource>(ranges);
 }
 
@@ -85,4 +85,4 @@ EMSCRIPTEN_BINDINGS(js) {
   emscripten::function("version", +[] { return std::string(VARFED_VERSION); });
 }
 
-}  // namespace varfed::js
+}  // namespace varfed::wasm::js

@@ -9,7 +9,7 @@
 #include "io/source.hpp"
 
 // JavaScript's bytes as the core's, and back. Structured results cross as JSON text.
-namespace varfed::js {
+namespace varfed::wasm::js {
 
 EMSCRIPTEN_DECLARE_VAL_TYPE(Uint8Array);
 /// wasm/package/sources.ts describes these two.
@@ -25,8 +25,8 @@ void copy_in(const Uint8Array& array, std::string& text);
 /// Bytes of a user's file that are not UTF-8 become U+FFFD.
 std::string to_text(const nlohmann::json& value);
 
-std::unique_ptr<Source> source(const Stream& stream);
+std::unique_ptr<io::Source> source(const Stream& stream);
 /// Null for null.
-std::unique_ptr<RangeSource> range_source(const Ranges& ranges);
+std::unique_ptr<io::RangeSource> range_source(const Ranges& ranges);
 
-}  // namespace varfed::js
+}  // namespace varfed::wasm::js

@@ -1,17 +1,17 @@
 // What the Data screen asks about packs and models.
 #include <nlohmann/json.hpp>
 
-#include "genome/pack.hpp"
 #include "js.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 using nlohmann::json;
 
 std::string describe_pack(const js::Ranges& ranges) {
-  const Pack pack(js::range_source(ranges));
+  const pack::Pack pack(js::range_source(ranges));
   return js::to_text({{"build", pack.build()},
                       {"fingerprint", pack.fingerprint()},
                       {"size", pack.size()},
@@ -23,26 +23,26 @@ std::string describe_pack(const js::Ranges& ranges) {
 }
 
 void verify_pack(const js::Ranges& ranges, const emscripten::val& progress) {
-  Pack(js::range_source(ranges)).verify([&](double share) { progress(share); });
+  pack::Pack(js::range_source(ranges)).verify([&](double share) { progress(share); });
 }
 
-std::string describe(const Model& model) {
-  json members = json::array();
-  for (const Member& member : model.members) members.push_back(member.name);
+std::string describe(const model::Model& model) {
+  json submodels = json::array();
+  for (const model::Submodel& submodel : model.submodels) submodels.push_back(submodel.name);
   return js::to_text(
-      {{"hash", model.hash}, {"description", model.description}, {"members", members}});
+      {{"hash", model.hash}, {"description", model.description}, {"members", submodels}});
 }
 
 std::string describe_model(const js::Uint8Array& file, const std::string& name) {
-  return describe(load_model(js::copy_in(file), name));
+  return describe(model::load_model(js::copy_in(file), name));
 }
 
 EMSCRIPTEN_BINDINGS(library) {
   emscripten::function("describePack", describe_pack);
   emscripten::function("verifyPack", verify_pack);
   emscripten::function("describeModel", describe_model);
-  emscripten::function("describeBundledModel", +[] { return describe(bundled_model()); });
+  emscripten::function("describeBundledModel", +[] { return describe(model::bundled_model()); });
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::wasm

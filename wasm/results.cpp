@@ -6,35 +6,36 @@
 #include "score/result_table.hpp"
 #include "scoring.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 
 // The page's words for the choices of a query.
-NLOHMANN_JSON_SERIALIZE_ENUM(TableQuery::Order, {{TableQuery::Order::suspicion, "suspicion"},
-                                                 {TableQuery::Order::place, "place"},
-                                                 {TableQuery::Order::gene, "gene"},
-                                                 {TableQuery::Order::consequence, "consequence"},
-                                                 {TableQuery::Order::score, "score"},
-                                                 {TableQuery::Order::frequency, "frequency"},
-                                                 {TableQuery::Order::genotype, "genotype"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(TableQuery::Genotypes,
-                             {{TableQuery::Genotypes::all, "all"},
-                              {TableQuery::Genotypes::carried, "carried"},
-                              {TableQuery::Genotypes::heterozygous, "heterozygous"},
-                              {TableQuery::Genotypes::homozygous, "homozygous"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(score::TableQuery::Order,
+                             {{score::TableQuery::Order::suspicion, "suspicion"},
+                              {score::TableQuery::Order::place, "place"},
+                              {score::TableQuery::Order::gene, "gene"},
+                              {score::TableQuery::Order::consequence, "consequence"},
+                              {score::TableQuery::Order::score, "score"},
+                              {score::TableQuery::Order::frequency, "frequency"},
+                              {score::TableQuery::Order::genotype, "genotype"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(score::TableQuery::Genotypes,
+                             {{score::TableQuery::Genotypes::all, "all"},
+                              {score::TableQuery::Genotypes::carried, "carried"},
+                              {score::TableQuery::Genotypes::heterozygous, "heterozygous"},
+                              {score::TableQuery::Genotypes::homozygous, "homozygous"}})
 
 namespace {
 
 using nlohmann::json;
 
-constexpr std::array calls{Call::damaging, Call::uncertain, Call::tolerated};
+constexpr std::array calls{model::Call::damaging, model::Call::uncertain, model::Call::tolerated};
 
 class Total {
  public:
   /// Throws if the file is of another build than the scorer's pack.
   void add(const js::Uint8Array& tally, const ChunkScorer& scorer) {
     const Bytes bytes = js::copy_in(tally);
-    total_.add(ByteReader(bytes, "a tally").get<Tally>());
-    const ScoreJob& job = scorer.job();
+    total_.add(ByteReader(bytes, "a tally").get<score::Tally>());
+    const score::ScoreJob& job = scorer.job();
     if (job.pack != nullptr) total_.check_build(job.input_name, *job.pack);
     settled_ = job.pack == nullptr || total_.settles_build();
   }
@@ -44,23 +45,24 @@ class Total {
 
   std::string summary() const {
     json summary{{"alleles", total_.alleles()},
-                 {"scored", total_.count(Outcome::scored)},
-                 {"unannotated", total_.count(Outcome::no_annotation)},
+                 {"scored", total_.count(score::Outcome::scored)},
+                 {"unannotated", total_.count(score::Outcome::no_annotation)},
                  {"notCarried", total_.not_carried},
                  {"referenceBlocks", total_.reference_blocks},
                  {"unscored", json::array()}};
-    for (const Call call : calls)
+    for (const model::Call call : calls)
       summary[name_of(call)] = total_.by_call[static_cast<size_t>(call)];
-    for (size_t outcome = 1; outcome < outcome_count; ++outcome) {
+    for (size_t outcome = 1; outcome < score::outcome_count; ++outcome) {
       if (total_.by_outcome[outcome] == 0) continue;
-      summary["unscored"].push_back({{"reason", describe(static_cast<Outcome>(outcome))},
-                                     {"count", total_.by_outcome[outcome]}});
+      summary["unscored"].push_back(
+          {{"reason", score::describe(static_cast<score::Outcome>(outcome))},
+           {"count", total_.by_outcome[outcome]}});
     }
     return js::to_text(summary);
   }
 
  private:
-  Tally total_;
+  score::Tally total_;
   bool settled_ = false;
 };
 
@@ -68,42 +70,45 @@ std::optional<float> optional_number(const json& value) {
   return value.is_null() ? std::nullopt : std::optional(value.get<float>());
 }
 
-TableQuery read_query(const json& asked) {
-  TableQuery query{.genes = asked.at("genes"),
-                   .least_score = optional_number(asked.at("leastScore")),
-                   .most_frequency = optional_number(asked.at("mostFrequency")),
-                   .genotypes = asked.at("genotypes"),
-                   .passed_filter = asked.at("passedFilter"),
-                   .order = asked.at("order"),
-                   .reversed = asked.at("reversed")};
+score::TableQuery read_query(const json& asked) {
+  score::TableQuery query{.genes = asked.at("genes"),
+                          .least_score = optional_number(asked.at("leastScore")),
+                          .most_frequency = optional_number(asked.at("mostFrequency")),
+                          .genotypes = asked.at("genotypes"),
+                          .passed_filter = asked.at("passedFilter"),
+                          .order = asked.at("order"),
+                          .reversed = asked.at("reversed")};
   // The name of a term, or of the least impact.
   const std::string consequence = asked.at("consequence");
-  for (const Impact impact : {Impact::low, Impact::moderate, Impact::high}) {
-    if (consequence == impact_name(impact)) query.least_impact = impact;
+  for (const annotate::Impact impact :
+       {annotate::Impact::low, annotate::Impact::moderate, annotate::Impact::high}) {
+    if (consequence == annotate::impact_name(impact)) query.least_impact = impact;
   }
-  if (query.least_impact == Impact::modifier) query.terms = parse_terms(consequence);
+  if (query.least_impact == annotate::Impact::modifier)
+    query.terms = annotate::parse_terms(consequence);
   const std::string wanted = asked.at("call");
   if (wanted == "unscored") query.unscored_only = true;
-  for (const Call call : calls) {
+  for (const model::Call call : calls) {
     if (wanted == name_of(call)) query.call = call;
   }
   return query;
 }
 
-std::string select_rows(ResultTable& table, const std::string& query) {
-  const TableView view = table.select(read_query(json::parse(query)));
+std::string select_rows(score::ResultTable& table, const std::string& query) {
+  const score::TableView view = table.select(read_query(json::parse(query)));
   json terms = json::array();
-  for (Terms left = view.terms; left != 0; left &= left - 1) terms.push_back(term_name(left));
+  for (annotate::Terms left = view.terms; left != 0; left &= left - 1)
+    terms.push_back(annotate::term_name(left));
   return js::to_text({{"rows", view.rows},
                       {"terms", terms},
                       {"genesMissing", view.genes_missing},
                       {"hasFrequencies", view.has_frequencies}});
 }
 
-json describe_row(const TableRow& row, uint32_t number) {
-  const Verdict& verdict = row.verdict;
+json describe_row(const score::TableRow& row, uint32_t number) {
+  const model::Verdict& verdict = row.verdict;
   const bool scored = !std::isnan(row.score);
-  const bool calibrated = scored && verdict.caveat != Caveat::not_calibrated;
+  const bool calibrated = scored && verdict.caveat != model::Caveat::not_calibrated;
   return {{"number", number},
           {"chrom", row.chrom},
           {"pos", row.pos},
@@ -111,20 +116,20 @@ json describe_row(const TableRow& row, uint32_t number) {
           {"alt", row.alt},
           {"gene", row.gene},
           {"change", row.change},
-          {"consequence", terms_text(row.terms)},
+          {"consequence", annotate::terms_text(row.terms)},
           {"score", row.score},
           {"ratio", calibrated ? verdict.likelihood_ratio : NAN},
           {"call", scored ? name_of(verdict.call) : ""},
-          {"evidence", evidence_of(verdict)},
+          {"evidence", score::evidence_of(verdict)},
           {"note", row.note},
           {"genotype", row.genotype},
-          {"carried", row.carried != Carried::no},
+          {"carried", row.carried != io::Carried::no},
           {"depth", row.depth},
           {"filter", row.filter},
           {"frequency", row.frequency}};
 }
 
-std::string rows(ResultTable& table, size_t first, size_t count) {
+std::string rows(score::ResultTable& table, size_t first, size_t count) {
   json found = json::array();
   for (const uint32_t number : table.view(first, count)) {
     found.push_back(describe_row(table.row(number), number));
@@ -132,17 +137,19 @@ std::string rows(ResultTable& table, size_t first, size_t count) {
   return js::to_text(found);
 }
 
-std::string numbers(ResultTable& table, size_t count) { return js::to_text(table.view(0, count)); }
+std::string numbers(score::ResultTable& table, size_t count) {
+  return js::to_text(table.view(0, count));
+}
 
-emscripten::val masks(ResultTable& table, size_t count) {
+emscripten::val masks(score::ResultTable& table, size_t count) {
   emscripten::val all = emscripten::val::array();
   for (const Bytes& mask : table.view_masks(count)) all.call<void>("push", js::copy_out(mask));
   return all;
 }
 
 /// Scores a row again from what the table holds of it, unless that needs the record's INFO.
-bool score_again(const ResultTable& table, size_t number, ChunkScorer& scorer) {
-  const TableRow row = table.row(number);
+bool score_again(const score::ResultTable& table, size_t number, ChunkScorer& scorer) {
+  const score::TableRow row = table.row(number);
   if (scorer.job().pack == nullptr || row.alt.starts_with('<')) return false;
   std::string line = text("{}\t{}\t.\t{}\t{}", row.chrom, row.pos, row.ref, row.alt);
   for (size_t column = 5; column < scorer.job().header.columns; ++column) line += "\t.";
@@ -157,21 +164,21 @@ EMSCRIPTEN_BINDINGS(results) {
       .function("add", &Total::add)
       .function("settled", &Total::settled)
       .function("summary", &Total::summary);
-  emscripten::value_object<ResultTable::Origin>("Origin")
-      .field("batch", &ResultTable::Origin::batch)
-      .field("offset", &ResultTable::Origin::offset);
-  class_<ResultTable>("ResultTable")
+  emscripten::value_object<score::ResultTable::Origin>("Origin")
+      .field("batch", &score::ResultTable::Origin::batch)
+      .field("offset", &score::ResultTable::Origin::offset);
+  class_<score::ResultTable>("ResultTable")
       .constructor()
       .function(
-          "append",
-          +[](ResultTable& table, const js::Uint8Array& rows) { table.append(js::copy_in(rows)); })
+          "append", +[](score::ResultTable& table,
+                        const js::Uint8Array& rows) { table.append(js::copy_in(rows)); })
       .function("select", select_rows)
       .function("rows", rows)
       .function("numbers", numbers)
       .function("masks", masks)
-      .function("origin", &ResultTable::origin)
+      .function("origin", &score::ResultTable::origin)
       .function("scoreAgain", score_again);
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::wasm

@@ -5,12 +5,12 @@
 
 #include "base/strings.hpp"
 #include "io/variant_reader.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
 #include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 #include "score/transcript_list.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 using nlohmann::json;
@@ -28,52 +28,52 @@ class ChunkReader {
   double first_line() const { return static_cast<double>(chunk_.first_line); }
 
  private:
-  std::unique_ptr<Source> source_;
-  LineReader lines_;
-  VariantReader variants_;
-  Chunk chunk_;
+  std::unique_ptr<io::Source> source_;
+  io::LineReader lines_;
+  io::VariantReader variants_;
+  io::Chunk chunk_;
 };
 
-VcfHeader read_header(const std::string& name, const js::Uint8Array& header) {
+io::VcfHeader read_header(const std::string& name, const js::Uint8Array& header) {
   std::string content;
   js::copy_in(header, content);
   if (content.empty()) return {};
-  MemorySource source(name, std::move(content));
-  LineReader lines(source);
-  return read_vcf_header(lines);
+  io::MemorySource source(name, std::move(content));
+  io::LineReader lines(source);
+  return io::read_vcf_header(lines);
 }
 
-std::unique_ptr<Pack> open(const js::Ranges& pack) {
-  return pack.isNull() ? nullptr : std::make_unique<Pack>(js::range_source(pack));
+std::unique_ptr<pack::Pack> open(const js::Ranges& pack) {
+  return pack.isNull() ? nullptr : std::make_unique<pack::Pack>(js::range_source(pack));
 }
 
-std::vector<std::string> read_transcripts(const emscripten::val& stream, const Pack* pack) {
+std::vector<std::string> read_transcripts(const emscripten::val& stream, const pack::Pack* pack) {
   if (stream.isNull()) return {};
-  return read_transcript_list(*js::source(js::Stream(stream)), pack);
+  return score::read_transcript_list(*js::source(js::Stream(stream)), pack);
 }
 
 std::string provenance_of(const ChunkScorer& scorer) {
   json named = json::object();
-  for (const auto& [name, value] : provenance(scorer.job())) named[name] = value;
+  for (const auto& [name, value] : score::provenance(scorer.job())) named[name] = value;
   return js::to_text(named);
 }
 
 std::string columns() {
   json all = json::array();
-  for (const Field& field : fields)
-    all.push_back({{"name", field.column}, {"numeric", field.kind == Field::Kind::number}});
+  for (const score::Field& field : score::fields)
+    all.push_back({{"name", field.column}, {"numeric", field.kind == score::Field::Kind::number}});
   return js::to_text(all);
 }
 
-Model read_model(const js::Uint8Array& file, const std::string& name) {
-  return load_model(js::copy_in(file), name);
+model::Model read_model(const js::Uint8Array& file, const std::string& name) {
+  return model::load_model(js::copy_in(file), name);
 }
 
 }  // namespace
 
 ChunkScorer::ChunkScorer(const std::string& name, const js::Uint8Array& header,
-                         const js::Ranges& pack, const Model& model, const std::string& sample,
-                         const emscripten::val& transcripts)
+                         const js::Ranges& pack, const model::Model& model,
+                         const std::string& sample, const emscripten::val& transcripts)
     : pack_(open(pack)),
       job_{.input_name = name,
            .header = read_header(name, header),
@@ -100,7 +100,7 @@ void ChunkScorer::score_line(std::string line) {
   scored_ = &scorer_.score(chunk_);
 }
 
-const ScoredChunk& ChunkScorer::scored() const {
+const score::ScoredChunk& ChunkScorer::scored() const {
   if (scored_ == nullptr) throw Error("no chunk has been scored");
   return *scored_;
 }
@@ -112,10 +112,10 @@ js::Uint8Array ChunkScorer::tally() const {
 }
 
 js::Uint8Array ChunkScorer::table_rows() {
-  const ScoredChunk& chunk = scored();
+  const score::ScoredChunk& chunk = scored();
   for (size_t index = 0; index < chunk.results.size(); ++index) {
-    const Result& result = chunk.results[index];
-    const VcfRecord& record = chunk.records[result.record];
+    const score::Result& result = chunk.results[index];
+    const io::VcfRecord& record = chunk.records[result.record];
     packer_.add({.chrom = record.chrom,
                  .pos = chunk.alleles[index].pos,
                  .ref = record.ref,
@@ -123,7 +123,7 @@ js::Uint8Array ChunkScorer::table_rows() {
                  .gene = result.gene,
                  .change = result.hgvs_protein.empty() ? result.hgvs_coding : result.hgvs_protein,
                  .terms = result.terms,
-                 .score = result.member != nullptr ? result.score : NAN,
+                 .score = result.submodel != nullptr ? result.score : NAN,
                  .verdict = result.verdict,
                  .note = result.note,
                  .genotype = result.genotype,
@@ -138,19 +138,19 @@ js::Uint8Array ChunkScorer::table_rows() {
 std::string ChunkScorer::cells() const {
   QuickText all;
   for (size_t index = 0; index < scored().results.size(); ++index) {
-    if (!is_chosen(chosen_, index)) continue;
-    FieldValues values(scored(), index);
-    for (size_t field = 0; field < fields.size(); ++field) (all += values[field]) += '\t';
+    if (!score::is_chosen(chosen_, index)) continue;
+    score::FieldValues values(scored(), index);
+    for (size_t field = 0; field < score::fields.size(); ++field) (all += values[field]) += '\t';
   }
   return std::string(all.view());
 }
 
 void ChunkScorer::write_as(const std::string& file_name) {
-  writer_.emplace(job_, format_of(file_name));
+  writer_.emplace(job_, score::format_of(file_name));
 }
 
-ResultWriter& ChunkScorer::writer() {
-  return writer_ ? *writer_ : writer_.emplace(job_, OutputFormat{});
+score::ResultWriter& ChunkScorer::writer() {
+  return writer_ ? *writer_ : writer_.emplace(job_, score::OutputFormat{});
 }
 
 js::Uint8Array ChunkScorer::write() {
@@ -165,7 +165,7 @@ std::string ChunkScorer::undeclared() {
 }
 
 js::Uint8Array ChunkScorer::start(const std::string& undeclared) {
-  Declarations lines;
+  score::Declarations lines;
   for (std::string_view rest = undeclared; !rest.empty();) lines.emplace(take_until(rest, '\0'));
   return js::copy_out(as_bytes(writer().start(lines)));
 }
@@ -174,8 +174,8 @@ js::Uint8Array ChunkScorer::end() { return js::copy_out(as_bytes(writer().end())
 
 EMSCRIPTEN_BINDINGS(scoring) {
   using emscripten::class_;
-  class_<Model>("Model")
-      .class_function("bundled", bundled_model)
+  class_<model::Model>("Model")
+      .class_function("bundled", model::bundled_model)
       .class_function("load", read_model);
   class_<ChunkReader>("ChunkReader")
       .constructor<const js::Stream&>()
@@ -185,8 +185,8 @@ EMSCRIPTEN_BINDINGS(scoring) {
       .function("text", &ChunkReader::text)
       .function("firstLine", &ChunkReader::first_line);
   class_<ChunkScorer>("ChunkScorer")
-      .constructor<const std::string&, const js::Uint8Array&, const js::Ranges&, const Model&,
-                   const std::string&, const emscripten::val&>()
+      .constructor<const std::string&, const js::Uint8Array&, const js::Ranges&,
+                   const model::Model&, const std::string&, const emscripten::val&>()
       .function("provenance", provenance_of)
       .function("score", &ChunkScorer::score)
       .function("tally", &ChunkScorer::tally)
@@ -201,4 +201,4 @@ EMSCRIPTEN_BINDINGS(scoring) {
   emscripten::function("columns", columns);
 }
 
-}  // namespace varfed
+}  // namespace varfed::wasm

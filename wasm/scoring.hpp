@@ -4,14 +4,15 @@
 #include "score/result_table_batch.hpp"
 #include "score/result_writer.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 
 /// A Scorer with all that it needs, for a worker that is handed chunks of a file.
 class ChunkScorer {
  public:
   /// `header` is a VcfHeader's lines. `transcripts` is a stream, or null. `model` must outlive it.
   ChunkScorer(const std::string& name, const js::Uint8Array& header, const js::Ranges& pack,
-              const Model& model, const std::string& sample, const emscripten::val& transcripts);
+              const model::Model& model, const std::string& sample,
+              const emscripten::val& transcripts);
 
   /// The calls below are about this chunk, until the next. `chosen` has a byte for each allele, or
   /// none for all, which every call but `cells` and `write` needs.
@@ -32,21 +33,21 @@ class ChunkScorer {
   js::Uint8Array start(const std::string& undeclared);
   js::Uint8Array end();
 
-  const ScoreJob& job() const { return job_; }
+  const score::ScoreJob& job() const { return job_; }
 
  private:
-  const ScoredChunk& scored() const;
-  ResultWriter& writer();
+  const score::ScoredChunk& scored() const;
+  score::ResultWriter& writer();
 
-  std::unique_ptr<Pack> pack_;
-  ScoreJob job_;
-  Scorer scorer_;
-  Chunk chunk_;
+  std::unique_ptr<pack::Pack> pack_;
+  score::ScoreJob job_;
+  score::Scorer scorer_;
+  io::Chunk chunk_;
   Bytes chosen_;
-  const ScoredChunk* scored_ = nullptr;
-  RowPacker packer_;
-  std::optional<ResultWriter> writer_;
+  const score::ScoredChunk* scored_ = nullptr;
+  score::RowPacker packer_;
+  std::optional<score::ResultWriter> writer_;
   QuickText written_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::wasm

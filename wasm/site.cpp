@@ -5,7 +5,7 @@
 #include "classifications.hpp"
 #include "federate/membership.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 using emscripten::val;
@@ -17,15 +17,17 @@ class Site {
   /// A coordinator has an empty `ledger` and null for `data`, which is otherwise Classifications.
   Site(const string& study, const string& key, const string& passphrase, const string& ledger,
        const val& data, const js::Uint8Array& stored)
-      : study_(read_study(study, "the study")),
-        member_(study_, read_key_file(key, passphrase, "this site's key"),
-                ledger.empty() ? Ledger{} : read_ledger(ledger, "this site's ledger"),
-                data.isNull() ? std::vector<Dataset>()
+      : study_(federate::read_study(study, "the study")),
+        member_(study_, federate::read_key_file(key, passphrase, "this site's key"),
+                ledger.empty() ? federate::Ledger{}
+                               : federate::read_ledger(ledger, "this site's ledger"),
+                data.isNull() ? std::vector<dataset::Dataset>()
                               : read_classifications(Classifications(data), &study_).datasets,
-                js::copy_in(stored), system_entropy()) {}
+                js::copy_in(stored), privacy::system_entropy()) {}
 
   val receive(const js::Uint8Array& message, double now) {
-    const SiteStep step = member_.site.receive(js::copy_in(message), static_cast<Time>(now));
+    const federate::SiteStep step =
+        member_.site.receive(js::copy_in(message), static_cast<federate::Time>(now));
     val messages = val::array();
     for (const Bytes& bytes : step.send) messages.call<void>("push", js::copy_out(bytes));
     val result = val::object();
@@ -36,7 +38,7 @@ class Site {
   }
 
   double disconnected(double now) {
-    return static_cast<double>(member_.site.disconnected(static_cast<Time>(now)));
+    return static_cast<double>(member_.site.disconnected(static_cast<federate::Time>(now)));
   }
 
   /// The status and the curve, with what has been sent since the last call.
@@ -48,18 +50,18 @@ class Site {
     return js::to_text({{"status", status()}, {"curve", curve}, {"sent", newly_sent()}});
   }
 
-  js::Uint8Array model() const { return js::copy_out(save_model(member_.learning.model())); }
-  string compare() const { return comparison_json(member_.learning.compare()); }
+  js::Uint8Array model() const { return js::copy_out(model::save_model(member_.learning.model())); }
+  string compare() const { return federate::comparison_json(member_.learning.compare()); }
 
  private:
   /// The site adds repeats to the last item, so that one may come again with more bytes.
   json newly_sent() {
-    const std::vector<Sent>& sent = member_.site.sent();
+    const std::vector<federate::Sent>& sent = member_.site.sent();
     json items = json::array();
     if (member_.site.status().bytes_sent == bytes_listed_) return items;
     bytes_listed_ = member_.site.status().bytes_sent;
     for (size_t index = last_listed_; index < sent.size(); ++index) {
-      const Sent& item = sent[index];
+      const federate::Sent& item = sent[index];
       items.push_back({{"index", index},
                        {"time", item.time},
                        {"what", item.what},
@@ -74,7 +76,7 @@ class Site {
   json status() const {
     constexpr std::array<std::string_view, 7> phases = {
         "connecting", "catching up", "waiting", "training", "following", "finished", "stopped"};
-    const SiteStatus& status = member_.site.status();
+    const federate::SiteStatus& status = member_.site.status();
     return {{"phase", phases.at(static_cast<size_t>(status.phase))},
             {"message", status.message},
             {"notice", status.notice},
@@ -85,15 +87,15 @@ class Site {
             {"epsilonSpent", status.epsilon_spent}};
   }
 
-  Study study_;
-  Membership member_;
+  federate::Study study_;
+  federate::Membership member_;
   size_t last_listed_ = 0;
   uint64_t bytes_listed_ = 0;
 };
 
 EMSCRIPTEN_BINDINGS(site) {
-  emscripten::constant("heartbeatInterval", static_cast<int>(heartbeat_interval));
-  emscripten::constant("silenceLimit", static_cast<int>(silence_limit));
+  emscripten::constant("heartbeatInterval", static_cast<int>(federate::heartbeat_interval));
+  emscripten::constant("silenceLimit", static_cast<int>(federate::silence_limit));
   emscripten::class_<Site>("Site")
       .constructor<const string&, const string&, const string&, const string&, const val&,
                    const js::Uint8Array&>()
@@ -105,4 +107,4 @@ EMSCRIPTEN_BINDINGS(site) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::wasm

@@ -5,81 +5,84 @@
 #include "base/strings.hpp"
 #include "classifications.hpp"
 #include "federate/membership.hpp"
-#include "genome/pack.hpp"
 #include "learn/assignments.hpp"
+#include "pack/pack.hpp"
 #include "privacy/accountant.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 using emscripten::val;
 using nlohmann::json;
 using std::string;
 
-Ledger ledger_of(const string& file) {
-  return file.empty() ? Ledger{} : read_ledger(file, "this site's ledger");
+federate::Ledger ledger_of(const string& file) {
+  return file.empty() ? federate::Ledger{} : federate::read_ledger(file, "this site's ledger");
 }
 
-json card_json(const Card& card) {
-  return {{"name", card.name}, {"line", write_card(card)}, {"fingerprint", fingerprint(card.key)}};
+json card_json(const federate::Card& card) {
+  return {{"name", card.name},
+          {"line", federate::write_card(card)},
+          {"fingerprint", federate::fingerprint(card.key)}};
 }
 
-string locked(const Identity& identity, const string& passphrase) {
-  check_passphrase(passphrase);
-  return write_key_file(identity, passphrase, system_entropy());
+string locked(const federate::Identity& identity, const string& passphrase) {
+  federate::check_passphrase(passphrase);
+  return federate::write_key_file(identity, passphrase, privacy::system_entropy());
 }
 
 string new_key(const string& name, const string& passphrase) {
-  return locked(new_identity(trim(name), system_entropy()), passphrase);
+  return locked(federate::new_identity(trim(name), privacy::system_entropy()), passphrase);
 }
 
 /// A backup that has no passphrase is given this one.
 string restore_key(const string& file, const string& name, const string& passphrase) {
-  return locked(read_key_file(file, passphrase, name), passphrase);
+  return locked(federate::read_key_file(file, passphrase, name), passphrase);
 }
 
 string describe_key(const string& file, const string& name) {
-  const KeyFileSummary summary = summarise_key_file(file, name);
+  const federate::KeyFileSummary summary = federate::summarise_key_file(file, name);
   return js::to_text({{"card", card_json(summary.card)}, {"locked", summary.needs_passphrase}});
 }
 
 string describe_card(const string& line, const string& name) {
-  return js::to_text(card_json(read_card(line, name)));
+  return js::to_text(card_json(federate::read_card(line, name)));
 }
 
 /// The features come from the first of `packs` or, with none, from the classifications `example`.
 string new_study(const string& draft_json, const string& key, const string& passphrase,
                  const val& packs, const val& example) {
-  const Identity creator = read_key_file(key, passphrase, "this site's key");
+  const federate::Identity creator = federate::read_key_file(key, passphrase, "this site's key");
   const json draft = json::parse(draft_json);
   json learning = draft["learning"];
-  learning["settings"] = json::parse(settings_json({draft["settings"].get<string>()}));
-  StudyTerms terms{.name = draft["name"],
-                   .aggregator = draft["aggregator"],
-                   .learning = js::to_text(learning),
-                   .budget = std::nullopt,
-                   .colluders = draft["colluders"],
-                   .deadline = draft["deadline"]};
-  if (!draft["epsilon"].is_null()) terms.budget = Budget{.epsilon = draft["epsilon"]};
+  learning["settings"] = json::parse(learn::settings_json({draft["settings"].get<string>()}));
+  federate::StudyTerms terms{.name = draft["name"],
+                             .aggregator = draft["aggregator"],
+                             .learning = js::to_text(learning),
+                             .budget = std::nullopt,
+                             .colluders = draft["colluders"],
+                             .deadline = draft["deadline"]};
+  if (!draft["epsilon"].is_null()) terms.budget = privacy::Budget{.epsilon = draft["epsilon"]};
   for (const json& member : draft["members"]) {
-    terms.members.push_back({read_card(member["line"].get<string>(), "a key"), member["hasData"]});
+    terms.members.push_back(
+        {federate::read_card(member["line"].get<string>(), "a key"), member["hasData"]});
   }
   for (const auto& ranges : emscripten::vecFromJSArray<js::Ranges>(packs)) {
-    const Pack pack(js::range_source(ranges));
-    if (terms.schemas.empty()) terms.schemas = pack_schemas(pack, draft["classes"], {});
-    add_pack(terms, pack);
+    const pack::Pack pack(js::range_source(ranges));
+    if (terms.schemas.empty()) terms.schemas = federate::pack_schemas(pack, draft["classes"], {});
+    federate::add_pack(terms, pack);
   }
   if (terms.packs.empty()) {
-    for (const Dataset& rows : read_classifications(Classifications(example)).datasets) {
+    for (const dataset::Dataset& rows : read_classifications(Classifications(example)).datasets) {
       terms.schemas.push_back({rows.variant_class, rows.schema});
     }
   }
-  return create_study(std::move(terms), creator, system_entropy());
+  return federate::create_study(std::move(terms), creator, privacy::system_entropy());
 }
 
 string describe_study(const string& file, const string& name, const string& own_card) {
-  const Study study = read_study(file, name);
-  check_version(study);
+  const federate::Study study = federate::read_study(file, name);
+  federate::check_version(study);
   json members = json::array();
   for (const auto& [card, has_data] : study.members) {
     members.push_back({{"name", card.name}, {"hasData", has_data}});
@@ -89,28 +92,29 @@ string describe_study(const string& file, const string& name, const string& own_
     packs.push_back({{"build", build}, {"fingerprint", print}});
   }
   json consent = json::array();
-  for (const auto& [title, lines, warning] : consent_terms(study)) {
+  for (const auto& [title, lines, warning] : federate::consent_terms(study)) {
     consent.push_back({{"title", title}, {"lines", lines}, {"warning", warning}});
   }
   return js::to_text({{"name", study.name},
-                      {"fingerprint", fingerprint(study.hash)},
+                      {"fingerprint", federate::fingerprint(study.hash)},
                       {"aggregator", study.aggregator},
-                      {"deadline", format_time(study.deadline)},
+                      {"deadline", federate::format_time(study.deadline)},
                       {"epsilon", study.budget ? json(study.budget->epsilon) : json()},
                       {"members", members},
-                      {"self", study.find(read_card(own_card, "this site's key"))},
+                      {"self", study.find(federate::read_card(own_card, "this site's key"))},
                       {"packs", packs},
                       {"consent", consent}});
 }
 
 string describe_ledger(const string& file) {
-  const Ledger ledger = ledger_of(file);
+  const federate::Ledger ledger = ledger_of(file);
   json studies = json::array();
   for (const auto& [study, name, agreed, rho] : ledger.reservations) {
-    studies.push_back({{"fingerprint", fingerprint(study)},
-                       {"name", name},
-                       {"agreed", agreed},
-                       {"epsilon", rho ? json(epsilon_for(*rho, ledger_delta)) : json()}});
+    studies.push_back(
+        {{"fingerprint", federate::fingerprint(study)},
+         {"name", name},
+         {"agreed", agreed},
+         {"epsilon", rho ? json(privacy::epsilon_for(*rho, federate::ledger_delta)) : json()}});
   }
   const json limits = {{"leastCohort", ledger.limits.least_cohort},
                        {"largestEpsilon", ledger.limits.largest_epsilon},
@@ -120,21 +124,22 @@ string describe_ledger(const string& file) {
 
 string restore_ledger(const string& file, const string& saved, const string& name) {
   if (!ledger_of(file).reservations.empty()) throw Error("this site's ledger is already in use");
-  return write_ledger(read_ledger(saved, name));
+  return federate::write_ledger(federate::read_ledger(saved, name));
 }
 
 string with_limits(const string& file, const string& limits_json) {
   const json limits = json::parse(limits_json);
-  Ledger ledger = ledger_of(file);
+  federate::Ledger ledger = ledger_of(file);
   ledger.limits = {limits["leastCohort"], limits["largestEpsilon"], limits["totalEpsilon"]};
   // Reading it back checks the limits' ranges.
-  return write_ledger(ledger_of(write_ledger(ledger)));
+  return federate::write_ledger(ledger_of(federate::write_ledger(ledger)));
 }
 
 string with_study(const string& file, const string& study, double now, bool leave_for_no_noise) {
-  Ledger ledger = ledger_of(file);
-  ledger.reserve(read_study(study, "the study"), static_cast<Time>(now), leave_for_no_noise);
-  return write_ledger(ledger);
+  federate::Ledger ledger = ledger_of(file);
+  ledger.reserve(federate::read_study(study, "the study"), static_cast<federate::Time>(now),
+                 leave_for_no_noise);
+  return federate::write_ledger(ledger);
 }
 
 EMSCRIPTEN_BINDINGS(study) {
@@ -152,4 +157,4 @@ EMSCRIPTEN_BINDINGS(study) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::wasm

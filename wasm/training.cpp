@@ -4,9 +4,9 @@
 #include "classifications.hpp"
 #include "evaluate/group_gains.hpp"
 #include "evaluate/report.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
 
-namespace varfed {
+namespace varfed::wasm {
 namespace {
 
 class Trainer {
@@ -16,7 +16,7 @@ class Trainer {
       : labelled_(read_classifications(given)),
         options_{.recipe = {.learner = learner}, .folds = folds, .name = name},
         training_(labelled_.datasets, options_),
-        trials_(group_trials(labelled_.datasets)) {
+        trials_(evaluate::group_trials(labelled_.datasets)) {
     labelled_.notes = training_.warnings();  // The review has shown the reader's.
   }
 
@@ -29,21 +29,21 @@ class Trainer {
     for (const auto& array : emscripten::vecFromJSArray<js::Uint8Array>(arrays)) {
       results.push_back(js::copy_in(array));
     }
-    const Trained trained = training_.finish(results);
-    const Bytes file = save_model(trained.model);
+    const evaluate::Trained trained = training_.finish(results);
+    const Bytes file = model::save_model(trained.model);
     emscripten::val made = emscripten::val::object();
     made.set("model", js::copy_out(file));
-    made.set("hash", model_hash(file));
-    made.set("report", report_json(make_report(labelled_, trained.held_out)));
+    made.set("hash", model::model_hash(file));
+    made.set("report", evaluate::report_json(evaluate::make_report(labelled_, trained.held_out)));
     return made;
   }
 
   size_t trial_count() const { return trials_.size(); }
   std::string trial(size_t index) const {
     constexpr std::string_view uses[] = {"all", "alone", "without"};
-    const GroupTrial& trial = trials_.at(index);
-    const Dataset& data = labelled_.datasets[trial.dataset];
-    const TrialAucs aucs = run_trial(data, trial, options_);
+    const evaluate::GroupTrial& trial = trials_.at(index);
+    const dataset::Dataset& data = labelled_.datasets[trial.dataset];
+    const evaluate::TrialAucs aucs = evaluate::run_trial(data, trial, options_);
     return js::to_text({{"class", name_of(data.variant_class)},
                         {"group", trial.group},
                         {"use", uses[static_cast<size_t>(trial.use)]},
@@ -52,22 +52,24 @@ class Trainer {
   }
 
  private:
-  Labelled labelled_;
-  TrainingOptions options_;
-  ModelTraining training_;
-  std::vector<GroupTrial> trials_;
+  dataset::Labelled labelled_;
+  evaluate::TrainingOptions options_;
+  evaluate::ModelTraining training_;
+  std::vector<evaluate::GroupTrial> trials_;
 };
 
 /// The report of the bundled model on the same rows, without intervals.
 std::string test_bundled_model(const Classifications& given) {
-  const Model& model = bundled_model();
-  const Labelled labelled = read_classifications(given, schemas_of(model));
-  return report_json(make_report(labelled, apply_model(model, labelled), run_in_order, 0));
+  const model::Model& model = model::bundled_model();
+  const dataset::Labelled labelled = read_classifications(given, evaluate::schemas_of(model));
+  return evaluate::report_json(
+      evaluate::make_report(labelled, evaluate::apply_model(model, labelled), run_in_order, 0));
 }
 
 std::string list_learners() {
   nlohmann::json list;
-  for (const Learner& learner : learners()) list.push_back({learner.name, learner.summary});
+  for (const learn::Learner& learner : learn::learners())
+    list.push_back({learner.name, learner.summary});
   return js::to_text(list);
 }
 
@@ -84,4 +86,4 @@ EMSCRIPTEN_BINDINGS(training) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::wasm

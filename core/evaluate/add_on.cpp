@@ -11,7 +11,7 @@
 #include "features/featurizer.hpp"
 #include "learn/trees/tree_classifier.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 constexpr size_t least_rows_of_a_label = 30;
@@ -56,11 +56,11 @@ Line fit_line(std::span<const Example> examples, bool with_slope) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): five levels deep
-void add_steps(trees::Ensemble& ensemble, uint32_t column, const Column& range, Line line,
-               int first, int last) {
+void add_steps(learn::trees::Ensemble& ensemble, uint32_t column, const features::Column& range,
+               Line line, int first, int last) {
   if (last - first == 1) {
     const double place = place_at((first + 0.5) / steps);
-    ensemble.add_leaf(trees::to_leaf(line.intercept + line.slope * place));
+    ensemble.add_leaf(learn::trees::to_leaf(line.intercept + line.slope * place));
     return;
   }
   const int middle = (first + last) / 2;
@@ -73,14 +73,14 @@ void add_steps(trees::Ensemble& ensemble, uint32_t column, const Column& range, 
 
 }  // namespace
 
-std::optional<AddOn> AddOn::find(const Dataset& data, std::string_view track) {
+std::optional<AddOn> AddOn::find(const dataset::Dataset& data, std::string_view track) {
   if (track.empty()) return std::nullopt;
-  const bool coding = data.variant_class == VariantClass::coding;
+  const bool coding = data.variant_class == features::VariantClass::coding;
   AddOn add_on;
   uint32_t place = 0;
-  for (const FeatureGroup& group : data.schema.groups) {
-    for (const Column& column : group.columns) {
-      if (equal_ignoring_case(group.name, track_group(track).name)) {
+  for (const features::FeatureGroup& group : data.schema.groups) {
+    for (const features::Column& column : group.columns) {
+      if (equal_ignoring_case(group.name, features::track_group(track).name)) {
         add_on.column_ = place;
         add_on.track_ = column;
       } else if (column.name == (coding ? "missense" : "canonical_splice")) {
@@ -100,8 +100,8 @@ bool AddOn::corrects(std::span<const float> row) const {
   return !std::isnan(row[column_]) && (!gate_ || (row[gate_->column] > 0) == gate_->open_at_one);
 }
 
-std::optional<std::string> AddOn::reason_not_to_fit(const Dataset& data) const {
-  const MatrixView matrix = data.matrix();
+std::optional<std::string> AddOn::reason_not_to_fit(const dataset::Dataset& data) const {
+  const dataset::MatrixView matrix = data.matrix();
   std::array<size_t, 2> rows{};
   for (size_t row = 0; row < data.size(); ++row) {
     if (corrects(matrix.row(row))) ++rows[data.labels[row]];
@@ -111,20 +111,22 @@ std::optional<std::string> AddOn::reason_not_to_fit(const Dataset& data) const {
               track_.name, rows[1], rows[0], least_rows_of_a_label);
 }
 
-Dataset AddOn::blanked(Dataset data) const {
+dataset::Dataset AddOn::blanked(dataset::Dataset data) const {
   const size_t width = data.schema.width();
-  for (size_t row = 0; row < data.size(); ++row) data.values[row * width + column_] = missing;
+  for (size_t row = 0; row < data.size(); ++row)
+    data.values[row * width + column_] = features::missing;
   return data;
 }
 
-std::unique_ptr<Classifier> AddOn::train(const Dataset& data, const TrainTrees& train_trees) const {
-  const MatrixView matrix = data.matrix();
-  const Dataset plain = blanked(data);
+std::unique_ptr<learn::Classifier> AddOn::train(const dataset::Dataset& data,
+                                                const TrainTrees& train_trees) const {
+  const dataset::MatrixView matrix = data.matrix();
+  const dataset::Dataset plain = blanked(data);
   const Folds folds = best_folds(plain, inner_folds);
   std::vector<Example> examples;
   for (size_t fold = 0; fold < folds.size(); ++fold) {
-    const trees::Ensemble others = trees::starting_trees(
-        train_trees(take_rows(plain, folds.rows_outside(fold))).get(), matrix.width, 0);
+    const learn::trees::Ensemble others = learn::trees::starting_trees(
+        train_trees(dataset::take_rows(plain, folds.rows_outside(fold))).get(), matrix.width, 0);
     for (const uint32_t row : folds.rows_in(fold)) {
       const std::span<const float> values = matrix.row(row);
       if (!corrects(values)) continue;
@@ -138,26 +140,27 @@ std::unique_ptr<Classifier> AddOn::train(const Dataset& data, const TrainTrees& 
   Line line = fit_line(examples, true);
   line.intercept -= fit_line(examples, false).intercept;
 
-  trees::Ensemble ensemble = trees::starting_trees(train_trees(plain).get(), matrix.width, 1);
+  learn::trees::Ensemble ensemble =
+      learn::trees::starting_trees(train_trees(plain).get(), matrix.width, 1);
   const auto add_nothing = [&] { ensemble.add_leaf(0); };
   const auto add_line = [&] {
-    ensemble.add_split({.column = column_, .threshold = trees::any_value}, add_nothing,
+    ensemble.add_split({.column = column_, .threshold = learn::trees::any_value}, add_nothing,
                        [&] { add_steps(ensemble, column_, track_, line, 0, steps); });
   };
   ensemble.begin_tree();
   if (gate_) {
     double zeros = 0;
     for (size_t row = 0; row < data.size(); ++row) zeros += 1 - matrix.row(row)[gate_->column];
-    const trees::Question is_one = {
+    const learn::trees::Question is_one = {
         .column = gate_->column,
         .threshold = 0.5F,
-        .share_below = trees::to_share(zeros, static_cast<double>(data.size()))};
+        .share_below = learn::trees::to_share(zeros, static_cast<double>(data.size()))};
     gate_->open_at_one ? ensemble.add_split(is_one, add_nothing, add_line)
                        : ensemble.add_split(is_one, add_line, add_nothing);
   } else {
     add_line();
   }
-  return trees::make_classifier(std::move(ensemble));
+  return learn::trees::make_classifier(std::move(ensemble));
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

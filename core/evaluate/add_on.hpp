@@ -6,7 +6,7 @@
 
 #include "learn/classifier.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 
 /// A track that only some labelled rows have. Trees trained on those rows alone would waste the
 /// others, and trees trained on all would learn that having a value says something of the label.
@@ -16,17 +16,18 @@ namespace varfed {
 class AddOn {
  public:
   /// Empty if the schema lacks the track. Throws if the range of its values is unknown.
-  static std::optional<AddOn> find(const Dataset& data, std::string_view track);
+  static std::optional<AddOn> find(const dataset::Dataset& data, std::string_view track);
 
   /// Whether the line applies to a row: it has a value, and is of such a kind.
   bool corrects(std::span<const float> row) const;
-  std::optional<std::string> reason_not_to_fit(const Dataset& data) const;
+  std::optional<std::string> reason_not_to_fit(const dataset::Dataset& data) const;
   /// A copy in which no row has a value.
-  Dataset blanked(Dataset data) const;
+  dataset::Dataset blanked(dataset::Dataset data) const;
 
-  using TrainTrees = std::function<std::unique_ptr<Classifier>(const Dataset&)>;
+  using TrainTrees = std::function<std::unique_ptr<learn::Classifier>(const dataset::Dataset&)>;
   /// Calls `train_trees` four times, since the line is fitted to held-out scores.
-  std::unique_ptr<Classifier> train(const Dataset& data, const TrainTrees& train_trees) const;
+  std::unique_ptr<learn::Classifier> train(const dataset::Dataset& data,
+                                           const TrainTrees& train_trees) const;
 
  private:
   /// A column of 0 and 1 that says which rows are of those kinds.
@@ -36,8 +37,8 @@ class AddOn {
   };
 
   uint32_t column_ = 0;
-  Column track_;
+  features::Column track_;
   std::optional<Gate> gate_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-namespace varfed {
+namespace varfed::evaluate {
 
 std::vector<ThresholdPoint> threshold_curve(const Ranking& ranking, size_t most_points) {
   if (ranking.scores.empty()) return {};
@@ -97,4 +97,4 @@ std::vector<CalibrationPoint> calibration_curve(const Ranking& ranking) {
   return curve;
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

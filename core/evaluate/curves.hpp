@@ -5,7 +5,7 @@
 
 #include "evaluate/metrics.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 
 /// Rows that score above `threshold` are positives.
 struct ThresholdPoint {
@@ -44,4 +44,4 @@ struct CalibrationPoint {
 /// For each tenth of the range of scores that has rows.
 std::vector<CalibrationPoint> calibration_curve(const Ranking& ranking);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

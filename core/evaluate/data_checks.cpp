@@ -8,18 +8,18 @@
 
 #include "base/random.hpp"
 #include "base/strings.hpp"
+#include "dataset/table_columns.hpp"
 #include "evaluate/metrics.hpp"
-#include "learn/table_columns.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 /// Consequence, the best honest column, reaches about 0.97.
 constexpr double suspicious_auc = 0.99;
 
 /// Of one feature, with missing values at whichever end suits them, or where only they tell.
-double auc_of_number(const Dataset& data, size_t feature) {
-  const MatrixView matrix = data.matrix();
+double auc_of_number(const dataset::Dataset& data, size_t feature) {
+  const dataset::MatrixView matrix = data.matrix();
   double best = 0;
   std::vector<float> scores(data.size());
   for (const float gap :
@@ -38,8 +38,8 @@ double auc_of_number(const Dataset& data, size_t feature) {
 }
 
 /// Of a text column's features together: each text scores its own share of pathogenic rows.
-double auc_of_text(const Dataset& data, std::span<const size_t> features) {
-  const MatrixView matrix = data.matrix();
+double auc_of_text(const dataset::Dataset& data, std::span<const size_t> features) {
+  const dataset::MatrixView matrix = data.matrix();
   std::vector<uint64_t> keys(data.size());
   std::map<uint64_t, std::array<float, 2>> counts;
   for (size_t row = 0; row < data.size(); ++row) {
@@ -54,7 +54,7 @@ double auc_of_text(const Dataset& data, std::span<const size_t> features) {
 
 }  // namespace
 
-std::optional<std::string> reason_not_to_train(const Dataset& data) {
+std::optional<std::string> reason_not_to_train(const dataset::Dataset& data) {
   const auto pathogenic = static_cast<size_t>(std::ranges::count(data.labels, 1));
   const size_t benign = data.size() - pathogenic;
   if (data.size() > 0 && (pathogenic == 0 || benign == 0)) {
@@ -70,13 +70,13 @@ std::optional<std::string> reason_not_to_train(const Dataset& data) {
   return std::nullopt;
 }
 
-std::vector<std::string> label_leaks(const Dataset& data) {
+std::vector<std::string> label_leaks(const dataset::Dataset& data) {
   std::map<std::string_view, std::vector<size_t>> features_of;
   size_t feature = 0;
-  for (const FeatureGroup& group : data.schema.groups) {
+  for (const features::FeatureGroup& group : data.schema.groups) {
     for (size_t index = 0; index < group.columns.size(); ++index, ++feature) {
-      if (!may_come_from_table(group)) continue;
-      const std::vector<std::string_view> columns = columns_behind(group, index);
+      if (!dataset::may_come_from_table(group)) continue;
+      const std::vector<std::string_view> columns = dataset::columns_behind(group, index);
       if (columns.size() == 1) features_of[columns[0]].push_back(feature);
     }
   }
@@ -93,4 +93,4 @@ std::vector<std::string> label_leaks(const Dataset& data) {
   return leaks;
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

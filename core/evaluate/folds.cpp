@@ -9,14 +9,14 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 constexpr size_t most_folds = 100;
 
-Folds deal_chromosomes(const Dataset& data, size_t count) {
+Folds deal_chromosomes(const dataset::Dataset& data, size_t count) {
   std::map<std::string_view, size_t> rows_of;
-  for (const RowInfo& info : data.info) ++rows_of[info.contig];
+  for (const dataset::RowInfo& info : data.info) ++rows_of[info.contig];
   std::vector<std::pair<std::string_view, size_t>> largest_first(rows_of.begin(), rows_of.end());
   std::ranges::stable_sort(largest_first, std::greater{}, [](const auto& c) { return c.second; });
 
@@ -30,13 +30,14 @@ Folds deal_chromosomes(const Dataset& data, size_t count) {
     sizes[fold] += rows;
     fold_of[contig] = fold;
   }
-  for (const RowInfo& info : data.info) folds.of_row.push_back(fold_of[info.contig]);
+  for (const dataset::RowInfo& info : data.info) folds.of_row.push_back(fold_of[info.contig]);
   return folds;
 }
 
 /// Why these folds cannot be held out, if they cannot.
-std::optional<std::string> fault_of(const Folds& folds, const Dataset& data) {
-  if (std::ranges::any_of(data.info, [](const RowInfo& info) { return info.contig.empty(); })) {
+std::optional<std::string> fault_of(const Folds& folds, const dataset::Dataset& data) {
+  if (std::ranges::any_of(data.info,
+                          [](const dataset::RowInfo& info) { return info.contig.empty(); })) {
     return "the data does not name each row's chromosome";
   }
   std::vector<std::array<size_t, 2>> inside(folds.size());
@@ -71,7 +72,7 @@ std::vector<uint32_t> Folds::rows_outside(size_t fold) const {
   return rows_by_fold(*this, fold, false);
 }
 
-Folds chromosome_folds(const Dataset& data, size_t count) {
+Folds chromosome_folds(const dataset::Dataset& data, size_t count) {
   Folds folds = deal_chromosomes(data, count);
   if (const auto fault = fault_of(folds, data)) {
     throw Error("whole chromosomes cannot be held out: {}", *fault);
@@ -79,15 +80,15 @@ Folds chromosome_folds(const Dataset& data, size_t count) {
   return folds;
 }
 
-Folds best_folds(const Dataset& data, size_t count) {
+Folds best_folds(const dataset::Dataset& data, size_t count) {
   Folds folds = deal_chromosomes(data, count);
   if (!fault_of(folds, data)) return folds;
   folds = {.by_chromosome = false};
   for (size_t fold = 1; fold <= count; ++fold) folds.names.push_back(std::to_string(fold));
-  for (const RowInfo& info : data.info) {
+  for (const dataset::RowInfo& info : data.info) {
     folds.of_row.push_back(static_cast<uint32_t>(mix(info.identity) % count));
   }
   return folds;
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -3,9 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "learn/dataset.hpp"
+#include "dataset/dataset.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 
 /// For a count of folds: one for each chromosome.
 inline constexpr size_t each_chromosome = 0;
@@ -23,10 +23,10 @@ struct Folds {
 
 /// Deals whole chromosomes into at most `count` folds of about one size. Throws unless every row
 /// names its chromosome and each fold leaves both labels to train on.
-Folds chromosome_folds(const Dataset& data, size_t count);
+Folds chromosome_folds(const dataset::Dataset& data, size_t count);
 
 /// The same where that is possible, as it is not for one gene's variants; else random folds, which
 /// keep together the rows of one variant.
-Folds best_folds(const Dataset& data, size_t count);
+Folds best_folds(const dataset::Dataset& data, size_t count);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -4,17 +4,17 @@
 #include "evaluate/metrics.hpp"
 #include "features/group.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 
 using Use = GroupTrial::Use;
 
-std::vector<GroupTrial> group_trials(std::span<const Dataset> datasets) {
+std::vector<GroupTrial> group_trials(std::span<const dataset::Dataset> datasets) {
   std::vector<GroupTrial> trials;
   for (size_t index = 0; index < datasets.size(); ++index) {
-    const Dataset& data = datasets[index];
+    const dataset::Dataset& data = datasets[index];
     if (data.schema.groups.size() < 2 || reason_not_to_train(data)) continue;
     trials.push_back({index, Use::all});
-    for (const FeatureGroup& group : data.schema.groups) {
+    for (const features::FeatureGroup& group : data.schema.groups) {
       trials.push_back({index, Use::alone, group.name});
       trials.push_back({index, Use::without, group.name});
     }
@@ -22,12 +22,13 @@ std::vector<GroupTrial> group_trials(std::span<const Dataset> datasets) {
   return trials;
 }
 
-TrialAucs run_trial(const Dataset& data, const GroupTrial& trial, const TrainingOptions& options) {
+TrialAucs run_trial(const dataset::Dataset& data, const GroupTrial& trial,
+                    const TrainingOptions& options) {
   std::vector<std::string> names;
-  for (const FeatureGroup& group : data.schema.groups) {
+  for (const features::FeatureGroup& group : data.schema.groups) {
     if ((group.name == trial.group) == (trial.use == Use::alone)) names.push_back(group.name);
   }
-  const Dataset chosen = take_groups(data, names);
+  const dataset::Dataset chosen = dataset::take_groups(data, names);
   const Folds folds = best_folds(data, 2);
   std::vector<float> all(data.size());
   std::vector<float> hard(data.size());
@@ -35,13 +36,13 @@ TrialAucs run_trial(const Dataset& data, const GroupTrial& trial, const Training
     const std::vector<uint32_t> rows = folds.rows_in(fold);
     std::vector<float> scores(rows.size());
     train_on_rows(chosen, folds.rows_outside(fold), options, options.seed)
-        ->predict(take_rows(chosen, rows).matrix(), scores);
+        ->predict(dataset::take_rows(chosen, rows).matrix(), scores);
     for (size_t place = 0; place < rows.size(); ++place) {
       all[rows[place]] = scores[place];
-      hard[rows[place]] = is_hard(data, rows[place]) ? scores[place] : missing;
+      hard[rows[place]] = is_hard(data, rows[place]) ? scores[place] : features::missing;
     }
   }
   return {roc_auc(all, data.labels), roc_auc(hard, data.labels)};
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -3,7 +3,7 @@
 #include "evaluate/model_training.hpp"
 
 // What each feature group adds: the held-out AUC with it alone, and with all the others.
-namespace varfed {
+namespace varfed::evaluate {
 
 struct GroupTrial {
   enum class Use : uint8_t { all, alone, without };
@@ -14,7 +14,7 @@ struct GroupTrial {
 };
 
 /// Independent trials, for each dataset that can be trained on and has several groups.
-std::vector<GroupTrial> group_trials(std::span<const Dataset> datasets);
+std::vector<GroupTrial> group_trials(std::span<const dataset::Dataset> datasets);
 
 struct TrialAucs {
   double all = 0;
@@ -22,6 +22,7 @@ struct TrialAucs {
 };
 
 /// Cross-validates on two folds, which costs about as much as training once.
-TrialAucs run_trial(const Dataset& data, const GroupTrial& trial, const TrainingOptions& options);
+TrialAucs run_trial(const dataset::Dataset& data, const GroupTrial& trial,
+                    const TrainingOptions& options);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -7,7 +7,7 @@
 
 #include "base/random.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 constexpr double no_figure = std::numeric_limits<double>::quiet_NaN();
@@ -130,4 +130,4 @@ Spread spread_of(std::span<const double> values) {
   return {mean, std::sqrt(squares / std::max(1.0, count - 1))};
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

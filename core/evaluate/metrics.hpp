@@ -6,7 +6,7 @@
 
 // Labels are 1 for pathogenic and 0 for benign. Rows whose score is NaN are passed over, and a
 // figure that the rows cannot give is NaN.
-namespace varfed {
+namespace varfed::evaluate {
 
 /// Rows by falling score: sorted once, for every figure and curve.
 struct Ranking {
@@ -67,4 +67,4 @@ struct Spread {
 };
 Spread spread_of(std::span<const double> values);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

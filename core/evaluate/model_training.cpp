@@ -9,17 +9,17 @@
 #include "evaluate/data_checks.hpp"
 #include "evaluate/sampling.hpp"
 #include "features/group.hpp"
-#include "learn/calibration.hpp"
+#include "model/calibration.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 using Product = TrainingOptions::Product;
 
-void check_add_on(std::span<const Dataset> datasets, const TrainingOptions& options) {
+void check_add_on(std::span<const dataset::Dataset> datasets, const TrainingOptions& options) {
   if (options.add_on.empty()) return;
   if (options.recipe.learner != "trees") throw UsageError("an add-on needs the learner trees");
-  const auto has_it = [&](const Dataset& data) {
+  const auto has_it = [&](const dataset::Dataset& data) {
     return AddOn::find(data, options.add_on).has_value();
   };
   if (!datasets.empty() && std::ranges::none_of(datasets, has_it)) {
@@ -28,12 +28,12 @@ void check_add_on(std::span<const Dataset> datasets, const TrainingOptions& opti
 }
 
 /// NaN for the rows that the add-on leaves as they are.
-std::vector<float> uncorrected_scores(const Classifier& classifier, const Dataset& data,
-                                      const AddOn& add_on) {
+std::vector<float> uncorrected_scores(const learn::Classifier& classifier,
+                                      const dataset::Dataset& data, const AddOn& add_on) {
   std::vector<float> scores = scores_of(classifier, add_on.blanked(data));
-  const MatrixView matrix = data.matrix();
+  const dataset::MatrixView matrix = data.matrix();
   for (size_t row = 0; row < data.size(); ++row) {
-    if (!add_on.corrects(matrix.row(row))) scores[row] = missing;
+    if (!add_on.corrects(matrix.row(row))) scores[row] = features::missing;
   }
   return scores;
 }
@@ -47,31 +47,32 @@ void read_scores(ByteReader& in, std::span<const uint32_t> rows, std::span<float
 
 }  // namespace
 
-Recipe TrainingOptions::recipe_for(VariantClass variant_class) const {
+learn::Recipe TrainingOptions::recipe_for(features::VariantClass variant_class) const {
   const auto own = class_settings.find(variant_class);
-  return own == class_settings.end() ? recipe : Recipe{recipe.learner, own->second};
+  return own == class_settings.end() ? recipe : learn::Recipe{recipe.learner, own->second};
 }
 
-std::unique_ptr<Classifier> train_on_rows(const Dataset& data, std::vector<uint32_t> rows,
-                                          const TrainingOptions& options, uint64_t seed,
-                                          const ParallelFor& parallel) {
+std::unique_ptr<learn::Classifier> train_on_rows(const dataset::Dataset& data,
+                                                 std::vector<uint32_t> rows,
+                                                 const TrainingOptions& options, uint64_t seed,
+                                                 const ParallelFor& parallel) {
   if (options.balanced > 0)
     rows = balanced_rows(data, rows, options.balanced, mix(seed, rows.size()));
-  const TrainingContext context{.seed = seed, .parallel = parallel};
-  const auto train = [&](const Dataset& chosen) {
-    return train_classifier(options.recipe_for(data.variant_class), chosen, context);
+  const learn::TrainingContext context{.seed = seed, .parallel = parallel};
+  const auto train = [&](const dataset::Dataset& chosen) {
+    return learn::train_classifier(options.recipe_for(data.variant_class), chosen, context);
   };
   if (const auto add_on = AddOn::find(data, options.add_on)) {
-    return add_on->train(take_rows(data, rows), train);
+    return add_on->train(dataset::take_rows(data, rows), train);
   }
-  return rows.size() == data.size() ? train(data) : train(take_rows(data, rows));
+  return rows.size() == data.size() ? train(data) : train(dataset::take_rows(data, rows));
 }
 
-ModelTraining::ModelTraining(std::span<const Dataset> datasets, TrainingOptions options)
+ModelTraining::ModelTraining(std::span<const dataset::Dataset> datasets, TrainingOptions options)
     : datasets_(datasets), options_(std::move(options)), folds_(datasets.size()) {
-  options_.recipe.settings = complete_settings(options_.recipe);
+  options_.recipe.settings = learn::complete_settings(options_.recipe);
   for (auto& [variant_class, settings] : options_.class_settings) {
-    settings = complete_settings(options_.recipe_for(variant_class));
+    settings = learn::complete_settings(options_.recipe_for(variant_class));
   }
   check_add_on(datasets, options_);
   if (options_.product == Product::bundle) options_.folds = each_chromosome;
@@ -80,9 +81,10 @@ ModelTraining::ModelTraining(std::span<const Dataset> datasets, TrainingOptions 
   }
   std::vector<std::string> refusals;
   for (size_t index = 0; index < datasets.size(); ++index) {
-    const Dataset& data = datasets[index];
-    const std::string prefix =
-        data.variant_class == VariantClass::any ? "" : text("{}: ", name_of(data.variant_class));
+    const dataset::Dataset& data = datasets[index];
+    const std::string prefix = data.variant_class == features::VariantClass::any
+                                   ? ""
+                                   : text("{}: ", name_of(data.variant_class));
     std::optional<std::string> reason = reason_not_to_train(data);
     if (const auto add_on = AddOn::find(data, options_.add_on); add_on && !reason) {
       reason = add_on->reason_not_to_fit(data);
@@ -122,18 +124,18 @@ bool ModelTraining::keeps_classifier(const Task& task) const {
 
 Bytes ModelTraining::run_task(size_t index, const ParallelFor& parallel) const {
   const Task& task = tasks_.at(index);
-  const Dataset& data = datasets_[task.dataset];
+  const dataset::Dataset& data = datasets_[task.dataset];
   const Folds& folds = folds_[task.dataset];
-  const std::unique_ptr<Classifier> classifier = train_on_rows(
+  const std::unique_ptr<learn::Classifier> classifier = train_on_rows(
       data, folds.rows_outside(task.fold), options_, options_.seed + task.repeat, parallel);
 
-  const Dataset held_out = take_rows(data, folds.rows_in(task.fold));
+  const dataset::Dataset held_out = dataset::take_rows(data, folds.rows_in(task.fold));
   ByteWriter out;
   out.put_array(scores_of(*classifier, held_out));
   if (const auto add_on = AddOn::find(data, options_.add_on); add_on && task.repeat == 0) {
     out.put_array(uncorrected_scores(*classifier, held_out, *add_on));
   }
-  if (keeps_classifier(task)) save_tagged(*classifier, out);
+  if (keeps_classifier(task)) model::save_tagged(*classifier, out);
   return out.take();
 }
 
@@ -154,10 +156,10 @@ std::string ModelTraining::method() const {
 }
 
 /// How much commoner a class is among all the pathogenic rows than among all the benign ones.
-double ModelTraining::class_ratio(const Dataset& data) const {
+double ModelTraining::class_ratio(const dataset::Dataset& data) const {
   const auto share_of = [&](uint8_t label) {
     double all = 1;
-    for (const Dataset& each : datasets_) {
+    for (const dataset::Dataset& each : datasets_) {
       all += static_cast<double>(std::ranges::count(each.labels, label));
     }
     return (static_cast<double>(std::ranges::count(data.labels, label)) + 1) / all;
@@ -169,12 +171,12 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
   if (results.size() != tasks_.size()) throw Error("some folds have no result");
   Trained trained{.model = {.description = text("Trained with {}.", method())},
                   .held_out = {.method = method(), .add_on = options_.add_on}};
-  for (const Dataset& data : datasets_) {
-    const std::vector<float> none(data.size(), missing);
+  for (const dataset::Dataset& data : datasets_) {
+    const std::vector<float> none(data.size(), features::missing);
     trained.held_out.datasets.push_back({.scores = none, .repeats = {options_.repeats - 1, none}});
     if (AddOn::find(data, options_.add_on)) trained.held_out.datasets.back().uncorrected = none;
   }
-  std::vector<Member> members(datasets_.size());
+  std::vector<model::Submodel> submodels(datasets_.size());
   for (size_t index = 0; index < tasks_.size(); ++index) {
     const Task& task = tasks_[index];
     const Folds& folds = folds_[task.dataset];
@@ -184,25 +186,25 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
     read_scores(in, rows, task.repeat == 0 ? all.scores : all.repeats[task.repeat - 1]);
     if (!all.uncorrected.empty() && task.repeat == 0) read_scores(in, rows, all.uncorrected);
     if (!keeps_classifier(task)) continue;
-    auto classifier = load_tagged(in, datasets_[task.dataset].schema.width());
+    auto classifier = model::load_tagged(in, datasets_[task.dataset].schema.width());
     if (task.fold == folds.size()) {
-      members[task.dataset].classifier = std::move(classifier);
+      submodels[task.dataset].classifier = std::move(classifier);
     } else {
-      members[task.dataset].held_out.push_back({folds.names[task.fold], std::move(classifier)});
+      submodels[task.dataset].held_out.push_back({folds.names[task.fold], std::move(classifier)});
     }
   }
   for (size_t index = 0; index < datasets_.size(); ++index) {
-    const Dataset& data = datasets_[index];
+    const dataset::Dataset& data = datasets_[index];
     DatasetScores& held_out = trained.held_out.datasets[index];
-    held_out.calibration = fit_calibration(data, held_out.scores, class_ratio(data));
-    Member& member = members[index];
-    if (member.classifier == nullptr) continue;
-    member.name = text("{}{}{}", name_of(data.variant_class), options_.name.empty() ? "" : "/",
-                       options_.name);
-    member.variant_class = data.variant_class;
-    member.schema = data.schema;
-    member.calibration = held_out.calibration;
-    trained.model.members.push_back(std::move(member));
+    held_out.calibration = model::fit_calibration(data, held_out.scores, class_ratio(data));
+    model::Submodel& submodel = submodels[index];
+    if (submodel.classifier == nullptr) continue;
+    submodel.name = text("{}{}{}", name_of(data.variant_class), options_.name.empty() ? "" : "/",
+                         options_.name);
+    submodel.variant_class = data.variant_class;
+    submodel.schema = data.schema;
+    submodel.calibration = held_out.calibration;
+    trained.model.submodels.push_back(std::move(submodel));
   }
   return trained;
 }
@@ -218,4 +220,4 @@ Trained ModelTraining::run(const ParallelFor& parallel,
   return finish(results);
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -9,7 +9,7 @@
 #include "evaluate/folds.hpp"
 #include "learn/learners.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 
 struct TrainingOptions {
   enum class Product : uint8_t {
@@ -18,9 +18,9 @@ struct TrainingOptions {
     scores,  ///< held-out scores alone, which must be of whole chromosomes
   };
 
-  Recipe recipe;
+  learn::Recipe recipe;
   /// The learner's whole settings for any class that does not take the recipe's.
-  std::map<VariantClass, std::string> class_settings;
+  std::map<features::VariantClass, std::string> class_settings;
   std::string add_on;  ///< the track that is an AddOn to boosted trees; empty for none
   Product product = Product::model;
   size_t folds = 5;  ///< or each_chromosome, as in every bundle
@@ -28,18 +28,19 @@ struct TrainingOptions {
   size_t balanced = 0;
   size_t repeats = 1;  ///< runs of cross-validation, each with another seed
   uint64_t seed = 1;
-  std::string name;  ///< members are called "CLASS/NAME", or without one "CLASS"
+  std::string name;  ///< submodels are called "CLASS/NAME", or without one "CLASS"
 
-  Recipe recipe_for(VariantClass variant_class) const;
+  learn::Recipe recipe_for(features::VariantClass variant_class) const;
 };
 
 /// One classifier from `rows`, or from a balanced subsample of them if the options say so.
-std::unique_ptr<Classifier> train_on_rows(const Dataset& data, std::vector<uint32_t> rows,
-                                          const TrainingOptions& options, uint64_t seed,
-                                          const ParallelFor& parallel = run_in_order);
+std::unique_ptr<learn::Classifier> train_on_rows(const dataset::Dataset& data,
+                                                 std::vector<uint32_t> rows,
+                                                 const TrainingOptions& options, uint64_t seed,
+                                                 const ParallelFor& parallel = run_in_order);
 
 struct Trained {
-  Model model;  ///< without members, for Product::scores
+  model::Model model;  ///< without submodels, for Product::scores
   Evaluation held_out;
 };
 
@@ -48,7 +49,7 @@ struct Trained {
 class ModelTraining {
  public:
   /// Throws, with the reason, if no dataset can be trained on. They must outlive it.
-  ModelTraining(std::span<const Dataset> datasets, TrainingOptions options);
+  ModelTraining(std::span<const dataset::Dataset> datasets, TrainingOptions options);
 
   /// Classes passed over, columns that give the label away, and folds that are not by chromosome.
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -72,13 +73,13 @@ class ModelTraining {
   void plan(size_t dataset);
   bool keeps_classifier(const Task& task) const;
   std::string method() const;
-  double class_ratio(const Dataset& data) const;
+  double class_ratio(const dataset::Dataset& data) const;
 
-  std::span<const Dataset> datasets_;
+  std::span<const dataset::Dataset> datasets_;
   TrainingOptions options_;
   std::vector<Folds> folds_;
   std::vector<Task> tasks_;
   std::vector<std::string> warnings_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -5,9 +5,9 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "learn/calibration.hpp"
+#include "model/calibration.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 struct Place {
@@ -23,7 +23,7 @@ struct Subset {
 };
 
 /// The rows that an add-on corrected, with it and without.
-void add_corrected(const Labelled& labelled, const Evaluation& evaluation,
+void add_corrected(const dataset::Labelled& labelled, const Evaluation& evaluation,
                    std::vector<Subset>& subsets) {
   for (uint32_t index = 0; index < labelled.datasets.size(); ++index) {
     const std::vector<float>& uncorrected = evaluation.datasets[index].uncorrected;
@@ -41,31 +41,32 @@ void add_corrected(const Labelled& labelled, const Evaluation& evaluation,
 // A subset's kind is a Stratum or one of these, numbered in the order of the report.
 constexpr int whole_class = -2;
 constexpr int hard = -1;
-constexpr int on_x = stratum_count;
+constexpr int on_x = dataset::stratum_count;
 
-std::string kind_name(VariantClass variant_class, int kind) {
-  if (kind == on_x) return variant_class == VariantClass::coding ? "missense on X" : "on X";
+std::string kind_name(features::VariantClass variant_class, int kind) {
+  if (kind == on_x)
+    return variant_class == features::VariantClass::coding ? "missense on X" : "on X";
   if (kind < 0) return kind == hard ? "hard" : "all";
-  return std::string(name_of(static_cast<Stratum>(kind)));
+  return std::string(name_of(static_cast<dataset::Stratum>(kind)));
 }
 
-std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evaluation) {
+std::vector<Subset> subsets_of(const dataset::Labelled& labelled, const Evaluation& evaluation) {
   std::vector<Place> all;
-  std::map<std::pair<VariantClass, int>, std::vector<Place>> rows_of;
+  std::map<std::pair<features::VariantClass, int>, std::vector<Place>> rows_of;
   for (uint32_t index = 0; index < labelled.datasets.size(); ++index) {
-    const Dataset& data = labelled.datasets[index];
+    const dataset::Dataset& data = labelled.datasets[index];
     for (uint32_t row = 0; row < data.size(); ++row) {
       if (std::isnan(evaluation.datasets[index].scores[row])) continue;
-      const Stratum stratum = stratum_of(data, row);
+      const dataset::Stratum stratum = dataset::stratum_of(data, row);
       all.push_back({index, row});
       rows_of[{data.variant_class, whole_class}].push_back(all.back());
-      if (data.info[row].contig == "X" &&
-          (data.variant_class != VariantClass::coding || stratum == Stratum::missense)) {
+      if (data.info[row].contig == "X" && (data.variant_class != features::VariantClass::coding ||
+                                           stratum == dataset::Stratum::missense)) {
         rows_of[{data.variant_class, on_x}].push_back(all.back());
       }
-      if (stratum == Stratum::other && data.info[row].consequences == 0) continue;
+      if (stratum == dataset::Stratum::other && data.info[row].consequences == 0) continue;
       rows_of[{data.variant_class, static_cast<int>(stratum)}].push_back(all.back());
-      if (data.variant_class == VariantClass::noncoding && is_hard(data, row)) {
+      if (data.variant_class == features::VariantClass::noncoding && is_hard(data, row)) {
         rows_of[{data.variant_class, hard}].push_back(all.back());
       }
     }
@@ -84,7 +85,7 @@ std::vector<Subset> subsets_of(const Labelled& labelled, const Evaluation& evalu
 
 /// The scores of another tool, turned so that high means pathogenic.
 struct Tool {
-  const ComparedColumn* column;
+  const dataset::ComparedColumn* column;
   bool is_probability = true;
   bool reversed = false;
 
@@ -94,11 +95,11 @@ struct Tool {
   }
 };
 
-Tool examine(const ComparedColumn& column, const Labelled& labelled) {
+Tool examine(const dataset::ComparedColumn& column, const dataset::Labelled& labelled) {
   std::vector<float> scores;
   std::vector<uint8_t> labels;
   for (size_t row = 0; row < labelled.rows.size(); ++row) {
-    if (labelled.rows[row].fate != Fate::used) continue;
+    if (labelled.rows[row].fate != dataset::Fate::used) continue;
     scores.push_back(column.scores[row]);
     labels.push_back(static_cast<uint8_t>(labelled.rows[row].label));
   }
@@ -108,9 +109,9 @@ Tool examine(const ComparedColumn& column, const Labelled& labelled) {
 
 class Reporter {
  public:
-  Reporter(const Labelled& labelled, const Evaluation& evaluation, size_t replicates)
+  Reporter(const dataset::Labelled& labelled, const Evaluation& evaluation, size_t replicates)
       : labelled_(labelled), evaluation_(evaluation), replicates_(replicates) {
-    for (const ComparedColumn& column : labelled.compared)
+    for (const dataset::ComparedColumn& column : labelled.compared)
       tools_.push_back(examine(column, labelled));
   }
 
@@ -122,9 +123,9 @@ class Reporter {
                         .kind = subset.kind,
                         .figures = figures(rank(subset.rows, score), usual_threshold)};
     for (const Place at : subset.rows) {
-      const Dataset& data = labelled_.datasets[at.dataset];
-      const Verdict verdict = evaluation_.datasets[at.dataset].calibration.verdict(
-          score(at), stratum_of(data, at.row), data.info[at.row].contig);
+      const dataset::Dataset& data = labelled_.datasets[at.dataset];
+      const model::Verdict verdict = evaluation_.datasets[at.dataset].calibration.verdict(
+          score(at), dataset::stratum_of(data, at.row), data.info[at.row].contig);
       ++result.calls[data.labels[at.row]][static_cast<size_t>(verdict.call)];
     }
     if (subset.scores == &DatasetScores::scores) add_repeats(subset, result);
@@ -183,7 +184,7 @@ class Reporter {
     result.accuracy_over_repeats = spread_of(accuracies);
   }
 
-  const Labelled& labelled_;
+  const dataset::Labelled& labelled_;
   const Evaluation& evaluation_;
   size_t replicates_;
   std::vector<Tool> tools_;
@@ -192,22 +193,25 @@ class Reporter {
 }  // namespace
 
 std::string SubsetReport::name() const {
-  if (kind == "all") return variant_class == name_of(VariantClass::any) ? kind : variant_class;
+  if (kind == "all")
+    return variant_class == name_of(features::VariantClass::any) ? kind : variant_class;
   if (kind == "hard") return "hard " + variant_class;
-  const bool plain = variant_class == name_of(VariantClass::any) ||
-                     (kind == "missense" && variant_class == name_of(VariantClass::coding));
+  const bool plain =
+      variant_class == name_of(features::VariantClass::any) ||
+      (kind == "missense" && variant_class == name_of(features::VariantClass::coding));
   return plain ? kind : text("{}, {}", variant_class, kind);
 }
 
-Report make_report(const Labelled& labelled, const Evaluation& evaluation,
+Report make_report(const dataset::Labelled& labelled, const Evaluation& evaluation,
                    const ParallelFor& parallel, size_t replicates) {
   const std::vector<Subset> subsets = subsets_of(labelled, evaluation);
   const Reporter reporter(labelled, evaluation, replicates);
-  Report report{evaluation.method, labelled.rows.size(), left_out(labelled), labelled.notes};
+  Report report{evaluation.method, labelled.rows.size(), dataset::left_out(labelled),
+                labelled.notes};
   report.subsets.resize(subsets.size());
   parallel(subsets.size(),
            [&](size_t index) { report.subsets[index] = reporter.report(subsets[index]); });
   return report;
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -7,7 +7,7 @@
 #include "evaluate/curves.hpp"
 #include "evaluate/evaluation.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 
 /// One set of scores on one set of rows.
 struct Figures {
@@ -44,7 +44,7 @@ struct SubsetReport {
 struct Report {
   std::string method;
   size_t input_rows = 0;
-  std::vector<LeftOut> left_out;
+  std::vector<dataset::LeftOut> left_out;
   std::vector<std::string> notes;
   std::vector<SubsetReport> subsets;
 };
@@ -53,7 +53,7 @@ struct Report {
 inline constexpr double cautious_accuracy = 0.98;
 
 /// Throws if no row has a score. Intervals come from `replicates` bootstrap samples.
-Report make_report(const Labelled& labelled, const Evaluation& evaluation,
+Report make_report(const dataset::Labelled& labelled, const Evaluation& evaluation,
                    const ParallelFor& parallel = run_in_order, size_t replicates = 200);
 
 /// With every curve; docs/training.md has the fields.
@@ -61,4 +61,4 @@ std::string report_json(const Report& report);
 /// Tables for a terminal.
 std::string report_text(const Report& report);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -3,7 +3,7 @@
 
 #include "evaluate/report.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -81,7 +81,8 @@ Json spread_json(const Spread& spread) {
 Json subset_json(const SubsetReport& subset) {
   Json json = {{"name", subset.name()}, {"class", subset.variant_class}, {"kind", subset.kind}};
   add_figures(subset.figures, json);
-  for (const Call call : {Call::damaging, Call::uncertain, Call::tolerated}) {
+  for (const model::Call call :
+       {model::Call::damaging, model::Call::uncertain, model::Call::tolerated}) {
     json["calls"]["pathogenic"][name_of(call)] = subset.calls[1][static_cast<size_t>(call)];
     json["calls"]["benign"][name_of(call)] = subset.calls[0][static_cast<size_t>(call)];
   }
@@ -114,4 +115,4 @@ std::string report_json(const Report& report) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

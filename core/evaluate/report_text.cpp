@@ -4,7 +4,7 @@
 #include "base/format.hpp"
 #include "evaluate/report.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
@@ -56,7 +56,8 @@ std::vector<std::string> call_cells(const SubsetReport& subset) {
   for (const size_t label : {1, 0}) {
     const size_t rows =
         label == 1 ? subset.figures.ranking.pathogenic : subset.figures.ranking.benign;
-    for (const Call call : {Call::damaging, Call::uncertain, Call::tolerated}) {
+    for (const model::Call call :
+         {model::Call::damaging, model::Call::uncertain, model::Call::tolerated}) {
       const auto called = static_cast<double>(subset.calls[label][static_cast<size_t>(call)]);
       cells.push_back(figure(called / static_cast<double>(rows)));
     }
@@ -103,4 +104,4 @@ std::string report_text(const Report& report) {
               aligned(cautious), aligned(repeats), aligned(compared));
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

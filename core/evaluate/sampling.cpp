@@ -8,7 +8,7 @@
 #include "base/exact_math.hpp"
 #include "base/random.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 using ByLabel = std::array<std::vector<uint32_t>, 2>;
@@ -24,7 +24,7 @@ void draw_equally(ByLabel& rows, size_t most, Random& random) {
 
 }  // namespace
 
-std::vector<uint32_t> balanced_rows(const Dataset& data, std::span<const uint32_t> rows,
+std::vector<uint32_t> balanced_rows(const dataset::Dataset& data, std::span<const uint32_t> rows,
                                     size_t most_of_each, uint64_t seed) {
   ByLabel by_label;
   for (const uint32_t row : rows) by_label[data.labels[row]].push_back(row);
@@ -36,18 +36,18 @@ std::vector<uint32_t> balanced_rows(const Dataset& data, std::span<const uint32_
   return chosen;
 }
 
-std::vector<uint32_t> rows_near_pathogenic(const Dataset& data, int64_t distance) {
+std::vector<uint32_t> rows_near_pathogenic(const dataset::Dataset& data, int64_t distance) {
   using Place = std::pair<std::string_view, int64_t>;
   std::vector<Place> pathogenic;
   for (size_t row = 0; row < data.size(); ++row) {
-    const RowInfo& info = data.info[row];
+    const dataset::RowInfo& info = data.info[row];
     if (info.end == 0) throw Error("the proximity filter needs each row's chromosome and position");
     if (data.labels[row] == 1) pathogenic.emplace_back(info.contig, info.start);
   }
   std::ranges::sort(pathogenic);
   std::vector<uint32_t> rows;
   for (uint32_t row = 0; row < data.size(); ++row) {
-    const RowInfo& info = data.info[row];
+    const dataset::RowInfo& info = data.info[row];
     const auto next =
         std::ranges::lower_bound(pathogenic, Place{info.contig, info.start - distance});
     if (next != pathogenic.end() && *next <= Place{info.contig, info.start + distance}) {
@@ -59,7 +59,7 @@ std::vector<uint32_t> rows_near_pathogenic(const Dataset& data, int64_t distance
 
 // Pairs are drawn inside narrow bands. Taking each row's nearest free partner instead would leave
 // the commoner label systematically longer or shorter.
-std::vector<MatchedPair> match_lengths(const Dataset& data, uint64_t seed) {
+std::vector<MatchedPair> match_lengths(const dataset::Dataset& data, uint64_t seed) {
   const double band_width = exact::log(1.1);
   std::map<int, ByLabel> bands;
   for (uint32_t row = 0; row < data.size(); ++row) {
@@ -79,7 +79,7 @@ std::vector<MatchedPair> match_lengths(const Dataset& data, uint64_t seed) {
   return pairs;
 }
 
-std::vector<uint32_t> length_matched_rows(const Dataset& data, uint64_t seed) {
+std::vector<uint32_t> length_matched_rows(const dataset::Dataset& data, uint64_t seed) {
   std::vector<uint32_t> rows;
   for (const MatchedPair& pair : match_lengths(data, seed)) {
     rows.insert(rows.end(), {pair.pathogenic, pair.benign});
@@ -88,15 +88,17 @@ std::vector<uint32_t> length_matched_rows(const Dataset& data, uint64_t seed) {
   return rows;
 }
 
-void apply_filters(Labelled& labelled, const RowFilters& filters) {
-  for (Dataset& data : labelled.datasets) {
-    const bool deletions = data.variant_class == VariantClass::deletion;
+void apply_filters(dataset::Labelled& labelled, const RowFilters& filters) {
+  for (dataset::Dataset& data : labelled.datasets) {
+    const bool deletions = data.variant_class == features::VariantClass::deletion;
     if (deletions ? !filters.match_lengths : filters.benign_within == 0) continue;
-    for (const RowInfo& info : data.info) labelled.rows[info.input_row].fate = Fate::not_chosen;
-    data = take_rows(data, deletions ? length_matched_rows(data, filters.seed)
-                                     : rows_near_pathogenic(data, filters.benign_within));
-    for (const RowInfo& info : data.info) labelled.rows[info.input_row].fate = Fate::used;
+    for (const dataset::RowInfo& info : data.info)
+      labelled.rows[info.input_row].fate = dataset::Fate::not_chosen;
+    data = dataset::take_rows(data, deletions ? length_matched_rows(data, filters.seed)
+                                              : rows_near_pathogenic(data, filters.benign_within));
+    for (const dataset::RowInfo& info : data.info)
+      labelled.rows[info.input_row].fate = dataset::Fate::used;
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -3,18 +3,18 @@
 #include <span>
 #include <vector>
 
-#include "learn/labelled.hpp"
+#include "dataset/labelled.hpp"
 
 // Ways of choosing rows, so that labels differ in less that is beside the point. Each gives row
 // numbers for take_rows, and the same ones for the same seed.
-namespace varfed {
+namespace varfed::evaluate {
 
 /// Of `rows`, equally many of each label, at most `most_of_each`, in their order.
-std::vector<uint32_t> balanced_rows(const Dataset& data, std::span<const uint32_t> rows,
+std::vector<uint32_t> balanced_rows(const dataset::Dataset& data, std::span<const uint32_t> rows,
                                     size_t most_of_each, uint64_t seed);
 
 /// Every pathogenic row, and the benign ones within `distance` bases of one (FATHMM-XF, section 2).
-std::vector<uint32_t> rows_near_pathogenic(const Dataset& data, int64_t distance);
+std::vector<uint32_t> rows_near_pathogenic(const dataset::Dataset& data, int64_t distance);
 
 struct MatchedPair {
   uint32_t pathogenic = 0;
@@ -22,10 +22,10 @@ struct MatchedPair {
 };
 
 /// Pairs rows whose lengths are within a tenth of each other; each row is in one pair at most.
-std::vector<MatchedPair> match_lengths(const Dataset& data, uint64_t seed);
+std::vector<MatchedPair> match_lengths(const dataset::Dataset& data, uint64_t seed);
 
 /// The rows of those pairs, in their order.
-std::vector<uint32_t> length_matched_rows(const Dataset& data, uint64_t seed);
+std::vector<uint32_t> length_matched_rows(const dataset::Dataset& data, uint64_t seed);
 
 /// Filters on all rows, tested as well as trained on.
 struct RowFilters {
@@ -35,6 +35,6 @@ struct RowFilters {
 };
 
 /// Takes out of the datasets the rows that fail, and counts them as not chosen.
-void apply_filters(Labelled& labelled, const RowFilters& filters);
+void apply_filters(dataset::Labelled& labelled, const RowFilters& filters);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

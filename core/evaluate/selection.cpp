@@ -7,45 +7,47 @@
 #include "evaluate/metrics.hpp"
 #include "features/group.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
-Performance performance_of(const Dataset& data, std::vector<float> scores) {
+Performance performance_of(const dataset::Dataset& data, std::vector<float> scores) {
   const Metrics metrics = measure(Ranking(scores, data.labels));
   for (size_t row = 0; row < data.size(); ++row) {
-    if (!is_hard(data, row)) scores[row] = missing;
+    if (!is_hard(data, row)) scores[row] = features::missing;
   }
   return {metrics.balanced_accuracy, metrics.auc, roc_auc(scores, data.labels)};
 }
 
 }  // namespace
 
-Performance cross_validate(const Dataset& data, const Candidate& candidate, uint64_t seed) {
-  const Dataset chosen = take_groups(data, candidate.groups);
+Performance cross_validate(const dataset::Dataset& data, const Candidate& candidate,
+                           uint64_t seed) {
+  const dataset::Dataset chosen = dataset::take_groups(data, candidate.groups);
   const Folds folds = chromosome_folds(chosen, candidate.training.folds);
   std::vector<float> scores(chosen.size());
   for (size_t fold = 0; fold < folds.size(); ++fold) {
     const auto classifier =
         train_on_rows(chosen, folds.rows_outside(fold), candidate.training, seed);
     const std::vector<uint32_t> rows = folds.rows_in(fold);
-    const std::vector<float> held_out = scores_of(*classifier, take_rows(chosen, rows));
+    const std::vector<float> held_out = scores_of(*classifier, dataset::take_rows(chosen, rows));
     for (size_t row = 0; row < rows.size(); ++row) scores[rows[row]] = held_out[row];
   }
   return performance_of(chosen, std::move(scores));
 }
 
-Halves::Halves(const Dataset& data, size_t side) {
+Halves::Halves(const dataset::Dataset& data, size_t side) {
   const Folds folds = chromosome_folds(data, 2);
-  choosing = take_rows(data, folds.rows_in(side));
-  judging = take_rows(data, folds.rows_outside(side));
+  choosing = dataset::take_rows(data, folds.rows_in(side));
+  judging = dataset::take_rows(data, folds.rows_outside(side));
 }
 
 Performance Halves::judge(const Candidate& candidate, uint64_t seed) const {
   std::vector<uint32_t> rows(choosing.size());
   std::iota(rows.begin(), rows.end(), 0);
-  const auto classifier =
-      train_on_rows(take_groups(choosing, candidate.groups), rows, candidate.training, seed);
-  return performance_of(judging, scores_of(*classifier, take_groups(judging, candidate.groups)));
+  const auto classifier = train_on_rows(dataset::take_groups(choosing, candidate.groups), rows,
+                                        candidate.training, seed);
+  return performance_of(judging,
+                        scores_of(*classifier, dataset::take_groups(judging, candidate.groups)));
 }
 
 std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate& offer,
@@ -68,4 +70,4 @@ std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate&
   return taken;
 }
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

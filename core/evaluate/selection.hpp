@@ -4,7 +4,7 @@
 
 // Comparing and choosing feature groups and settings. A choice is made on one half of the
 // chromosomes and judged on the other, so it never sees the rows that it is reported on.
-namespace varfed {
+namespace varfed::evaluate {
 
 /// A way to train: these groups, by this recipe, folds and subsample.
 struct Candidate {
@@ -20,18 +20,18 @@ struct Performance {
 };
 
 /// With whole chromosomes held out.
-Performance cross_validate(const Dataset& data, const Candidate& candidate, uint64_t seed);
+Performance cross_validate(const dataset::Dataset& data, const Candidate& candidate, uint64_t seed);
 
 /// The chromosomes in two halves.
 struct Halves {
   /// `side`, 0 or 1, says which half is for choosing.
-  Halves(const Dataset& data, size_t side);
+  Halves(const dataset::Dataset& data, size_t side);
 
   /// Trains on the choosing half, and tests on the other.
   Performance judge(const Candidate& candidate, uint64_t seed) const;
 
-  Dataset choosing;
-  Dataset judging;
+  dataset::Dataset choosing;
+  dataset::Dataset judging;
 };
 
 struct SelectionStep {
@@ -44,4 +44,4 @@ struct SelectionStep {
 std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate& offer,
                                           size_t steps, uint64_t seed);
 
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -1,19 +1,20 @@
+#include "annotate/genetic_code.hpp"
 #include "features/groups.hpp"
-#include "genome/genetic_code.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 bool is_strong(char base) { return base == 'C' || base == 'G'; }
 
 // Annotations do not always give the strand, so these read the same on both.
-void fill(const Site& site, float* values) {
+void fill(const Locus& locus, float* values) {
   ValueWriter out(values);
-  const Variant& variant = site.variant;
+  const annotate::Variant& variant = locus.variant;
   if (variant.is_snv()) {
     const char ref = variant.ref[0];
     const char alt = variant.alt[0];
-    out.put((base_index(ref) ^ base_index(alt)) == 2, is_strong(ref), is_strong(alt));
+    out.put((annotate::base_index(ref) ^ annotate::base_index(alt)) == 2, is_strong(ref),
+            is_strong(alt));
   } else {
     out.put_missing(3);
   }
@@ -34,4 +35,4 @@ Group allele_group() {
           fill};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

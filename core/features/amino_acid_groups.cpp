@@ -1,8 +1,8 @@
+#include "annotate/annotator.hpp"
 #include "features/groups.hpp"
 #include "features/residues.hpp"
-#include "genome/annotator.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 struct Property {
@@ -26,12 +26,13 @@ Column column_of(std::string name, const Property& property) {
           greatest.*property.value};
 }
 
-void fill_substitution(const Site& site, float* values) {
+void fill_substitution(const Locus& locus, float* values) {
   ValueWriter out(values);
-  const size_t ref = residue_index(site.effect.ref_residue);
-  const size_t alt = residue_index(site.effect.alt_residue);
+  const size_t ref = residue_index(locus.effect.ref_residue);
+  const size_t alt = residue_index(locus.effect.alt_residue);
   // bcftools names no residues for a lost start.
-  if (ref == residue_count || alt == residue_count || (site.effect.terms & term::start_lost) != 0) {
+  if (ref == residue_count || alt == residue_count ||
+      (locus.effect.terms & annotate::term::start_lost) != 0) {
     out.put_missing(3 + 3 * std::size(compared_properties));
     return;
   }
@@ -43,16 +44,16 @@ void fill_substitution(const Site& site, float* values) {
   }
 }
 
-void fill_counts(const Site& site, float* values) {
+void fill_counts(const Locus& locus, float* values) {
   std::fill_n(values, 2 * residue_count, 0.0F);
-  for (const Effect& effect : site.annotator->all_effects()) {
+  for (const annotate::Effect& effect : locus.annotator->all_effects()) {
     const size_t ref = residue_index(effect.ref_residue);
     const size_t alt = residue_index(effect.alt_residue);
     if (ref < residue_count) ++values[ref];
     if (alt < residue_count) ++values[residue_count + alt];
   }
   ValueWriter out(values + 2 * residue_count);
-  for (const char letter : {site.effect.ref_residue, site.effect.alt_residue}) {
+  for (const char letter : {locus.effect.ref_residue, locus.effect.alt_residue}) {
     const size_t index = residue_index(letter);
     for (const Property& property : paper_properties) {
       out.put(index < residue_count ? residues[index].*property.value : missing);
@@ -89,4 +90,4 @@ Group amino_acid_counts_group() {
   return {schema, {VariantClass::coding}, false, fill_counts};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

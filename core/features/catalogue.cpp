@@ -4,9 +4,9 @@
 #include "base/strings.hpp"
 #include "features/deletion_groups.hpp"
 #include "features/groups.hpp"
-#include "genome/pack.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -47,7 +47,7 @@ std::optional<Group> group_with_parameters(std::string_view name) {
 
 }  // namespace
 
-Catalogue::Catalogue(const Pack* pack)
+Catalogue::Catalogue(const pack::Pack* pack)
     : pack_(pack), groups_{consequence_group(), allele_group(), substitution_group()} {
   const auto add = [this](std::vector<Group> more) {
     std::ranges::move(more, std::back_inserter(groups_));
@@ -118,4 +118,4 @@ std::vector<Group> Catalogue::choose(std::string_view word, VariantClass variant
   return chosen;
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -4,12 +4,12 @@
 
 #include "features/group.hpp"
 
-namespace varfed {
+namespace varfed::features {
 
 /// The feature groups that a pack supplies or, without one, annotations do.
 class Catalogue {
  public:
-  explicit Catalogue(const Pack* pack);
+  explicit Catalogue(const pack::Pack* pack);
 
   /// With the usual parameters.
   const std::vector<Group>& groups() const { return groups_; }
@@ -21,8 +21,8 @@ class Catalogue {
  private:
   std::vector<std::string> members_of(const std::string& word) const;
 
-  const Pack* pack_;
+  const pack::Pack* pack_;
   std::vector<Group> groups_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -1,38 +1,42 @@
+#include "annotate/annotator.hpp"
 #include "features/groups.hpp"
-#include "genome/annotator.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 /// VEP, SnpEff and bcftools agree on a variant's worst term far more often than on its others,
 /// so each variant raises the first of these that it has, and no more.
-constexpr std::pair<std::string_view, Terms> kinds[] = {
-    {"canonical_splice", term::canonical_splice | term::transcript_ablation},
-    {"start_lost", term::start_lost},
-    {"frameshift", term::frameshift},
-    {"stop_gained", term::stop_gained},
-    {"stop_lost", term::stop_lost},
-    {"inframe", term::inframe_insertion | term::inframe_deletion | term::protein_altering},
-    {"missense", term::missense},
-    {"synonymous", term::synonymous | term::stop_retained | term::start_retained},
-    {"five_prime_utr", term::five_prime_utr},
-    {"three_prime_utr", term::three_prime_utr}};
+constexpr std::pair<std::string_view, annotate::Terms> kinds[] = {
+    {"canonical_splice", annotate::term::canonical_splice | annotate::term::transcript_ablation},
+    {"start_lost", annotate::term::start_lost},
+    {"frameshift", annotate::term::frameshift},
+    {"stop_gained", annotate::term::stop_gained},
+    {"stop_lost", annotate::term::stop_lost},
+    {"inframe", annotate::term::inframe_insertion | annotate::term::inframe_deletion |
+                    annotate::term::protein_altering},
+    {"missense", annotate::term::missense},
+    {"synonymous",
+     annotate::term::synonymous | annotate::term::stop_retained | annotate::term::start_retained},
+    {"five_prime_utr", annotate::term::five_prime_utr},
+    {"three_prime_utr", annotate::term::three_prime_utr}};
 
 /// The terms that Ensembl had in 2017.
-constexpr Terms paper_terms =
-    ((Terms{1} << term::count) - 1) &
-    ~(term::splice_donor_5th_base | term::splice_donor_region | term::splice_polypyrimidine_tract |
-      term::start_retained | term::coding_transcript);
+constexpr annotate::Terms paper_terms =
+    ((annotate::Terms{1} << annotate::term::count) - 1) &
+    ~(annotate::term::splice_donor_5th_base | annotate::term::splice_donor_region |
+      annotate::term::splice_polypyrimidine_tract | annotate::term::start_retained |
+      annotate::term::coding_transcript);
 static_assert(std::popcount(paper_terms) == 35);
 
 /// Ensembl has since split these from the splice region.
-constexpr Terms splice_region =
-    term::splice_region | term::splice_donor_5th_base | term::splice_donor_region;
+constexpr annotate::Terms splice_region = annotate::term::splice_region |
+                                          annotate::term::splice_donor_5th_base |
+                                          annotate::term::splice_donor_region;
 
-void fill_consequence(const Site& site, float* values) {
+void fill_consequence(const Locus& locus, float* values) {
   ValueWriter out(values);
-  Terms terms = site.effect.terms;
-  const bool in_region = (terms & splice_region) != 0 && !is_canonical_splice(terms);
+  annotate::Terms terms = locus.effect.terms;
+  const bool in_region = (terms & splice_region) != 0 && !annotate::is_canonical_splice(terms);
   for (const auto& [name, kind] : kinds) {
     out.put((terms & kind) != 0);
     if ((terms & kind) != 0) terms = 0;
@@ -40,17 +44,17 @@ void fill_consequence(const Site& site, float* values) {
   out.put(in_region);
 }
 
-void fill_flags(const Site& site, float* values) {
+void fill_flags(const Locus& locus, float* values) {
   ValueWriter out(values);
-  Terms terms = 0;
+  annotate::Terms terms = 0;
   size_t transcripts = 0;
-  for (const Effect& effect : site.annotator->all_effects()) {
+  for (const annotate::Effect& effect : locus.annotator->all_effects()) {
     terms |= effect.terms;
     transcripts += !effect.transcript.empty();
   }
-  if ((terms & splice_region) != 0) terms |= term::splice_region;
-  for (Terms rest = paper_terms; rest != 0; rest &= rest - 1) {
-    out.put((terms & worst_term(rest)) != 0);
+  if ((terms & splice_region) != 0) terms |= annotate::term::splice_region;
+  for (annotate::Terms rest = paper_terms; rest != 0; rest &= rest - 1) {
+    out.put((terms & annotate::worst_term(rest)) != 0);
   }
   out.put(transcripts);
 }
@@ -66,11 +70,11 @@ Group consequence_group() {
 
 Group consequence_flags_group() {
   FeatureGroup schema = {.name = "consequence_flags"};
-  for (Terms rest = paper_terms; rest != 0; rest &= rest - 1) {
-    schema.columns.push_back({"any_" + std::string(term_name(rest)), 0, 1});
+  for (annotate::Terms rest = paper_terms; rest != 0; rest &= rest - 1) {
+    schema.columns.push_back({"any_" + std::string(annotate::term_name(rest)), 0, 1});
   }
   schema.columns.push_back({"transcript_count", 0, 20});
   return {schema, small_classes(), false, fill_flags};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -1,12 +1,12 @@
+#include "annotate/annotator.hpp"
 #include "features/groups.hpp"
-#include "genome/annotator.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
-constexpr int64_t flank = Surroundings::flank;
+constexpr int64_t flank = annotate::Surroundings::flank;
 
-float base_value(char base) { return static_cast<float>(base_index(base)); }
+float base_value(char base) { return static_cast<float>(annotate::base_index(base)); }
 
 /// Whether a CpG holds or borders the `length` bases after the flank.
 bool has_cpg(std::string_view bases, size_t length) {
@@ -17,7 +17,7 @@ bool has_cpg(std::string_view bases, size_t length) {
 }
 
 /// How far an insertion or a deletion could move and mean the same: the repeat that it lies in.
-int64_t room_to_slide(const Surroundings& around) {
+int64_t room_to_slide(const annotate::Surroundings& around) {
   const std::string_view before = around.before;
   const std::string_view after = around.after;
   const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
@@ -25,16 +25,16 @@ int64_t room_to_slide(const Surroundings& around) {
   return std::min<int64_t>(head + (tail.first - before.rbegin()) - 2 * flank, flank);
 }
 
-bool has_flanks(const Site& site) {
-  return site.annotator->surroundings().before.find('N') == std::string_view::npos;
+bool has_flanks(const Locus& locus) {
+  return locus.annotator->surroundings().before.find('N') == std::string_view::npos;
 }
 
-void fill(const Site& site, float* values) {
+void fill(const Locus& locus, float* values) {
   ValueWriter out(values);
-  const Surroundings& around = site.annotator->surroundings();
+  const annotate::Surroundings& around = locus.annotator->surroundings();
   const std::string_view bases = around.before;
   const size_t length = around.change.length();
-  const bool snv = site.variant.is_snv();
+  const bool snv = locus.variant.is_snv();
   out.put(snv ? base_value(bases[flank]) : missing, snv ? base_value(around.after[flank]) : missing,
           snv ? base_value(bases[flank - 1]) : missing,
           snv ? base_value(bases[flank + 1]) : missing);
@@ -69,4 +69,4 @@ Group context_group() {
           has_flanks};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -3,16 +3,16 @@
 #include <algorithm>
 
 #include "features/group.hpp"
-#include "genome/pack.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::features {
 
 /// What a deletion takes from a protein-coding gene's main transcript: its MANE Select, else its
 /// canonical one, else that with the longest coding sequence. Gene models agree on these far better
 /// than on the rest.
 struct GeneLoss {
-  const Gene* gene = nullptr;
-  const Transcript* transcript = nullptr;  ///< null for a bare gene
+  const pack::Gene* gene = nullptr;
+  const pack::Transcript* transcript = nullptr;  ///< null for a bare gene
   int64_t exons = 0;
   int64_t exonic_bases = 0;
   int64_t coding_bases = 0;
@@ -31,7 +31,7 @@ struct GeneLoss {
 
 /// A deletion's place in a pack.
 struct Deletion {
-  explicit Deletion(const Site& site);
+  explicit Deletion(const Locus& locus);
 
   int64_t length() const { return end - start; }
   int64_t overlap(int64_t from, int64_t to) const {
@@ -43,15 +43,15 @@ struct Deletion {
   }
 
   /// Protein-coding genes that lie within `reach` of it, in order of start.
-  std::vector<const Gene*> coding_genes(int64_t reach = 0) const;
+  std::vector<const pack::Gene*> coding_genes(int64_t reach = 0) const;
   std::vector<GeneLoss> losses() const;
   /// False where the pack's genes are a panel's, and may well lack some that lie here.
   bool has_all_genes() const;
 
-  PackCursor& cursor;
-  ContigId contig;
+  pack::PackCursor& cursor;
+  pack::ContigId contig;
   int64_t start;
   int64_t end;
 };
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -7,7 +7,7 @@
 #include "features/deletion.hpp"
 #include "features/groups.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 constexpr int64_t megabase = 1'000'000;
@@ -23,22 +23,23 @@ Group make_group(std::string name, std::string source, std::vector<Column> colum
                      .columns = std::move(columns)},
           .classes = {VariantClass::deletion},
           .by_default = true,
-          .fill = [fill = std::move(fill)](const Site& site, float* values) {
+          .fill = [fill = std::move(fill)](const Locus& locus, float* values) {
             ValueWriter out(values);
-            fill(Deletion(site), out);
+            fill(Deletion(locus), out);
           }};
 }
 
 Group needing_genes(Group group) {
-  group.has_data = [](const Site& site) { return Deletion(site).has_all_genes(); };
+  group.has_data = [](const Locus& locus) { return Deletion(locus).has_all_genes(); };
   return group;
 }
 
-Group needing_transcripts(const Pack& pack, Group group) {
+Group needing_transcripts(const pack::Pack& pack, Group group) {
   group.by_default = pack.bare_gene_count() == 0;
-  group.has_data = [](const Site& site) {
-    const Deletion deletion(site);
-    return deletion.has_all_genes() && std::ranges::none_of(deletion.coding_genes(), &Gene::bare);
+  group.has_data = [](const Locus& locus) {
+    const Deletion deletion(locus);
+    return deletion.has_all_genes() &&
+           std::ranges::none_of(deletion.coding_genes(), &pack::Gene::bare);
   };
   return group;
 }
@@ -72,24 +73,24 @@ size_t gene_density(Deletion deletion) {
 }
 
 /// "OR" for OR4F5. Neighbours that share one are mostly copies, which can stand in for each other.
-std::string_view family_of(const Gene* gene) {
+std::string_view family_of(const pack::Gene* gene) {
   return gene->symbol.substr(0, std::max<size_t>(gene->symbol.find_first_of("0123456789"), 2));
 }
 
 void fill_genes(const Deletion& deletion, ValueWriter& out) {
-  const std::vector<const Gene*> neighbours = deletion.coding_genes(reach);
+  const std::vector<const pack::Gene*> neighbours = deletion.coding_genes(reach);
   std::multiset<std::string_view> families;
   int64_t nearest = reach;
-  for (const Gene* gene : neighbours) {
+  for (const pack::Gene* gene : neighbours) {
     families.insert(family_of(gene));
     nearest = std::min(nearest, deletion.distance(gene->start, gene->end));
   }
-  const std::vector<const Gene*> genes = deletion.coding_genes();
+  const std::vector<const pack::Gene*> genes = deletion.coding_genes();
   int64_t whole = 0;
   int64_t solitary = 0;
   int64_t longest = 0;
   double greatest_share = 0;
-  for (const Gene* gene : genes) {
+  for (const pack::Gene* gene : genes) {
     const int64_t length = gene->end - gene->start;
     const int64_t lost = deletion.overlap(gene->start, gene->end);
     whole += lost == length ? 1 : 0;
@@ -135,7 +136,7 @@ void fill_coding(const Deletion& deletion, ValueWriter& out) {
     exons += loss.exons;
     if (loss.exons > 0) longest = std::max(longest, loss.coding_length);
     greatest_share = std::max(greatest_share, share(loss.coding_bases, loss.coding_length));
-    for (const Exon exon : loss.transcript->exons) {
+    for (const pack::Exon exon : loss.transcript->exons) {
       to_exon = std::min(to_exon, deletion.distance(exon.start, exon.end));
     }
   }
@@ -145,7 +146,7 @@ void fill_coding(const Deletion& deletion, ValueWriter& out) {
           std::ranges::any_of(losses, &GeneLoss::loses_start), log_scale(to_exon));
 }
 
-Group coding_group(const Pack& pack) {
+Group coding_group(const pack::Pack& pack) {
   return needing_transcripts(pack, make_group("deletion_coding", "",
                                               {{"bases", 0, 20},
                                                {"utr_bases", 0, 20},
@@ -159,15 +160,15 @@ Group coding_group(const Pack& pack) {
                                               fill_coding));
 }
 
-Group exonic_group(const Pack& pack) {
+Group exonic_group(const pack::Pack& pack) {
   const auto fill = [](const Deletion& deletion, ValueWriter& out) {
-    std::vector<const Transcript*> transcripts;
+    std::vector<const pack::Transcript*> transcripts;
     deletion.cursor.find_transcripts(deletion.contig, deletion.start, deletion.end, transcripts);
-    std::vector<const Exon*> exons;
-    for (const Transcript* transcript : transcripts) {
-      for (const Exon& exon : transcript->exons) exons.push_back(&exon);
+    std::vector<const pack::Exon*> exons;
+    for (const pack::Transcript* transcript : transcripts) {
+      for (const pack::Exon& exon : transcript->exons) exons.push_back(&exon);
     }
-    std::ranges::sort(exons, {}, &Exon::start);
+    std::ranges::sort(exons, {}, &pack::Exon::start);
     out.put(log_scale(bases_within(deletion, exons)));
   };
   return needing_transcripts(pack, make_group("deletion_exonic", "", {{"bases", 0, 21}}, fill));
@@ -180,7 +181,7 @@ struct Weight {
   float slope = 1;
   uint32_t column = 0;
 
-  float of(const Gene* gene) const { return offset + slope * gene->values[column]; }
+  float of(const pack::Gene* gene) const { return offset + slope * gene->values[column]; }
 
   /// A gene with no value adds nothing: the tables mostly lack the shortest and the duplicated.
   void put(const Deletion& deletion, std::span<const GeneLoss> losses, ValueWriter& out) const {
@@ -195,15 +196,15 @@ struct Weight {
       if (loss.loses_exon()) total += weight;
       if (loss.is_disrupted()) disrupted = std::max(disrupted, weight);
     }
-    const std::vector<const Gene*> neighbours = deletion.coding_genes(reach);
+    const std::vector<const pack::Gene*> neighbours = deletion.coding_genes(reach);
     float around = 0;
-    for (const Gene* gene : neighbours) around += std::fmax(of(gene), 0.0F);
+    for (const pack::Gene* gene : neighbours) around += std::fmax(of(gene), 0.0F);
     out.put(touched, cut, disrupted, log_scale(std::llround(total * 100)),
             around / static_cast<float>(std::max<size_t>(neighbours.size(), 1)));
   }
 };
 
-void add_burden_group(const Pack& pack, std::string name, std::vector<Weight> weights,
+void add_burden_group(const pack::Pack& pack, std::string name, std::vector<Weight> weights,
                       std::vector<Group>& groups) {
   std::vector<Column> columns;
   std::vector<std::string> sources;
@@ -226,11 +227,11 @@ void add_burden_group(const Pack& pack, std::string name, std::vector<Weight> we
       needing_genes(make_group(std::move(name), join(sources, " and "), std::move(columns), fill)));
 }
 
-Group column_group(const Pack& pack, uint32_t column) {
+Group column_group(const pack::Pack& pack, uint32_t column) {
   const auto fill = [column](const Deletion& deletion, ValueWriter& out) {
     float least = missing;
     float greatest = missing;
-    for (const Gene* gene : deletion.coding_genes()) {
+    for (const pack::Gene* gene : deletion.coding_genes()) {
       least = std::fmin(least, gene->values[column]);
       greatest = std::fmax(greatest, gene->values[column]);
     }
@@ -246,19 +247,19 @@ Group column_group(const Pack& pack, uint32_t column) {
   return group;
 }
 
-Group intervals_group(const Pack& pack, uint32_t set) {
+Group intervals_group(const pack::Pack& pack, uint32_t set) {
   const auto fill = [set](const Deletion& deletion, ValueWriter& out) {
-    std::vector<const Interval*> found;
+    std::vector<const pack::Interval*> found;
     deletion.cursor.find_intervals(set, deletion.contig, deletion.start, deletion.end, found);
     const int64_t bases = bases_within(deletion, found);
     out.put(share(bases, deletion.length()), log_scale(bases), !found.empty(),
-            found.empty() ? missing : std::ranges::max(found, {}, &Interval::value)->value);
-    for (int64_t wider = 1024; found.empty() && wider < 4 * longest_contig; wider *= 4) {
+            found.empty() ? missing : std::ranges::max(found, {}, &pack::Interval::value)->value);
+    for (int64_t wider = 1024; found.empty() && wider < 4 * io::longest_contig; wider *= 4) {
       deletion.cursor.find_intervals(set, deletion.contig, deletion.start - wider,
                                      deletion.end + wider, found);
     }
     float nearest = missing;
-    for (const Interval* interval : found) {
+    for (const pack::Interval* interval : found) {
       nearest = std::fmin(nearest, log_scale(deletion.distance(interval->start, interval->end)));
     }
     out.put(nearest);
@@ -269,7 +270,7 @@ Group intervals_group(const Pack& pack, uint32_t set) {
       {{"share", 0, 1}, {"bases", 0, 24}, {"any", 0, 1}, {"max"}, {"distance", 0, 28}}, fill);
 }
 
-Group track_summary_group(const Pack& pack, uint32_t track) {
+Group track_summary_group(const pack::Pack& pack, uint32_t track) {
   const auto fill = [track](const Deletion& deletion, ValueWriter& out) {
     std::vector<float> values;
     float greatest = missing;
@@ -292,8 +293,8 @@ Group track_summary_group(const Pack& pack, uint32_t track) {
       make_group("deletion_track_" + name, name, {{"max", low, high}, {"mean", low, high}}, fill);
   // It reads every deleted base, which makes training on large deletions slow.
   group.by_default = false;
-  group.has_data = [](const Site& site) {
-    const Deletion deletion(site);
+  group.has_data = [](const Locus& locus) {
+    const Deletion deletion(locus);
     return deletion.cursor.covers(deletion.contig, deletion.start, deletion.end);
   };
   return group;
@@ -301,7 +302,7 @@ Group track_summary_group(const Pack& pack, uint32_t track) {
 
 }  // namespace
 
-std::vector<Group> deletion_groups(const Pack& pack) {
+std::vector<Group> deletion_groups(const pack::Pack& pack) {
   std::vector<Group> groups = {genes_group(), coding_group(pack), exonic_group(pack)};
   // LOEUF runs from 0, for the most constrained, to 2.
   add_burden_group(pack, "deletion_constraint", {{"pli"}, {"loeuf", 1, -0.5F}}, groups);
@@ -318,4 +319,4 @@ std::vector<Group> deletion_groups(const Pack& pack) {
   return groups;
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

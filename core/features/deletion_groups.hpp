@@ -2,10 +2,10 @@
 
 #include "features/group.hpp"
 
-namespace varfed {
+namespace varfed::features {
 
 /// The groups that a pack can supply for large deletions. docs/deletions.md describes their
 /// columns. Raise a group's version whenever one of its values changes.
-std::vector<Group> deletion_groups(const Pack& pack);
+std::vector<Group> deletion_groups(const pack::Pack& pack);
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -1,8 +1,8 @@
+#include "annotate/annotator.hpp"
 #include "base/format.hpp"
 #include "features/groups.hpp"
-#include "genome/annotator.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 enum Element : uint8_t { start_codon, stop_codon, gene, utr, cds, exon, element_count };
@@ -12,13 +12,13 @@ constexpr std::string_view element_names[] = {"start_codon", "stop_codon", "gene
 /// The distance from a variant to the nearest element of each kind: 0 inside one, 1 beside it.
 class Nearest {
  public:
-  Nearest(const Variant& variant, int64_t window) : variant_(variant), window_(window) {
+  Nearest(const annotate::Variant& variant, int64_t window) : variant_(variant), window_(window) {
     distances_.fill(window + 1);
   }
 
-  void add(const Transcript& transcript) {
+  void add(const pack::Transcript& transcript) {
     add(gene, transcript.gene->start, transcript.gene->end);
-    for (const Exon& part : transcript.exons) {
+    for (const pack::Exon& part : transcript.exons) {
       add(exon, part.start, part.end);
       if (!transcript.is_coding()) continue;
       add(cds, std::max(part.start, transcript.cds_start), std::min(part.end, transcript.cds_end));
@@ -26,10 +26,10 @@ class Nearest {
       add(utr, std::max(part.start, transcript.cds_end), part.end);
     }
     if (!transcript.is_coding()) return;
-    if (!transcript.has(Transcript::cds_start_incomplete)) {
+    if (!transcript.has(pack::Transcript::cds_start_incomplete)) {
       add_codon(start_codon, transcript, transcript.reverse);
     }
-    if (!transcript.has(Transcript::cds_end_incomplete)) {
+    if (!transcript.has(pack::Transcript::cds_end_incomplete)) {
       add_codon(stop_codon, transcript, !transcript.reverse);
     }
   }
@@ -48,10 +48,11 @@ class Nearest {
   }
 
   /// The lowest or highest three coding bases, which an intron may part.
-  void add_codon(Element element, const Transcript& transcript, bool highest) {
+  void add_codon(Element element, const pack::Transcript& transcript, bool highest) {
     int32_t left = 3;
     for (size_t index = 0; index < transcript.exons.size() && left > 0; ++index) {
-      const Exon& part = transcript.exons[highest ? transcript.exons.size() - 1 - index : index];
+      const pack::Exon& part =
+          transcript.exons[highest ? transcript.exons.size() - 1 - index : index];
       const int32_t start = std::max(part.start, transcript.cds_start);
       const int32_t end = std::min(part.end, transcript.cds_end);
       const int32_t taken = std::clamp(end - start, 0, left);
@@ -60,7 +61,7 @@ class Nearest {
     }
   }
 
-  const Variant& variant_;
+  const annotate::Variant& variant_;
   int64_t window_;
   std::array<int64_t, element_count> distances_{};
 };
@@ -72,15 +73,15 @@ Group distance_group(int64_t window) {
   for (const std::string_view element : element_names) {
     schema.columns.push_back({text("near_{}_w{}", element, window), 0, 1});
   }
-  const auto fill = [window, found = std::vector<const Transcript*>()](const Site& site,
-                                                                       float* values) mutable {
-    site.cursor->find_transcripts(site.annotator->contig(), site.variant.start - window,
-                                  site.variant.end + window, found);
-    Nearest nearest(site.variant, window);
-    for (const Transcript* transcript : found) nearest.add(*transcript);
+  const auto fill = [window, found = std::vector<const pack::Transcript*>()](
+                        const Locus& locus, float* values) mutable {
+    locus.cursor->find_transcripts(locus.annotator->contig(), locus.variant.start - window,
+                                   locus.variant.end + window, found);
+    Nearest nearest(locus.variant, window);
+    for (const pack::Transcript* transcript : found) nearest.add(*transcript);
     nearest.write(values);
   };
   return {schema, small_classes(), false, fill};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

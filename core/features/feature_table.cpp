@@ -3,12 +3,12 @@
 #include <charconv>
 #include <cmath>
 
+#include "annotate/build_check.hpp"
 #include "base/strings.hpp"
 #include "features/catalogue.hpp"
 #include "features/featurizer.hpp"
-#include "genome/build_check.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 constexpr VariantClass all_classes[] = {VariantClass::coding, VariantClass::noncoding,
@@ -33,7 +33,7 @@ void append_value(std::string& out, float value) {
 
 class TableWriter {
  public:
-  TableWriter(VariantReader& reader, const Pack* pack, const FeatureTableOptions& options)
+  TableWriter(io::VariantReader& reader, const pack::Pack* pack, const FeatureTableOptions& options)
       : reader_(reader),
         kept_(options.kept),
         featurizer_(pack, reader.header(), options.transcripts) {
@@ -65,8 +65,8 @@ class TableWriter {
     out += "note\n";
   }
 
-  const Description& write_row(const Allele& allele, std::string& out) {
-    const Description& description = featurizer_.describe(allele);
+  const annotate::Description& write_row(const io::Allele& allele, std::string& out) {
+    const annotate::Description& description = featurizer_.describe(allele);
     const bool known = description.scorable();
     append_text(out, allele.chrom);
     append_text(out, std::to_string(allele.pos));
@@ -75,9 +75,9 @@ class TableWriter {
     append_text(out, known ? name_of(class_of(description)) : "");
     append_text(out, description.effect.gene);
     append_text(out, description.effect.transcript);
-    append_text(out, terms_text(description.effect.terms));
+    append_text(out, annotate::terms_text(description.effect.terms));
     for (size_t index = 0; index < kept_.size(); ++index) {
-      append_text(out, kept_columns_.empty() ? info_value(allele.info, kept_[index])
+      append_text(out, kept_columns_.empty() ? io::info_value(allele.info, kept_[index])
                                              : reader_.table()->cell(kept_columns_[index]));
     }
     for (const Plan& plan : plans_) {
@@ -91,7 +91,7 @@ class TableWriter {
   }
 
  private:
-  VariantReader& reader_;
+  io::VariantReader& reader_;
   const std::vector<std::string>& kept_;
   std::vector<size_t> kept_columns_;
   Featurizer featurizer_;
@@ -102,30 +102,32 @@ class TableWriter {
 
 }  // namespace
 
-FeatureTableCounts write_feature_table(VariantReader& reader, std::string_view input_name,
-                                       const Pack* pack, const FeatureTableOptions& options,
-                                       Sink& sink) {
+FeatureTableCounts write_feature_table(io::VariantReader& reader, std::string_view input_name,
+                                       const pack::Pack* pack, const FeatureTableOptions& options,
+                                       io::Sink& sink) {
   TableWriter writer(reader, pack, options);
-  for (const VcfHeader::Contig& contig : reader.header().contigs) {
-    if (pack != nullptr) check_contig_build(input_name, contig.name, contig.length, *pack);
+  for (const io::VcfHeader::Contig& contig : reader.header().contigs) {
+    if (pack != nullptr)
+      annotate::check_contig_build(input_name, contig.name, contig.length, *pack);
   }
   FeatureTableCounts counts;
   uint64_t refs_checked = 0;
   uint64_t refs_wrong = 0;
   std::string out;
   const auto flush = [&] {
-    if (pack != nullptr) check_ref_mismatches(input_name, refs_checked, refs_wrong, *pack);
+    if (pack != nullptr)
+      annotate::check_ref_mismatches(input_name, refs_checked, refs_wrong, *pack);
     sink.write(as_bytes(out));
     out.clear();
   };
   writer.write_header(out);
   while (reader.next()) {
-    for (const Allele& allele : reader.alleles()) {
-      const Description& description = writer.write_row(allele, out);
-      const bool wrong = description.obstacle == Obstacle::ref_mismatch;
+    for (const io::Allele& allele : reader.alleles()) {
+      const annotate::Description& description = writer.write_row(allele, out);
+      const bool wrong = description.obstacle == annotate::Obstacle::ref_mismatch;
       ++counts.alleles;
       counts.without_features += !description.scorable();
-      refs_checked += wrong || (description.scorable() && allele.form == Allele::Form::bases);
+      refs_checked += wrong || (description.scorable() && allele.form == io::Allele::Form::bases);
       refs_wrong += wrong;
     }
     if (out.size() >= block_size) flush();
@@ -134,7 +136,7 @@ FeatureTableCounts write_feature_table(VariantReader& reader, std::string_view i
   return counts;
 }
 
-std::string list_feature_groups(const Pack* pack) {
+std::string list_feature_groups(const pack::Pack* pack) {
   std::string out = "group\tdefault\tclasses\tcolumns\n";
   const Catalogue catalogue(pack);
   for (const Group& group : catalogue.groups()) {
@@ -152,4 +154,4 @@ std::string list_feature_groups(const Pack* pack) {
   return out;
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

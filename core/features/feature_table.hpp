@@ -5,9 +5,11 @@
 
 #include "io/variant_reader.hpp"
 
-namespace varfed {
-
+namespace varfed::pack {
 class Pack;
+}
+
+namespace varfed::features {
 
 struct FeatureTableOptions {
   std::vector<std::string> groups;       ///< as for Featurizer::schema
@@ -22,11 +24,11 @@ struct FeatureTableCounts {
 
 /// Writes a TSV with a row for each ALT allele and a column for each feature of any class.
 /// `input_name` is for messages, and `pack` may be null if the input is an annotated VCF.
-FeatureTableCounts write_feature_table(VariantReader& reader, std::string_view input_name,
-                                       const Pack* pack, const FeatureTableOptions& options,
-                                       Sink& sink);
+FeatureTableCounts write_feature_table(io::VariantReader& reader, std::string_view input_name,
+                                       const pack::Pack* pack, const FeatureTableOptions& options,
+                                       io::Sink& sink);
 
 /// A TSV of the groups that a pack supplies or, with none, annotations do.
-std::string list_feature_groups(const Pack* pack);
+std::string list_feature_groups(const pack::Pack* pack);
 
-}  // namespace varfed
+}  // namespace varfed::features

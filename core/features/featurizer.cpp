@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "annotate/annotator.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "features/catalogue.hpp"
-#include "genome/annotator.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 uint32_t bit_of(VariantClass variant_class) { return 1U << static_cast<int>(variant_class); }
@@ -20,19 +20,20 @@ bool have_same_columns(const FeatureGroup& a, const FeatureGroup& b) {
 }  // namespace
 
 struct Featurizer::State {
-  State(const Pack* pack, const VcfHeader& header, const std::vector<std::string>& transcripts)
+  State(const pack::Pack* pack, const io::VcfHeader& header,
+        const std::vector<std::string>& transcripts)
       : annotator(pack, header, transcripts), catalogue(pack) {}
 
-  Site site() {
-    const Description& description = annotator.description();
+  Locus locus() {
+    const annotate::Description& description = annotator.description();
     return {description.variant, description.effect, annotator.genome(), &annotator};
   }
 
-  Annotator annotator;
+  annotate::Annotator annotator;
   Catalogue catalogue;
 };
 
-Featurizer::Featurizer(const Pack* pack, const VcfHeader& header,
+Featurizer::Featurizer(const pack::Pack* pack, const io::VcfHeader& header,
                        const std::vector<std::string>& transcripts)
     : state_(std::make_unique<State>(pack, header, transcripts)) {}
 Featurizer::Featurizer(Featurizer&&) noexcept = default;
@@ -40,13 +41,17 @@ Featurizer::~Featurizer() = default;
 
 std::string_view Featurizer::source() const { return state_->annotator.source(); }
 
-const Description& Featurizer::describe(const Allele& allele) {
+const annotate::Description& Featurizer::describe(const io::Allele& allele) {
   return state_->annotator.describe(allele);
 }
 
-std::span<const Effect> Featurizer::all_effects() { return state_->annotator.all_effects(); }
+std::span<const annotate::Effect> Featurizer::all_effects() {
+  return state_->annotator.all_effects();
+}
 
-const Hgvs& Featurizer::hgvs(const Effect& effect) { return state_->annotator.hgvs(effect); }
+const annotate::Hgvs& Featurizer::hgvs(const annotate::Effect& effect) {
+  return state_->annotator.hgvs(effect);
+}
 
 std::optional<double> Featurizer::population_frequency() {
   return state_->annotator.population_frequency();
@@ -91,18 +96,19 @@ Plan Featurizer::plan(const Schema& schema) const {
 }
 
 bool Featurizer::has_data(const Plan& plan) {
-  const Site site = state_->site();
+  const Locus locus = state_->locus();
   if ((plan.classes & bit_of(class_of(state_->annotator.description()))) == 0) return false;
-  return std::ranges::all_of(
-      plan.groups, [&site](const Group& group) { return !group.has_data || group.has_data(site); });
+  return std::ranges::all_of(plan.groups, [&locus](const Group& group) {
+    return !group.has_data || group.has_data(locus);
+  });
 }
 
 void Featurizer::fill(const Plan& plan, float* row) {
-  const Site site = state_->site();
+  const Locus locus = state_->locus();
   for (const Group& group : plan.groups) {
-    group.fill(site, row);
+    group.fill(locus, row);
     row += group.schema.columns.size();
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -7,17 +7,20 @@
 #include "features/group.hpp"
 #include "io/allele.hpp"
 
-namespace varfed {
-
+namespace varfed::io {
 struct VcfHeader;
-
-constexpr VariantClass class_of(const Description& description) {
-  if (description.variant.is_large_deletion()) return VariantClass::deletion;
-  if (!description.variant.is_snv()) return VariantClass::indel;
-  return is_coding(description.effect.terms) ? VariantClass::coding : VariantClass::noncoding;
 }
 
-/// The one-column group that holds a track's value at the site, whether or not a pack has the
+namespace varfed::features {
+
+constexpr VariantClass class_of(const annotate::Description& description) {
+  if (description.variant.is_large_deletion()) return VariantClass::deletion;
+  if (!description.variant.is_snv()) return VariantClass::indel;
+  return annotate::is_coding(description.effect.terms) ? VariantClass::coding
+                                                       : VariantClass::noncoding;
+}
+
+/// The one-column group that holds a track's value at the locus, whether or not a pack has the
 /// track.
 FeatureGroup track_group(std::string_view track);
 
@@ -36,7 +39,7 @@ class Featurizer {
  public:
   /// With a null `pack`, consequences come from the CSQ, ANN or BCSQ that `header` declares.
   /// `transcripts` are the lab's own: each stands for its gene, whatever its version.
-  Featurizer(const Pack* pack, const VcfHeader& header,
+  Featurizer(const pack::Pack* pack, const io::VcfHeader& header,
              const std::vector<std::string>& transcripts = {});
   Featurizer(Featurizer&&) noexcept;
   ~Featurizer();
@@ -45,11 +48,11 @@ class Featurizer {
   std::string_view source() const;
 
   /// The calls below are about this allele, until the next.
-  const Description& describe(const Allele& allele);
+  const annotate::Description& describe(const io::Allele& allele);
   /// On every transcript within 5,000 bases, the reported effect first.
-  std::span<const Effect> all_effects();
+  std::span<const annotate::Effect> all_effects();
   /// Of the reported effect or one of `all_effects`. Valid until the next call.
-  const Hgvs& hgvs(const Effect& effect);
+  const annotate::Hgvs& hgvs(const annotate::Effect& effect);
   /// The highest population frequency in the allele's CSQ entries, with or without a pack.
   std::optional<double> population_frequency();
 
@@ -73,4 +76,4 @@ class Featurizer {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::features

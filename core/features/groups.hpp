@@ -7,7 +7,7 @@
 
 // The feature groups of small variants. docs/features.md describes their columns.
 // A model names each group's version: raise it whenever a value changes.
-namespace varfed {
+namespace varfed::features {
 
 // From the alleles and the reported effect, which an annotated VCF has as well as a pack.
 Group consequence_group();
@@ -34,11 +34,11 @@ inline constexpr int64_t widest_distance_window = 1'000'000;
 // The federated paper's.
 inline constexpr std::string_view window_places[] = {"m2", "m1", "0", "p1", "p2"};
 Group base_window_group();
-Group track_window_group(const Pack& pack, uint32_t track);
+Group track_window_group(const pack::Pack& pack, uint32_t track);
 
-Group track_site_group(const Pack& pack, uint32_t track);
-Group interval_group(const Pack& pack, uint32_t set);
-Group gene_column_group(const Pack& pack, uint32_t column);
+Group track_site_group(const pack::Pack& pack, uint32_t track);
+Group interval_group(const pack::Pack& pack, uint32_t set);
+Group gene_column_group(const pack::Pack& pack, uint32_t column);
 
 inline std::vector<VariantClass> snv_classes() {
   return {VariantClass::coding, VariantClass::noncoding};
@@ -69,4 +69,4 @@ class ValueWriter {
   float* next_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::features

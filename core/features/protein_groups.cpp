@@ -1,11 +1,11 @@
+#include "annotate/annotator.hpp"
 #include "base/format.hpp"
 #include "features/groups.hpp"
 #include "features/residues.hpp"
-#include "genome/annotator.hpp"
 
 // Without an alignment, what a stretch of protein is made of is the best sign of whether it is
 // folded, and so of whether a change to it matters.
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 struct Trait {
@@ -73,25 +73,26 @@ struct Composition {
 };
 
 /// Without its stop; empty unless the variant changes it.
-std::string_view changed_protein(const Site& site) {
-  constexpr Terms silent = term::synonymous | term::stop_retained | term::coding_sequence;
-  if ((site.effect.terms & term::coding & ~silent) == 0) return {};
-  const std::string_view protein = site.annotator->surroundings().spliced->protein();
-  return protein.substr(0, site.effect.protein_length);
+std::string_view changed_protein(const Locus& locus) {
+  constexpr annotate::Terms silent =
+      annotate::term::synonymous | annotate::term::stop_retained | annotate::term::coding_sequence;
+  if ((locus.effect.terms & annotate::term::coding & ~silent) == 0) return {};
+  const std::string_view protein = locus.annotator->surroundings().spliced->protein();
+  return protein.substr(0, locus.effect.protein_length);
 }
 
-bool has_whole_protein(const Site& site) {
-  return changed_protein(site).empty() ||
-         site.annotator->surroundings().spliced->protein_is_known();
+bool has_whole_protein(const Locus& locus) {
+  return changed_protein(locus).empty() ||
+         locus.annotator->surroundings().spliced->protein_is_known();
 }
 
 constexpr size_t neighbourhood_width = 4 + 9 + trait_count + 6;
 
-void fill_neighbourhood(const Site& site, float* values) {
+void fill_neighbourhood(const Locus& locus, float* values) {
   ValueWriter out(values);
-  const std::string_view protein = changed_protein(site);
+  const std::string_view protein = changed_protein(locus);
   if (protein.empty()) return out.put_missing(neighbourhood_width);
-  const int64_t place = site.effect.protein_position - 1;
+  const int64_t place = locus.effect.protein_position - 1;
   Composition around;
   int64_t reached = 0;
   for (const auto& [reach, reported] : windows) {
@@ -117,7 +118,7 @@ void fill_neighbourhood(const Site& site, float* values) {
 
 constexpr size_t protein_width = trait_count + 2;
 
-void describe_protein(const Spliced& spliced, std::string_view protein, float* values) {
+void describe_protein(const annotate::Spliced& spliced, std::string_view protein, float* values) {
   ValueWriter out(values);
   Composition whole;
   whole.add(protein, 0, std::ssize(protein));
@@ -162,18 +163,18 @@ Group protein_group() {
   }
   schema.columns.insert(schema.columns.end(), {{"cds_gc", 0.35, 0.7}, {"cds_cpg", 0, 0.1}});
   // Variants come gene by gene, so the last answer is usually the next.
-  const auto fill = [last = static_cast<const Transcript*>(nullptr),
-                     answer = std::array<float, protein_width>()](const Site& site,
+  const auto fill = [last = static_cast<const pack::Transcript*>(nullptr),
+                     answer = std::array<float, protein_width>()](const Locus& locus,
                                                                   float* values) mutable {
-    const std::string_view protein = changed_protein(site);
+    const std::string_view protein = changed_protein(locus);
     if (protein.empty()) return ValueWriter(values).put_missing(protein_width);
-    if (last != site.effect.model) {
-      describe_protein(*site.annotator->surroundings().spliced, protein, answer.data());
-      last = site.effect.model;
+    if (last != locus.effect.model) {
+      describe_protein(*locus.annotator->surroundings().spliced, protein, answer.data());
+      last = locus.effect.model;
     }
     std::ranges::copy(answer, values);
   };
   return {schema, {VariantClass::coding, VariantClass::indel}, true, fill, has_whole_protein};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

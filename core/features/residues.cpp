@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace varfed {
+namespace varfed::features {
 
 // clang-format off
 const std::array<Residue, residue_count> residues = {{
@@ -64,4 +64,4 @@ float grantham(size_t a, size_t b) {
                              0.000399F * volume * volume);
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace varfed {
+namespace varfed::features {
 
 inline constexpr std::string_view residue_letters = "ARNDCQEGHILKMFPSTWYV";
 inline constexpr size_t residue_count = 20;
@@ -46,4 +46,4 @@ int blosum62(size_t a, size_t b);
 /// From Grantham's formula. His printed table rounds, and differs by up to 1 (Asp-Trp by 10).
 float grantham(size_t a, size_t b);
 
-}  // namespace varfed
+}  // namespace varfed::features

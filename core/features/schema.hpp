@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace varfed {
+namespace varfed::features {
 
 /// The kinds of variant that have a classifier each. The numbers are stored in model files.
 enum class VariantClass : uint8_t {
@@ -50,4 +50,4 @@ struct Schema {
   bool operator==(const Schema&) const = default;
 };
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -1,15 +1,15 @@
+#include "annotate/annotator.hpp"
 #include "base/format.hpp"
 #include "features/groups.hpp"
-#include "genome/annotator.hpp"
 
 // Both papers read the forward strand, whatever the gene's direction.
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 /// The bases within `flank` of an SNV, with its REF in the middle.
-std::span<char> read_window(const Site& site, int flank, std::span<char> storage) {
+std::span<char> read_window(const Locus& locus, int flank, std::span<char> storage) {
   const std::span<char> window = storage.first(2 * flank + 1);
-  site.cursor->read_bases(site.annotator->contig(), site.variant.start - flank, window);
+  locus.cursor->read_bases(locus.annotator->contig(), locus.variant.start - flank, window);
   return window;
 }
 
@@ -21,8 +21,8 @@ float* count_kmers(std::span<const char> bases, int longest, float* counts) {
     int code = 0;
     int known = 0;
     for (const char base : bases) {
-      const int index = base_index(base);
-      known = index == unknown_base ? 0 : known + 1;
+      const int index = annotate::base_index(base);
+      known = index == annotate::unknown_base ? 0 : known + 1;
       code = (code * 4 + index % 4) % kinds;
       if (known >= length) ++counts[code];
     }
@@ -31,12 +31,12 @@ float* count_kmers(std::span<const char> bases, int longest, float* counts) {
   return counts;
 }
 
-void fill_base_window(const Site& site, float* values) {
+void fill_base_window(const Locus& locus, float* values) {
   std::array<char, 5> storage{};
-  const std::span<char> window = read_window(site, 2, storage);
+  const std::span<char> window = read_window(locus, 2, storage);
   std::fill_n(values, 25, 0.0F);
   for (size_t place = 0; place < window.size(); ++place) {
-    values[place * 5 + base_index(window[place])] = 1;
+    values[place * 5 + annotate::base_index(window[place])] = 1;
   }
 }
 
@@ -50,16 +50,16 @@ Group spectrum_group(int longest_kmer, int flank) {
       for (int code = 0; code < 1 << (2 * length); ++code) {
         std::string name = text("{}_k{}w{}_", side, longest_kmer, flank);
         for (int place = length - 1; place >= 0; --place)
-          name += base_letters[code >> 2 * place & 3];
+          name += annotate::base_letters[code >> 2 * place & 3];
         schema.columns.push_back({name, 0, static_cast<float>(most)});
       }
     }
   }
-  const auto fill = [longest_kmer, flank](const Site& site, float* values) {
+  const auto fill = [longest_kmer, flank](const Locus& locus, float* values) {
     std::array<char, 2 * widest_spectrum_flank + 1> storage{};
-    const std::span<char> window = read_window(site, flank, storage);
+    const std::span<char> window = read_window(locus, flank, storage);
     float* after = count_kmers(window, longest_kmer, values);
-    window[flank] = site.variant.alt[0];
+    window[flank] = locus.variant.alt[0];
     count_kmers(window, longest_kmer, after);
   };
   return {schema, snv_classes(), false, fill};
@@ -75,4 +75,4 @@ Group base_window_group() {
   return {schema, snv_classes(), false, fill_base_window};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

@@ -1,17 +1,18 @@
 #include "features/splice_sites.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
 /// Positive after the junction and negative before it.
-int64_t distance_from(int64_t junction, const Range& change) {
+int64_t distance_from(int64_t junction, const annotate::Range& change) {
   if (change.start >= junction) return change.start - junction + (change.length() > 0);
   return change.end <= junction ? change.end - junction - (change.length() > 0) : 0;
 }
 
 }  // namespace
 
-SpliceNeighbours::SpliceNeighbours(const Spliced& spliced, const Range& change) {
+SpliceNeighbours::SpliceNeighbours(const annotate::Spliced& spliced,
+                                   const annotate::Range& change) {
   if (!change.overlaps(spliced.extent.start, spliced.extent.end)) return;
   const auto& exons = spliced.exons;
   const size_t next = spliced.exon_after(change.start);
@@ -22,4 +23,4 @@ SpliceNeighbours::SpliceNeighbours(const Spliced& spliced, const Range& change) 
   if (next > 0) acceptor = {exons[next].start, -distance_from(exons[next].start, change), next - 1};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

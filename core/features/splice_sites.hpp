@@ -1,8 +1,8 @@
 #pragma once
 
-#include "genome/spliced.hpp"
+#include "annotate/spliced.hpp"
 
-namespace varfed {
+namespace varfed::features {
 
 /// A position weight matrix for one end of an intron, in tenths of a bit.
 template <int Before, int After>
@@ -17,7 +17,7 @@ struct SpliceMotif {
     int sum = 0;
 #pragma GCC unroll 23
     for (int place = 0; place < Before + After; ++place) {
-      sum += weights[place][base_index(junction[place - Before])];
+      sum += weights[place][annotate::base_index(junction[place - Before])];
     }
     return sum;
   }
@@ -53,7 +53,7 @@ struct SpliceNeighbours {
     size_t intron = 0;  ///< from 0
   };
 
-  SpliceNeighbours(const Spliced& spliced, const Range& change);
+  SpliceNeighbours(const annotate::Spliced& spliced, const annotate::Range& change);
   bool donor_is_nearer() const {
     return donor && (!acceptor || std::abs(donor->distance) <= std::abs(acceptor->distance));
   }
@@ -63,4 +63,4 @@ struct SpliceNeighbours {
   std::optional<Junction> acceptor;
 };
 
-}  // namespace varfed
+}  // namespace varfed::features

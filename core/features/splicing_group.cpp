@@ -1,12 +1,12 @@
+#include "annotate/annotator.hpp"
 #include "base/letter_search.hpp"
 #include "features/groups.hpp"
 #include "features/splice_sites.hpp"
-#include "genome/annotator.hpp"
 
-namespace varfed {
+namespace varfed::features {
 namespace {
 
-constexpr int64_t flank = Surroundings::flank;
+constexpr int64_t flank = annotate::Surroundings::flank;
 /// The score where there is no GT or AG.
 constexpr int no_site = -150;
 /// Beyond this, a new site does not compete with the annotated one.
@@ -33,7 +33,7 @@ int best_site(const Motif& motif, std::string_view bases, int64_t length) {
 
 /// The strongest site that the change touches, and how much stronger that is than before.
 template <class Motif>
-std::pair<int, int> new_site(const Motif& motif, const Surroundings& around) {
+std::pair<int, int> new_site(const Motif& motif, const annotate::Surroundings& around) {
   const int after = best_site(motif, around.after, std::ssize(around.change.alt));
   return {after, after - best_site(motif, around.before, around.change.length())};
 }
@@ -48,8 +48,9 @@ int count_ag(std::string_view bases, int64_t length) {
 
 /// An annotated site's score before the change and after it.
 template <class Motif>
-std::pair<int, int> site_scores(const Motif& motif, int64_t junction, const Surroundings& around) {
-  const Change& change = around.change;
+std::pair<int, int> site_scores(const Motif& motif, int64_t junction,
+                                const annotate::Surroundings& around) {
+  const annotate::Change& change = around.change;
   const int64_t place = junction - change.start + flank;
   const auto fits = [](int64_t at, std::string_view bases) {
     return at >= Motif::before && at + Motif::after <= std::ssize(bases);
@@ -70,9 +71,9 @@ std::pair<int, int> site_scores(const Motif& motif, int64_t junction, const Surr
   return {before, after};
 }
 
-void fill(const Site& site, float* values) {
+void fill(const Locus& locus, float* values) {
   ValueWriter out(values);
-  const Surroundings& around = site.annotator->surroundings();
+  const annotate::Surroundings& around = locus.annotator->surroundings();
   if (around.spliced == nullptr) return out.put_missing(14);
   const SpliceNeighbours sites(*around.spliced, around.change);
   if (!sites.nearest()) return out.put_missing(14);
@@ -126,4 +127,4 @@ Group splicing_group() {
           fill};
 }
 
-}  // namespace varfed
+}  // namespace varfed::features

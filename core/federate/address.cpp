@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr size_t longest_url = 300;
@@ -58,4 +58,4 @@ Address parse_address(std::string_view url) {
   return address;
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-namespace varfed {
+namespace varfed::federate {
 
 /// Where an aggregator is.
 struct Address {
@@ -16,4 +16,4 @@ struct Address {
 Address parse_address(std::string_view url);
 bool is_loopback(std::string_view host);
 
-}  // namespace varfed
+}  // namespace varfed::federate

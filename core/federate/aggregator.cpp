@@ -2,16 +2,16 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 using wire::Reason;
 
-Aggregator::Aggregator(Study study, const Waits& waits, const RangeSource& log,
-                       const Secret& entropy)
+Aggregator::Aggregator(Study study, const Waits& waits, const io::RangeSource& log,
+                       const privacy::Secret& entropy)
     : study_(std::move(study)), waits_(waits), random_(entropy), rounds_(study_, waits, log) {}
 
 Bytes Aggregator::connect(LinkId link) {
-  const wire::Challenge challenge{.study = study_.hash, .nonce = random_.draw<Nonce>()};
+  const wire::Challenge challenge{.study = study_.hash, .nonce = random_.draw<privacy::Nonce>()};
   links_[link] = {challenge};
   return wire::write(challenge);
 }
@@ -41,9 +41,9 @@ void Aggregator::receive(LinkId id, ByteView bytes, Time now) {
 }
 
 void Aggregator::greet(Link& link, const wire::Hello& hello) {
-  const Hash statement = hello_statement(link.challenge, hello.member, hello.session);
+  const privacy::Hash statement = hello_statement(link.challenge, hello.member, hello.session);
   if (hello.member >= study_.members.size() ||
-      !verify(study_.members[hello.member].card.key, statement, hello.proof)) {
+      !privacy::verify(study_.members[hello.member].card.key, statement, hello.proof)) {
     refuse(link, Reason::not_on_roster, {});
     return;
   }
@@ -73,7 +73,7 @@ void Aggregator::take(Link& link, const wire::Request& request) {
   link.refused_answer = rounds_.take(*link.member, request);
 }
 
-void Aggregator::refuse(Link& link, Reason reason, std::optional<MemberId> member) {
+void Aggregator::refuse(Link& link, Reason reason, std::optional<privacy::MemberId> member) {
   link.closing = reason;
   rounds_.events.push_back({"refused", member, std::string(explain(reason))});
 }
@@ -103,7 +103,8 @@ std::optional<Aggregator::Answer> Aggregator::answer(LinkId id, bool even_withou
                     .paused = rounds_.paused(),
                     .missing = rounds_.missing()};
   for (size_t member = 0; member < rounds_.members.size(); ++member) {
-    if (rounds_.members[member].online) reply.online.push_back(static_cast<MemberId>(member));
+    if (rounds_.members[member].online)
+      reply.online.push_back(static_cast<privacy::MemberId>(member));
   }
   for (const Rounds::Task& task : tasks) reply.tasks.push_back({task.id, task.stage, task.body});
   link.owed = false;
@@ -113,7 +114,7 @@ std::optional<Aggregator::Answer> Aggregator::answer(LinkId id, bool even_withou
 }
 
 void Aggregator::disconnect(LinkId id, Time now) {
-  const std::optional<MemberId> member = links_.at(id).member;
+  const std::optional<privacy::MemberId> member = links_.at(id).member;
   links_.erase(id);
   if (!member) return;
   rounds_.members[*member].online = false;
@@ -122,4 +123,4 @@ void Aggregator::disconnect(LinkId id, Time now) {
   rounds_.advance(now);
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -5,7 +5,7 @@
 
 #include "federate/rounds.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// The aggregator, as a state machine without I/O. It relays messages and adds vectors. It holds no
 /// key and no model. After any call, append `take_unstored` to the log before sending anything.
@@ -21,7 +21,8 @@ class Aggregator {
   };
 
   /// `log` is what the last run stored, or empty. Cut it to `stored_size` before appending.
-  Aggregator(Study study, const Waits& waits, const RangeSource& log, const Secret& entropy);
+  Aggregator(Study study, const Waits& waits, const io::RangeSource& log,
+             const privacy::Secret& entropy);
   Aggregator(const Aggregator&) = delete;
   Aggregator& operator=(const Aggregator&) = delete;
 
@@ -50,8 +51,8 @@ class Aggregator {
   struct Link {
     wire::Challenge challenge;
     size_t allowance = wire::largest_hello;
-    std::optional<MemberId> member;
-    Nonce session{};
+    std::optional<privacy::MemberId> member;
+    privacy::Nonce session{};
     uint32_t turn = 0;
     bool owed = false;
     bool greeted = false;
@@ -61,13 +62,13 @@ class Aggregator {
 
   void greet(Link& link, const wire::Hello& hello);
   void take(Link& link, const wire::Request& request);
-  void refuse(Link& link, wire::Reason reason, std::optional<MemberId> member);
+  void refuse(Link& link, wire::Reason reason, std::optional<privacy::MemberId> member);
 
   Study study_;
   Waits waits_;
-  SecureRandom random_;
+  privacy::SecureRandom random_;
   Rounds rounds_;
   std::map<LinkId, Link> links_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

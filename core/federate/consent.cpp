@@ -6,7 +6,7 @@
 #include "base/strings.hpp"
 #include "federate/membership.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 std::string format_size(double bytes) {
@@ -45,7 +45,7 @@ ConsentSection traffic(const Study& study, const StudyLearning& learning) {
   const auto sites = static_cast<double>(study.sites().size());
   const auto sums = static_cast<double>(learning.planned_sums());
   const double vectors = 8 * static_cast<double>(learning.planned_values());
-  const size_t fewest = sum_threshold(study.smallest_cohort(), study.colluders);
+  const size_t fewest = privacy::sum_threshold(study.smallest_cohort(), study.colluders);
   return {"What leaves a site",
           {"No variant, patient, label or row count leaves in the clear.",
            text("Encrypted updates go to the aggregator at {}, which adds them up. It learns who "
@@ -100,4 +100,4 @@ std::string consent_text(const Study& study) {
   return join(sections, "\n");
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -6,16 +6,16 @@
 #include "privacy/blinding.hpp"
 #include "privacy/noise.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr uint32_t record_version = 1;
 
-Hash record_check(ByteView fields, const Study& study, MemberId member) {
-  return hash_parts("varfed site record", {study.hash, bytes_of(member), fields});
+privacy::Hash record_check(ByteView fields, const Study& study, privacy::MemberId member) {
+  return privacy::hash_parts("varfed site record", {study.hash, privacy::bytes_of(member), fields});
 }
 
-void check_range(std::span<const int64_t> values, const SumShape& shape, uint32_t round) {
+void check_range(std::span<const int64_t> values, const learn::SumShape& shape, uint32_t round) {
   const auto beyond = std::ranges::find_if(
       values, [&](int64_t value) { return value > shape.largest || value < -shape.largest; });
   if (beyond == values.end()) return;
@@ -27,38 +27,40 @@ void check_range(std::span<const int64_t> values, const SumShape& shape, uint32_
 
 }  // namespace
 
-Bytes write_site_record(const SiteRecord& record, const Study& study, MemberId member) {
+Bytes write_site_record(const SiteRecord& record, const Study& study, privacy::MemberId member) {
   ByteWriter out;
   out.put(record_version);
   out.put(record.head);
   out.put<uint8_t>(record.last_sum ? 1 : 0);
-  out.put(record.last_sum.value_or(SumId{}));
+  out.put(record.last_sum.value_or(privacy::SumId{}));
   out.put(record.shares_spent);
   out.put(record_check(out.bytes(), study, member));
   return out.take();
 }
 
-SiteRecord read_site_record(ByteView stored, const Study& study, MemberId member) {
+SiteRecord read_site_record(ByteView stored, const Study& study, privacy::MemberId member) {
   if (stored.empty()) return {.head = {.hash = study.hash}};
   ByteReader in(stored, "this site's record of the study");
   if (in.get<uint32_t>() != record_version) in.fail("its version is unknown");
   SiteRecord record{.head = in.get<LogHead>()};
   const bool has_last_sum = in.get<uint8_t>() != 0;
-  const auto last_sum = in.get<SumId>();
+  const auto last_sum = in.get<privacy::SumId>();
   if (has_last_sum) record.last_sum = last_sum;
   record.shares_spent = in.get<double>();
-  const Hash check = record_check(stored.first(stored.size() - in.remaining()), study, member);
-  if (in.get<Hash>() != check) in.fail("it was changed, or is another member's or study's");
+  const privacy::Hash check =
+      record_check(stored.first(stored.size() - in.remaining()), study, member);
+  if (in.get<privacy::Hash>() != check)
+    in.fail("it was changed, or is another member's or study's");
   in.expect_end();
   return record;
 }
 
-void check_headroom(const SumShape& shape, size_t sites, int64_t deviation) {
-  if (shape.length > longest_sum) {
-    throw Error("a sum of {} values is over the limit of {}", shape.length, longest_sum);
+void check_headroom(const learn::SumShape& shape, size_t sites, int64_t deviation) {
+  if (shape.length > privacy::longest_sum) {
+    throw Error("a sum of {} values is over the limit of {}", shape.length, privacy::longest_sum);
   }
   // Noise passes 16 deviations with probability under 10⁻⁵⁵.
-  const int64_t room = field::largest / static_cast<int64_t>(sites) - 16 * deviation;
+  const int64_t room = privacy::field::largest / static_cast<int64_t>(sites) - 16 * deviation;
   if (shape.largest < 0 || shape.largest > room) {
     throw Error("values up to {} from {} sites would overflow the fixed-point range", shape.largest,
                 sites);
@@ -68,7 +70,7 @@ void check_headroom(const SumShape& shape, size_t sites, int64_t deviation) {
 ByteView Contributor::answer(const wire::Part& task) {
   Attempt* attempt = attempt_for(task);
   if (attempt == nullptr) return {};
-  const Hash asked = hash_parts("varfed task", {task.body});
+  const privacy::Hash asked = privacy::hash_parts("varfed task", {task.body});
   auto found = attempt->answered.find(task.stage);
   if (found == attempt->answered.end()) {
     found =
@@ -82,67 +84,69 @@ ByteView Contributor::answer(const wire::Part& task) {
 
 Contributor::Attempt* Contributor::attempt_for(const wire::Part& task) {
   const LogHead& head = replay_.head();
-  const bool prepares_next = task.id.round == head.rounds + 1 && task.stage < Stage::vector;
+  const bool prepares_next =
+      task.id.round == head.rounds + 1 && task.stage < privacy::Stage::vector;
   if (replay_.summing().done() || (task.id.round != head.rounds && !prepares_next)) return nullptr;
-  if (task.id.attempt < record_.last_sum.value_or(SumId{}).attempt) return nullptr;
+  if (task.id.attempt < record_.last_sum.value_or(privacy::SumId{}).attempt) return nullptr;
   if (const auto found = attempts_.find(task.id); found != attempts_.end()) return &found->second;
   // Secrets are never stored, so a site that has lost those of an attempt stays out of it.
-  if (task.stage != Stage::keys || spent_ || task.id <= record_.last_sum) return nullptr;
-  SumSetting setting = sum_setting(replay_.study(), head, task.id);
+  if (task.stage != privacy::Stage::keys || spent_ || task.id <= record_.last_sum) return nullptr;
+  privacy::SumSetting setting = sum_setting(replay_.study(), head, task.id);
   if (!std::ranges::binary_search(setting.cohort, replay_.self())) return nullptr;
   record_.last_sum = task.id;
   Attempt& attempt = attempts_[task.id];
   attempt.member =
-      std::make_unique<SumMember>(std::move(setting), replay_.self(), signer_, random_);
+      std::make_unique<privacy::SumMember>(std::move(setting), replay_.self(), signer_, random_);
   return &attempt;
 }
 
-Bytes Contributor::run(SumMember& member, const wire::Part& task) {
+Bytes Contributor::run(privacy::SumMember& member, const wire::Part& task) {
   switch (task.stage) {
-    case Stage::keys:
+    case privacy::Stage::keys:
       return member.advertise();
-    case Stage::shares:
+    case privacy::Stage::shares:
       return member.share(task.body);
-    case Stage::vector:
+    case privacy::Stage::vector:
       return masked_vector(member, task.body);
-    case Stage::survivors:
+    case privacy::Stage::survivors:
       return member.endorse(task.body);
     default:
       return member.unmask(task.body);
   }
 }
 
-Bytes Contributor::masked_vector(SumMember& member, ByteView task) {
-  const SumSetting& setting = member.setting();
+Bytes Contributor::masked_vector(privacy::SumMember& member, ByteView task) {
+  const privacy::SumSetting& setting = member.setting();
   if (setting.cohort != sum_setting(replay_.study(), replay_.head(), setting.id).cohort) {
     throw Error("the aggregator kept a sampled cohort for a retry");
   }
-  const SumShape shape = replay_.summing().next_sum();
+  const learn::SumShape shape = replay_.summing().next_sum();
   const int64_t deviation = replay_.deviation(shape);
   check_headroom(shape, replay_.study().sites().size(), deviation);
   if (replay_.noise()) {
     spent_ = spent_ || record_.shares_spent + shape.budget_share > replay_.noise()->shares;
     if (spent_) return {};
   }
-  const SumBasis basis = replay_.basis();
+  const privacy::SumBasis basis = replay_.basis();
   std::vector<int64_t> values(shape.length);
   replay_.summing().contribute(values);
   check_range(values, shape, setting.id.round);
   if (replay_.noise()) {
-    add_noise(values, deviation, random_);
+    privacy::add_noise(values, deviation, random_);
     record_.shares_spent += shape.budget_share;
   }
-  return member.mask(task, blind(values, replay_.study_key(), setting, member.advert()), basis);
+  return member.mask(task, privacy::blind(values, replay_.study_key(), setting, member.advert()),
+                     basis);
 }
 
 void Contributor::forget_old() {
   std::erase_if(attempts_, [this](const auto& entry) {
-    const SumId& id = entry.first;
+    const privacy::SumId& id = entry.first;
     return id.round < replay_.head().rounds || id.attempt < record_.last_sum->attempt;
   });
 }
 
-std::optional<Hash> Contributor::agreed() const {
+std::optional<privacy::Hash> Contributor::agreed() const {
   for (const auto& [id, attempt] : attempts_) {
     if (id.round == replay_.head().rounds && attempt.member->agreed()) {
       return attempt.member->agreed();
@@ -151,4 +155,4 @@ std::optional<Hash> Contributor::agreed() const {
   return {};
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -7,26 +7,27 @@
 #include "federate/wire.hpp"
 #include "privacy/sum_member.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// What a site must have on its disk before it sends. It holds nothing secret.
 struct SiteRecord {
   LogHead head;
-  std::optional<SumId> last_sum;  ///< the latest for which it made keys
-  double shares_spent = 0;        ///< of the budget, for every vector sent, logged or not
+  std::optional<privacy::SumId> last_sum;  ///< the latest for which it made keys
+  double shares_spent = 0;                 ///< of the budget, for every vector sent, logged or not
 };
 
-Bytes write_site_record(const SiteRecord& record, const Study& study, MemberId member);
+Bytes write_site_record(const SiteRecord& record, const Study& study, privacy::MemberId member);
 /// No bytes give the record of a site that has yet to start.
-SiteRecord read_site_record(ByteView stored, const Study& study, MemberId member);
+SiteRecord read_site_record(ByteView stored, const Study& study, privacy::MemberId member);
 
 /// Throws unless the vectors of all sites, with their noise, can be added without wrapping round.
-void check_headroom(const SumShape& shape, size_t sites, int64_t deviation);
+void check_headroom(const learn::SumShape& shape, size_t sites, int64_t deviation);
 
 /// Answers the aggregator's tasks for one site, and keeps its record up to date.
 class Contributor {
  public:
-  Contributor(const Replay& replay, const Signer& signer, SiteRecord& record, SecureRandom& random)
+  Contributor(const Replay& replay, const privacy::Signer& signer, SiteRecord& record,
+              privacy::SecureRandom& random)
       : replay_(replay), signer_(signer), record_(record), random_(random) {}
 
   /// Empty to sit the attempt out. A repeated task gets the same bytes, and a changed one throws.
@@ -36,30 +37,30 @@ class Contributor {
   void forget_old();
 
   /// The survivor statement of the current round that enough sites are known to have signed.
-  std::optional<Hash> agreed() const;
+  std::optional<privacy::Hash> agreed() const;
   /// Whether it has declined a sum for want of budget.
   bool spent() const { return spent_; }
 
  private:
   struct Answered {
-    Hash task;
+    privacy::Hash task;
     Bytes answer;
   };
   struct Attempt {
-    std::unique_ptr<SumMember> member;
-    std::map<Stage, Answered> answered;
+    std::unique_ptr<privacy::SumMember> member;
+    std::map<privacy::Stage, Answered> answered;
   };
 
   Attempt* attempt_for(const wire::Part& task);
-  Bytes run(SumMember& member, const wire::Part& task);
-  Bytes masked_vector(SumMember& member, ByteView task);
+  Bytes run(privacy::SumMember& member, const wire::Part& task);
+  Bytes masked_vector(privacy::SumMember& member, ByteView task);
 
   const Replay& replay_;
-  const Signer& signer_;
+  const privacy::Signer& signer_;
   SiteRecord& record_;
-  SecureRandom& random_;
-  std::map<SumId, Attempt> attempts_;
+  privacy::SecureRandom& random_;
+  std::map<privacy::SumId, Attempt> attempts_;
   bool spent_ = false;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 using Json = nlohmann::json;
@@ -99,7 +99,7 @@ bool Document::flag(const std::string& key) const {
 }
 
 void Document::read_hex(const std::string& key, std::span<uint8_t> bytes) const {
-  if (!from_hex(string(key), bytes)) fail(key, text("{} hex digits", 2 * bytes.size()));
+  if (!privacy::from_hex(string(key), bytes)) fail(key, text("{} hex digits", 2 * bytes.size()));
 }
 
 Bytes Document::bytes(const std::string& key, size_t size) const {
@@ -144,7 +144,7 @@ Document& Document::set_flag(const std::string& key, bool value) {
 }
 
 Document& Document::set_bytes(const std::string& key, ByteView value) {
-  return set_string(key, to_hex(value));
+  return set_string(key, privacy::to_hex(value));
 }
 
 Document& Document::set_object(const std::string& key, const Document& value) {
@@ -166,4 +166,4 @@ std::string Document::pretty() const {
   return value_->dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

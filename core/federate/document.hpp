@@ -7,7 +7,7 @@
 
 #include "privacy/crypto.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// A JSON object in a key file, a study file or a ledger. What is missing or of the wrong type
 /// throws an Error that names the file and the field. Unknown fields are left for later releases.
@@ -59,4 +59,4 @@ class Document {
   std::string source_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -6,18 +6,20 @@
 #include "io/checksum.hpp"
 #include "privacy/crypto.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 /// With its own checksum, a damaged size cannot pass for a record that was cut short.
 struct Header {
   uint32_t size = 0;
   uint32_t check = 0;
-  bool sound() const { return check == crc_of(bytes_of(size)) && size <= largest_journal_record; }
+  bool sound() const {
+    return check == io::crc_of(privacy::bytes_of(size)) && size <= largest_journal_record;
+  }
 };
 
 /// Some file systems leave zeros where a write was under way.
-bool only_zeros_from(const RangeSource& journal, uint64_t offset) {
+bool only_zeros_from(const io::RangeSource& journal, uint64_t offset) {
   if (journal.size() - offset > 2 * largest_journal_record) return false;
   Bytes rest(journal.size() - offset);
   journal.read_at(offset, rest);
@@ -31,9 +33,9 @@ Bytes frame_record(ByteView record) {
   Bytes framed;
   framed.reserve(sizeof(Header) + record.size() + sizeof(uint32_t));
   const auto append = [&](ByteView part) { framed.insert(framed.end(), part.begin(), part.end()); };
-  append(bytes_of(Header{size, crc_of(bytes_of(size))}));
+  append(privacy::bytes_of(Header{size, io::crc_of(privacy::bytes_of(size))}));
   append(record);
-  append(bytes_of(crc_of(record)));
+  append(privacy::bytes_of(io::crc_of(record)));
   return framed;
 }
 
@@ -41,11 +43,11 @@ ByteView take_record(ByteReader& framed) {
   const auto header = framed.get<Header>();
   if (!header.sound()) framed.fail("a record's size is wrong");
   const ByteView record = framed.get_raw(header.size);
-  if (framed.get<uint32_t>() != crc_of(record)) framed.fail("a record's checksum is wrong");
+  if (framed.get<uint32_t>() != io::crc_of(record)) framed.fail("a record's checksum is wrong");
   return record;
 }
 
-uint64_t scan_journal(const RangeSource& journal,
+uint64_t scan_journal(const io::RangeSource& journal,
                       const std::function<void(ByteView, uint64_t)>& use) {
   uint64_t offset = 0;
   const auto damaged = [&] {
@@ -66,7 +68,7 @@ uint64_t scan_journal(const RangeSource& journal,
     ByteReader in(body, journal.name());
     const ByteView record = in.get_raw(header.size);
     const auto stated = in.get<uint32_t>();
-    if (stated != crc_of(record)) {
+    if (stated != io::crc_of(record)) {
       if (end == journal.size() && stated == 0) break;
       throw damaged();
     }
@@ -76,4 +78,4 @@ uint64_t scan_journal(const RangeSource& journal,
   return offset;
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -8,7 +8,7 @@
 #include "base/strings.hpp"
 #include "federate/document.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr std::string_view key_format = "varfed key";
@@ -44,13 +44,14 @@ bool disguises(char32_t code) {
          (code >= 0x2060 && code <= 0x206f) || code == 0xfeff;
 }
 
-std::string card_digits(const PublicKey& key) {
-  return to_hex(key) + to_hex(hash_parts("varfed card", {key})).substr(0, 2 * card_check_size);
+std::string card_digits(const privacy::PublicKey& key) {
+  return privacy::to_hex(key) +
+         privacy::to_hex(privacy::hash_parts("varfed card", {key})).substr(0, 2 * card_check_size);
 }
 
-Secret stretch(std::string_view passphrase, const Document& lock) {
+privacy::Secret stretch(std::string_view passphrase, const Document& lock) {
   const Bytes salt = lock.bytes("salt", crypto_pwhash_SALTBYTES);
-  Secret key;
+  privacy::Secret key;
   if (crypto_pwhash(key.data(), key.size(), passphrase.data(), passphrase.size(), salt.data(),
                     lock.integer("passes", 1, 10),
                     static_cast<size_t>(lock.integer("mebibytes", 1, 1024)) << 20,
@@ -67,14 +68,15 @@ Document open_key_file(std::string_view file, const std::string& source) {
   return Document::open(file, key_format, source);
 }
 
-Secret unlock(const Document& lock, std::string_view passphrase, const std::string& source) {
+privacy::Secret unlock(const Document& lock, std::string_view passphrase,
+                       const std::string& source) {
   if (passphrase.empty()) throw Error("{} needs its passphrase", source);
-  Secret seed;
-  std::optional<Bytes> opened = decrypt_once(
-      stretch(passphrase, lock), lock.bytes("secret", seed.size() + encryption_overhead));
+  privacy::Secret seed;
+  std::optional<Bytes> opened = privacy::decrypt_once(
+      stretch(passphrase, lock), lock.bytes("secret", seed.size() + privacy::encryption_overhead));
   if (!opened) throw Error("that is not the passphrase of {}", source);
   std::ranges::copy(*opened, seed.begin());
-  wipe(*opened);
+  privacy::wipe(*opened);
   return seed;
 }
 
@@ -98,9 +100,9 @@ void check_passphrase(std::string_view passphrase) {
   }
 }
 
-Identity new_identity(std::string_view name, const Secret& entropy) {
+Identity new_identity(std::string_view name, const privacy::Secret& entropy) {
   check_name(name);
-  return {std::string(name), Signer(derive(entropy, "varfed identity", {}))};
+  return {std::string(name), privacy::Signer(privacy::derive(entropy, "varfed identity", {}))};
 }
 
 std::string write_card(const Card& card) {
@@ -121,7 +123,7 @@ Card read_card(std::string_view line, const std::string& source) {
   }
   Card card;
   const std::string digits = to_lower(rest.substr(0, 2 * (card.key.size() + card_check_size)));
-  if (!from_hex(digits.substr(0, 2 * card.key.size()), card.key) ||
+  if (!privacy::from_hex(digits.substr(0, 2 * card.key.size()), card.key) ||
       digits != card_digits(card.key)) {
     throw Error("the public key in {} is mistyped or cut short", source);
   }
@@ -134,44 +136,45 @@ Card read_card(std::string_view line, const std::string& source) {
 }
 
 std::string write_key_file(const Identity& identity, std::string_view passphrase,
-                           const Secret& entropy) {
+                           const privacy::Secret& entropy) {
   Document file = Document::of_format(key_format);
   file.set_string("name", identity.name).set_bytes("public_key", identity.signer.public_key());
   if (passphrase.empty()) return file.set_bytes("secret", identity.signer.seed()).pretty();
-  const Secret salt = derive(entropy, "varfed salt", {});
+  const privacy::Secret salt = privacy::derive(entropy, "varfed salt", {});
   Document lock;
   lock.set_integer("passes", argon_passes).set_integer("mebibytes", argon_mebibytes);
   lock.set_bytes("salt", ByteView(salt).first(crypto_pwhash_SALTBYTES));
-  lock.set_bytes("secret", encrypt_once(stretch(passphrase, lock), identity.signer.seed()));
+  lock.set_bytes("secret",
+                 privacy::encrypt_once(stretch(passphrase, lock), identity.signer.seed()));
   return file.set_object("argon2id", lock).pretty();
 }
 
 KeyFileSummary summarise_key_file(std::string_view file, const std::string& source) {
   const Document key = open_key_file(file, source);
   check_name(key.string("name"));
-  return {{key.string("name"), key.fixed<PublicKey>("public_key")}, key.has("argon2id")};
+  return {{key.string("name"), key.fixed<privacy::PublicKey>("public_key")}, key.has("argon2id")};
 }
 
 Identity read_key_file(std::string_view file, std::string_view passphrase,
                        const std::string& source) {
   const auto [card, locked] = summarise_key_file(file, source);
   const Document key = open_key_file(file, source);
-  const Signer signer(locked ? unlock(key.object("argon2id"), passphrase, source)
-                             : key.fixed<Secret>("secret"));
+  const privacy::Signer signer(locked ? unlock(key.object("argon2id"), passphrase, source)
+                                      : key.fixed<privacy::Secret>("secret"));
   if (signer.public_key() != card.key) key.fail("secret", "the secret of its public key");
   return {card.name, signer};
 }
 
 std::string fingerprint(ByteView hash) {
   std::vector<std::string> groups;
-  for (size_t at = 0; at < 16; at += 2) groups.push_back(to_hex(hash.subspan(at, 2)));
+  for (size_t at = 0; at < 16; at += 2) groups.push_back(privacy::to_hex(hash.subspan(at, 2)));
   return join(groups, "-");
 }
 
 bool is_fingerprint_of(std::string_view typed, ByteView hash) {
   std::string digits = to_lower(trim(typed));
   std::erase_if(digits, [](char character) { return character == ' ' || character == '-'; });
-  return digits == to_hex(hash.first(16));
+  return digits == privacy::to_hex(hash.first(16));
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -4,18 +4,18 @@
 
 #include "privacy/crypto.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// What an institution gives to a study's creator.
 struct Card {
   std::string name;
-  PublicKey key{};
+  privacy::PublicKey key{};
 };
 
 /// An institution's name and its secret key.
 struct Identity {
   std::string name;
-  Signer signer;
+  privacy::Signer signer;
   Card card() const { return {name, signer.public_key()}; }
 };
 
@@ -27,7 +27,7 @@ void check_name(std::string_view name);
 /// Throws if a new passphrase is too short.
 void check_passphrase(std::string_view passphrase);
 
-Identity new_identity(std::string_view name, const Secret& entropy);
+Identity new_identity(std::string_view name, const privacy::Secret& entropy);
 
 /// One line, to send by email: "varfed-key-1:", the key and a checksum in hex, a space, the name.
 std::string write_card(const Card& card);
@@ -36,7 +36,7 @@ Card read_card(std::string_view line, const std::string& source);
 
 /// A key file, which is also its own backup. With a passphrase the secret is encrypted (Argon2id).
 std::string write_key_file(const Identity& identity, std::string_view passphrase,
-                           const Secret& entropy);
+                           const privacy::Secret& entropy);
 
 struct KeyFileSummary {
   Card card;
@@ -51,4 +51,4 @@ std::string fingerprint(ByteView hash);
 /// Whether `typed` is that fingerprint, in any case and with any spaces or dashes.
 bool is_fingerprint_of(std::string_view typed, ByteView hash);
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "federate/document.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr std::string_view ledger_format = "varfed ledger";
@@ -27,7 +27,7 @@ double positive(const Document& document, const std::string& key) {
 }  // namespace
 
 void check_limits(const Study& study, const SiteLimits& limits) {
-  const size_t fewest = sum_threshold(study.smallest_cohort(), study.colluders);
+  const size_t fewest = privacy::sum_threshold(study.smallest_cohort(), study.colluders);
   if (fewest < limits.least_cohort) {
     throw Error("this study can open a sum of {} sites, and this site's least cohort is {}", fewest,
                 limits.least_cohort);
@@ -36,7 +36,7 @@ void check_limits(const Study& study, const SiteLimits& limits) {
     if (!limits.allow_no_noise) throw Error("this study adds no noise, which this site forbids");
     return;
   }
-  const double epsilon = epsilon_for(rho_for(*study.budget), ledger_delta);
+  const double epsilon = privacy::epsilon_for(privacy::rho_for(*study.budget), ledger_delta);
   if (over(epsilon, limits.largest_epsilon)) {
     throw Error("this study's ε is {:.3g} at δ = {}, and this site's largest is {}", epsilon,
                 ledger_delta, limits.largest_epsilon);
@@ -53,7 +53,7 @@ SiteLimits Ledger::limits_for(const Study& study) const {
   return applied;
 }
 
-double Ledger::epsilon() const { return epsilon_for(total_rho(*this), ledger_delta); }
+double Ledger::epsilon() const { return privacy::epsilon_for(total_rho(*this), ledger_delta); }
 
 void Ledger::reserve(const Study& study, Time now, bool leave_for_no_noise) {
   SiteLimits applied = limits_for(study);
@@ -65,8 +65,8 @@ void Ledger::reserve(const Study& study, Time now, bool leave_for_no_noise) {
   }
   Reservation reservation{study.hash, study.name, now};
   if (study.budget) {
-    reservation.rho = rho_for(*study.budget);
-    const double after = epsilon_for(total_rho(*this) + *reservation.rho, ledger_delta);
+    reservation.rho = privacy::rho_for(*study.budget);
+    const double after = privacy::epsilon_for(total_rho(*this) + *reservation.rho, ledger_delta);
     if (over(after, limits.total_epsilon)) {
       throw Error(
           "this study would take this site's ε over all its studies from {:.3g} to {:.3g}, past "
@@ -103,11 +103,11 @@ Ledger read_ledger(std::string_view file, const std::string& source) {
                  positive(limits, "largest_epsilon"), positive(limits, "total_epsilon"),
                  limits.flag("allow_no_noise")}};
   for (const Document& entry : document.list("studies")) {
-    ledger.reservations.push_back({entry.fixed<Hash>("study"), entry.string("name"),
+    ledger.reservations.push_back({entry.fixed<privacy::Hash>("study"), entry.string("name"),
                                    entry.integer("agreed", 0, latest_time)});
     if (entry.flag("noised")) ledger.reservations.back().rho = positive(entry, "rho");
   }
   return ledger;
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

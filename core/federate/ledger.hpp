@@ -6,7 +6,7 @@
 
 #include "federate/study.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// What a site will not go past, whatever a study file or an aggregator says.
 struct SiteLimits {
@@ -24,7 +24,7 @@ void check_limits(const Study& study, const SiteLimits& limits);
 /// The studies that a site has agreed to. One for each key, kept for good.
 struct Ledger {
   struct Reservation {
-    Hash study{};
+    privacy::Hash study{};
     std::string name;
     Time agreed = 0;
     std::optional<double> rho;  ///< none for a study without noise
@@ -48,4 +48,4 @@ struct Ledger {
 std::string write_ledger(const Ledger& ledger);
 Ledger read_ledger(std::string_view file, const std::string& source);
 
-}  // namespace varfed
+}  // namespace varfed::federate

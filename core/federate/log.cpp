@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "federate/journal.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr std::string_view log_magic = "varfed log";
@@ -20,7 +20,7 @@ void put(ByteWriter& out, const LogStart& start) {
 
 void put(ByteWriter& out, const LogAttempt& mark) { out.put(mark.attempt); }
 
-void put(ByteWriter& out, const PaddedSum& sum) {
+void put(ByteWriter& out, const privacy::PaddedSum& sum) {
   out.put(sum.id);
   out.put(sum.basis);
   out.put_array(sum.survivors);
@@ -35,15 +35,16 @@ LogRecord get_record(ByteReader& in, const Study& study, const std::string& name
     case Kind::start:
       if (in.get_string() != log_magic) throw Error("{} is not a study's log", name);
       if (in.get<uint32_t>() != log_version) throw Error("{} is from a later varfed", name);
-      if (in.get<Hash>() != study.hash) throw Error("{} belongs to another study", name);
+      if (in.get<privacy::Hash>() != study.hash) throw Error("{} belongs to another study", name);
       return LogStart{study.hash};
     case Kind::attempt:
       return LogAttempt{in.get<uint32_t>()};
     case Kind::sum:
-      return PaddedSum{in.get<SumId>(), in.get<SumBasis>(), in.get_array<Advert>(),
-                       in.get_array<Endorsement>(), in.get_array<field::Residue>()};
+      return privacy::PaddedSum{
+          in.get<privacy::SumId>(), in.get<privacy::SumBasis>(), in.get_array<privacy::Advert>(),
+          in.get_array<privacy::Endorsement>(), in.get_array<privacy::field::Residue>()};
     case Kind::end:
-      return LogEnd{in.get_array<Endorsement>()};
+      return LogEnd{in.get_array<privacy::Endorsement>()};
   }
   in.fail("a record is of an unknown kind");
 }
@@ -64,31 +65,34 @@ LogRecord read_log_record(ByteView record, const Study& study, const std::string
   return read;
 }
 
-void LogHead::check_next(const PaddedSum& sum) const {
+void LogHead::check_next(const privacy::PaddedSum& sum) const {
   if (sum.id.round != rounds || sum.id.attempt < attempt || sum.basis.previous != hash) {
     throw Error("the log is forked or out of order at round {}", rounds + 1);
   }
 }
 
-void LogHead::extend(const PaddedSum& sum) {
+void LogHead::extend(const privacy::PaddedSum& sum) {
   check_next(sum);
   // Any threshold of signatures will do, so which ones the log holds is no part of its hash.
-  hash = hash_parts("varfed log entry", {bytes_of(sum.id), bytes_of(sum.basis),
-                                         bytes_of_all(sum.survivors), bytes_of_all(sum.values)});
+  hash = privacy::hash_parts(
+      "varfed log entry",
+      {privacy::bytes_of(sum.id), privacy::bytes_of(sum.basis),
+       privacy::bytes_of_all(sum.survivors), privacy::bytes_of_all(sum.values)});
   attempt = sum.id.attempt;
   ++rounds;
 }
 
-SumSetting sum_setting(const Study& study, const LogHead& head, SumId id) {
+privacy::SumSetting sum_setting(const Study& study, const LogHead& head, privacy::SumId id) {
   const bool retry = id.round == head.rounds && id.attempt != head.attempt;
-  SumSetting setting{.study = study.hash, .id = id, .cohort = study.cohort_of(id.round, retry)};
-  setting.threshold = sum_threshold(setting.cohort.size(), study.colluders);
+  privacy::SumSetting setting{
+      .study = study.hash, .id = id, .cohort = study.cohort_of(id.round, retry)};
+  setting.threshold = privacy::sum_threshold(setting.cohort.size(), study.colluders);
   for (const StudyMember& member : study.members) setting.roster.push_back(member.card.key);
   return setting;
 }
 
-Hash final_statement(const Study& study, const LogHead& head) {
-  return hash_parts("varfed final head", {study.hash, bytes_of(head)});
+privacy::Hash final_statement(const Study& study, const LogHead& head) {
+  return privacy::hash_parts("varfed final head", {study.hash, privacy::bytes_of(head)});
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

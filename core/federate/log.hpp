@@ -6,11 +6,11 @@
 
 // The aggregator's log: a journal of these records, which also travel to members as they are.
 // The model is a pure function of the study file and the log.
-namespace varfed {
+namespace varfed::federate {
 
 /// The first record.
 struct LogStart {
-  Hash study{};
+  privacy::Hash study{};
 };
 
 /// Written before an attempt opens, so that a restarted aggregator never reuses its number.
@@ -20,10 +20,10 @@ struct LogAttempt {
 
 /// The last record: the signatures of enough sites on the final head.
 struct LogEnd {
-  std::vector<Endorsement> endorsements;
+  std::vector<privacy::Endorsement> endorsements;
 };
 
-using LogRecord = std::variant<LogStart, LogAttempt, PaddedSum, LogEnd>;
+using LogRecord = std::variant<LogStart, LogAttempt, privacy::PaddedSum, LogEnd>;
 
 /// Framed for the journal.
 Bytes write_log_record(const LogRecord& record);
@@ -34,17 +34,17 @@ LogRecord read_log_record(ByteView record, const Study& study, const std::string
 struct LogHead {
   uint32_t rounds = 0;
   uint32_t attempt = 0;  ///< of the last sum
-  Hash hash{};           ///< the study's own, before any sum
+  privacy::Hash hash{};  ///< the study's own, before any sum
 
   /// Throws unless `sum` comes next.
-  void check_next(const PaddedSum& sum) const;
-  void extend(const PaddedSum& sum);
+  void check_next(const privacy::PaddedSum& sum) const;
+  void extend(const privacy::PaddedSum& sum);
 };
 
 /// The setting of a sum of the round after `head`, or of the one after that. The first try at a
 /// round keeps the attempt of the round before. Any other is a retry, and takes every site.
-SumSetting sum_setting(const Study& study, const LogHead& head, SumId id);
+privacy::SumSetting sum_setting(const Study& study, const LogHead& head, privacy::SumId id);
 
-Hash final_statement(const Study& study, const LogHead& head);
+privacy::Hash final_statement(const Study& study, const LogHead& head);
 
-}  // namespace varfed
+}  // namespace varfed::federate

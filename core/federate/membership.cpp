@@ -6,18 +6,19 @@
 #include "base/strings.hpp"
 #include "features/featurizer.hpp"
 #include "federate/contributor.hpp"
-#include "genome/pack.hpp"
 #include "io/vcf_header.hpp"
+#include "pack/pack.hpp"
 #include "privacy/cohort.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
-std::vector<Dataset> checked_data(const Study& study, const Identity& identity,
-                                  const Ledger& ledger, std::vector<Dataset> data) {
+std::vector<dataset::Dataset> checked_data(const Study& study, const Identity& identity,
+                                           const Ledger& ledger,
+                                           std::vector<dataset::Dataset> data) {
   if (!study.members[study.find(identity.card())].has_data) return {};
   if (!ledger.holds(study)) throw Error("this site has not agreed to the study");
-  if (std::ranges::all_of(data, [](const Dataset& rows) { return rows.size() == 0; })) {
+  if (std::ranges::all_of(data, [](const dataset::Dataset& rows) { return rows.size() == 0; })) {
     throw Error("none of this site's rows is of a kind that the study trains on");
   }
   return data;
@@ -33,7 +34,8 @@ SiteLearning site_learning(StudyLearning& learning) {
   return {&learning, learning.planned_sums(), [&learning] { return learning.state_hash(); }};
 }
 
-std::string create_study(StudyTerms terms, const Identity& creator, const Secret& entropy) {
+std::string create_study(StudyTerms terms, const Identity& creator,
+                         const privacy::Secret& entropy) {
   const auto is_creator = [&](const StudyMember& member) {
     return member.card.key == creator.signer.public_key();
   };
@@ -45,7 +47,7 @@ std::string create_study(StudyTerms terms, const Identity& creator, const Secret
   const size_t sites = draft.sites().size();
   StudyLearning learning(learning_plan(draft), {});
   const SampledSums sampled = learning.sampled_sums();
-  const size_t cohort = cohort_size(sampled.rate, sites, terms.colluders);
+  const size_t cohort = privacy::cohort_size(sampled.rate, sites, terms.colluders);
   terms.sampling = {};
   if (cohort < sites) {
     terms.sampling = {cohort, static_cast<uint32_t>(sampled.first),
@@ -58,24 +60,26 @@ std::string create_study(StudyTerms terms, const Identity& creator, const Secret
   return file;
 }
 
-std::vector<ClassSchema> pack_schemas(const Pack& pack, std::vector<VariantClass> classes,
-                                      const std::vector<std::string>& groups) {
-  if (classes.empty()) classes = {VariantClass::coding, VariantClass::noncoding};
-  const VcfHeader no_header;
-  const Featurizer featurizer(&pack, no_header);
-  std::vector<ClassSchema> schemas;
+std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
+                                               std::vector<features::VariantClass> classes,
+                                               const std::vector<std::string>& groups) {
+  if (classes.empty())
+    classes = {features::VariantClass::coding, features::VariantClass::noncoding};
+  const io::VcfHeader no_header;
+  const features::Featurizer featurizer(&pack, no_header);
+  std::vector<dataset::ClassSchema> schemas;
   schemas.reserve(classes.size());
-  for (const VariantClass variant_class : classes) {
+  for (const features::VariantClass variant_class : classes) {
     schemas.push_back({variant_class, featurizer.schema(variant_class, groups)});
   }
   return schemas;
 }
 
-void add_pack(StudyTerms& terms, const Pack& pack) {
-  const VcfHeader no_header;
-  const Featurizer featurizer(&pack, no_header);
-  for (const ClassSchema& features : terms.schemas) {
-    const Plan plan = featurizer.plan(features.schema);
+void add_pack(StudyTerms& terms, const pack::Pack& pack) {
+  const io::VcfHeader no_header;
+  const features::Featurizer featurizer(&pack, no_header);
+  for (const dataset::ClassSchema& features : terms.schemas) {
+    const features::Plan plan = featurizer.plan(features.schema);
     if (!plan.usable()) throw Error("the {} pack lacks {}", pack.build(), plan.lacking);
   }
   terms.packs.push_back({pack.build(), pack.fingerprint()});
@@ -93,17 +97,17 @@ void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
               pack ? text("the {} pack {}", pack->build, pack->fingerprint) : "none");
 }
 
-LabelledOptions reading_for(const Study& study, LabelledOptions options) {
+dataset::LabelledOptions reading_for(const Study& study, dataset::LabelledOptions options) {
   options.schemas = study.schemas;
   options.patients_apart = study.budget.has_value();
   return options;
 }
 
 Membership::Membership(const Study& study, const Identity& identity, const Ledger& ledger,
-                       std::vector<Dataset> data, ByteView stored, const Secret& entropy,
-                       ParallelFor parallel)
+                       std::vector<dataset::Dataset> data, ByteView stored,
+                       const privacy::Secret& entropy, ParallelFor parallel)
     : learning(learning_plan(study), checked_data(study, identity, ledger, std::move(data)),
                std::move(parallel)),
       site(study, identity, ledger.limits_for(study), site_learning(learning), stored, entropy) {}
 
-}  // namespace varfed
+}  // namespace varfed::federate

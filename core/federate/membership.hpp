@@ -6,21 +6,24 @@
 
 #include "federate/site.hpp"
 
-// What the command and the page both do between a study file and its site.
-namespace varfed {
-
+namespace varfed::pack {
 class Pack;
+}
+
+// What the command and the page both do between a study file and its site.
+namespace varfed::federate {
 
 /// The features of a study that is made without an example of the data. With no `classes` it
 /// trains on coding and non-coding SNVs, and with no `groups` on the usual ones.
-std::vector<ClassSchema> pack_schemas(const Pack& pack, std::vector<VariantClass> classes,
-                                      const std::vector<std::string>& groups);
+std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
+                                               std::vector<features::VariantClass> classes,
+                                               const std::vector<std::string>& groups);
 /// Lets sites use `pack`, the one for its build, to make the features of `terms.schemas`.
-void add_pack(StudyTerms& terms, const Pack& pack);
+void add_pack(StudyTerms& terms, const pack::Pack& pack);
 
 /// Checks `terms.learning`, sets the sampling that it asks for, and returns the signed file.
 /// The creator joins the roster, with data, unless it is already there.
-std::string create_study(StudyTerms terms, const Identity& creator, const Secret& entropy);
+std::string create_study(StudyTerms terms, const Identity& creator, const privacy::Secret& entropy);
 
 LearningPlan learning_plan(const Study& study);
 SiteLearning site_learning(StudyLearning& learning);
@@ -40,18 +43,18 @@ std::string consent_text(const Study& study);
 void check_pack(const Study& study, const std::optional<StudyPack>& pack);
 
 /// `options` as a site must read its rows with for this study.
-LabelledOptions reading_for(const Study& study, LabelledOptions options);
+dataset::LabelledOptions reading_for(const Study& study, dataset::LabelledOptions options);
 
 /// A member's learning and the site that drives it.
 struct Membership {
   /// A coordinator has no `data`. For any other, `ledger` must hold the study. See StudySite for
   /// the rest.
   Membership(const Study& study, const Identity& identity, const Ledger& ledger,
-             std::vector<Dataset> data, ByteView stored, const Secret& entropy,
+             std::vector<dataset::Dataset> data, ByteView stored, const privacy::Secret& entropy,
              ParallelFor parallel = run_in_order);
 
   StudyLearning learning;
   StudySite site;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

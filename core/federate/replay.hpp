@@ -6,11 +6,11 @@
 #include "io/source.hpp"
 #include "learn/training.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// What a log is replayed into. It must be new, and outlive what drives it.
 struct SiteLearning {
-  Summing* summing = nullptr;
+  learn::Summing* summing = nullptr;
   size_t planned_sums = 0;
   std::function<Bytes()> state_hash;  ///< of the shared state
 };
@@ -23,36 +23,36 @@ class Replay {
 
   /// Throws, before the learner sees anything, if the record is wrong. `agreed` is a survivor
   /// statement whose signatures this member has already checked.
-  void apply(LogRecord record, const std::optional<Hash>& agreed = {});
+  void apply(LogRecord record, const std::optional<privacy::Hash>& agreed = {});
   /// A whole log file.
-  void apply_all(const RangeSource& log);
+  void apply_all(const io::RangeSource& log);
 
   const Study& study() const { return study_; }
-  const Secret& study_key() const { return key_; }
-  MemberId self() const { return self_; }
-  Summing& summing() const { return *learning_.summing; }
-  const std::optional<NoisePlan>& noise() const { return noise_; }
+  const privacy::Secret& study_key() const { return key_; }
+  privacy::MemberId self() const { return self_; }
+  learn::Summing& summing() const { return *learning_.summing; }
+  const std::optional<privacy::NoisePlan>& noise() const { return noise_; }
   const LogHead& head() const { return head_; }
   bool ended() const { return ended_; }
   /// The budget shares of the logged sums that hold this member's vector.
   double logged_shares() const { return logged_shares_; }
 
-  SumBasis basis() const;
+  privacy::SumBasis basis() const;
   /// Of each site's noise; 0 without noise.
-  int64_t deviation(const SumShape& shape) const;
+  int64_t deviation(const learn::SumShape& shape) const;
 
  private:
-  void absorb(PaddedSum sum, const std::optional<Hash>& agreed);
+  void absorb(privacy::PaddedSum sum, const std::optional<privacy::Hash>& agreed);
   void end(const LogEnd& end);
 
   Study study_;
-  MemberId self_;
-  Secret key_;
+  privacy::MemberId self_;
+  privacy::Secret key_;
   SiteLearning learning_;
-  std::optional<NoisePlan> noise_;
+  std::optional<privacy::NoisePlan> noise_;
   LogHead head_;
   bool ended_ = false;
   double logged_shares_ = 0;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "federate/journal.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 using wire::Reason;
@@ -17,12 +17,12 @@ constexpr uint64_t log_batch = 512 << 10;
 
 }  // namespace
 
-Rounds::Rounds(const Study& study, const Waits& waits, const RangeSource& log)
+Rounds::Rounds(const Study& study, const Waits& waits, const io::RangeSource& log)
     : members(study.members.size()),
       study_(study),
       waits_(waits),
       sites_(study.sites()),
-      threshold_(sum_threshold(sites_.size(), study.colluders)),
+      threshold_(privacy::sum_threshold(sites_.size(), study.colluders)),
       head_{.hash = study.hash} {
   scan_journal(log, [&](ByteView bytes, uint64_t end) {
     const LogRecord record = read_log_record(bytes, study, log.name());
@@ -41,7 +41,7 @@ void Rounds::restore(const LogRecord& record, uint64_t end) {
   log_size_ = end;
   if (const auto* mark = std::get_if<LogAttempt>(&record)) attempts_opened_ = mark->attempt + 1;
   if (std::holds_alternative<LogEnd>(record)) ended_ = true;
-  if (const auto* sum = std::get_if<PaddedSum>(&record)) {
+  if (const auto* sum = std::get_if<privacy::PaddedSum>(&record)) {
     head_.extend(*sum);
     round_ends_.push_back(end);
   }
@@ -58,18 +58,18 @@ void Rounds::append(const LogRecord& record) {
 void Rounds::open_attempt() {
   attempt_ = attempts_opened_;
   append(LogAttempt{attempt_});
-  current_ = Attempt{SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds}))};
+  current_ = Attempt{privacy::SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds}))};
   next_.reset();
 }
 
-Reason Rounds::take(MemberId member, const wire::Request& request) {
+Reason Rounds::take(privacy::MemberId member, const wire::Request& request) {
   Presence& presence = members[member];
   presence.thinking_since = Presence::never;
   presence.rounds = request.rounds;
   presence.standing = request.standing;
   const StudyMember& listed = study_.members[member];
   if (request.standing == Standing::done && listed.has_data && !ended_ &&
-      verify(listed.card.key, final_statement(study_, head_), request.final_signature)) {
+      privacy::verify(listed.card.key, final_statement(study_, head_), request.final_signature)) {
     final_signatures_[member] = request.final_signature;
   }
   Reason refused = Reason::none;
@@ -79,7 +79,7 @@ Reason Rounds::take(MemberId member, const wire::Request& request) {
   return refused;
 }
 
-Reason Rounds::take_answer(MemberId member, const wire::Part& answer) {
+Reason Rounds::take_answer(privacy::MemberId member, const wire::Part& answer) {
   for (std::optional<Attempt>* open : {&current_, &next_}) {
     if (!*open || (*open)->sum.setting().id != answer.id) continue;
     Attempt& attempt = **open;
@@ -98,24 +98,24 @@ Reason Rounds::take_answer(MemberId member, const wire::Part& answer) {
       return Reason::bad_answer;
     }
   }
-  if (answer.stage != Stage::vector || answer.body.empty()) return Reason::none;
+  if (answer.stage != privacy::Stage::vector || answer.body.empty()) return Reason::none;
   events.push_back({"answer_refused", member, std::string(explain(Reason::too_late))});
   return Reason::too_late;
 }
 
-bool Rounds::asks(const Attempt& attempt, MemberId member) const {
+bool Rounds::asks(const Attempt& attempt, privacy::MemberId member) const {
   // A site whose budget ran out with this vector still helps to open the sum.
   const bool able =
-      members[member].standing == Standing::ready || attempt.sum.stage() > Stage::vector;
+      members[member].standing == Standing::ready || attempt.sum.stage() > privacy::Stage::vector;
   return able && attempt.sum.owes_answer(member) && !attempt.declined.contains(member);
 }
 
-std::vector<Rounds::Task> Rounds::tasks_for(MemberId member) const {
+std::vector<Rounds::Task> Rounds::tasks_for(privacy::MemberId member) const {
   std::vector<Task> tasks;
   if (current_ && asks(*current_, member)) {
     tasks.push_back({current_->sum.setting().id, stage(), current_->sum.task_for(member)});
   }
-  if (next_ && next_->sum.stage() < Stage::vector && asks(*next_, member)) {
+  if (next_ && next_->sum.stage() < privacy::Stage::vector && asks(*next_, member)) {
     tasks.push_back({next_->sum.setting().id, next_->sum.stage(), next_->sum.task_for(member)});
   }
   return tasks;
@@ -131,12 +131,12 @@ Rounds::LogRange Rounds::log_after(uint32_t rounds) const {
   return {start, static_cast<size_t>(end - start), reaches_head};
 }
 
-bool Rounds::responsive(MemberId member, Time now) const {
+bool Rounds::responsive(privacy::MemberId member, Time now) const {
   return members[member].online && members[member].thinking_since > now - waits_.slow;
 }
 
 size_t Rounds::awaited(const Attempt& attempt, Time now) const {
-  return std::ranges::count_if(attempt.sum.asked(), [&](MemberId member) {
+  return std::ranges::count_if(attempt.sum.asked(), [&](privacy::MemberId member) {
     if (!asks(attempt, member)) return false;
     const Presence& presence = members[member];
     if (presence.seen && attempt.quorum_since <= now - waits_.slow) return false;
@@ -148,7 +148,7 @@ bool Rounds::close_stage(Attempt& attempt, Time now) {
   if (attempt.sum.answers() < attempt.sum.setting().threshold) return false;
   attempt.quorum_since = std::min(attempt.quorum_since, now);
   // The threshold of shares opens a sum, and more would change nothing.
-  if (attempt.sum.stage() != Stage::unmask && awaited(attempt, now) != 0) return false;
+  if (attempt.sum.stage() != privacy::Stage::unmask && awaited(attempt, now) != 0) return false;
   attempt.sum.close_stage(head_.hash);
   attempt.quorum_since = Presence::never;
   ++changes_;
@@ -162,12 +162,12 @@ bool Rounds::step(Time now) {
       end.endorsements.push_back({member, signature});
     }
     append(end);
-    events.push_back({"finished", {}, to_hex(head_.hash)});
+    events.push_back({"finished", {}, privacy::to_hex(head_.hash)});
     current_.reset();
     next_.reset();
     return false;
   }
-  if (stage() == Stage::done) {
+  if (stage() == privacy::Stage::done) {
     events.push_back({"sum", {}, text("{} sites", current_->sum.result().survivors.size())});
     append(std::move(current_->sum).result());
     final_signatures_.clear();
@@ -175,15 +175,16 @@ bool Rounds::step(Time now) {
     return true;
   }
   // The next sum's keys and shares ride on this one's vectors and signatures.
-  if (stage() >= Stage::vector && !next_) {
-    next_ = Attempt{SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds + 1}))};
+  if (stage() >= privacy::Stage::vector && !next_) {
+    next_ =
+        Attempt{privacy::SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds + 1}))};
   }
-  if (next_ && next_->sum.stage() < Stage::vector && close_stage(*next_, now)) return true;
+  if (next_ && next_->sum.stage() < privacy::Stage::vector && close_stage(*next_, now)) return true;
   if (close_stage(*current_, now)) return true;
 
-  const SumCollector& sum = current_->sum;
+  const privacy::SumCollector& sum = current_->sum;
   if (sum.answers() + awaited(*current_, now) >= sum.setting().threshold) return false;
-  const size_t able = std::ranges::count_if(sites_, [&](MemberId site) {
+  const size_t able = std::ranges::count_if(sites_, [&](privacy::MemberId site) {
     return responsive(site, now) && members[site].standing == Standing::ready;
   });
   if (able >= threshold_) {
@@ -197,18 +198,18 @@ bool Rounds::step(Time now) {
 }
 
 void Rounds::take_stock(Time now) {
-  std::vector<MemberId> missing = sites_;
-  std::erase_if(missing, [&](MemberId site) { return responsive(site, now); });
+  std::vector<privacy::MemberId> missing = sites_;
+  std::erase_if(missing, [&](privacy::MemberId site) { return responsive(site, now); });
   const size_t present = sites_.size() - missing.size();
   if (present >= threshold_ && !std::exchange(gathered_, true)) {
     for (Presence& presence : members) {
       if (!presence.seen) presence.awaited_until = now + waits_.start;
     }
   }
-  const auto yet_to_come = [&](MemberId site) {
+  const auto yet_to_come = [&](privacy::MemberId site) {
     return !members[site].seen && now < members[site].awaited_until;
   };
-  const size_t usable = std::ranges::count_if(sites_, [&](MemberId site) {
+  const size_t usable = std::ranges::count_if(sites_, [&](privacy::MemberId site) {
     return responsive(site, now) && members[site].standing != Standing::spent;
   });
   const bool paused =
@@ -237,4 +238,4 @@ void Rounds::advance(Time now) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

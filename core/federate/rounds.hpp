@@ -8,7 +8,7 @@
 #include "io/source.hpp"
 #include "privacy/sum_collector.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// How long the aggregator waits for members that it could do without. None of these can lower
 /// the threshold.
@@ -21,7 +21,7 @@ struct Waits {
 /// Something for the aggregator's operator to read.
 struct Event {
   std::string_view name;
-  std::optional<MemberId> member = {};
+  std::optional<privacy::MemberId> member = {};
   std::string detail = {};
 };
 
@@ -41,19 +41,19 @@ struct Presence {
 /// go on, try again or pause. It knows members, and nothing of connections.
 class Rounds {
  public:
-  Rounds(const Study& study, const Waits& waits, const RangeSource& log);
+  Rounds(const Study& study, const Waits& waits, const io::RangeSource& log);
 
   /// Takes a member's position and answers. Returns why one of them was refused.
-  wire::Reason take(MemberId member, const wire::Request& request);
+  wire::Reason take(privacy::MemberId member, const wire::Request& request);
   /// Does all that has become possible.
   void advance(Time now);
 
   struct Task {
-    SumId id;
-    Stage stage;
+    privacy::SumId id;
+    privacy::Stage stage;
     Bytes body;
   };
-  std::vector<Task> tasks_for(MemberId member) const;
+  std::vector<Task> tasks_for(privacy::MemberId member) const;
   /// The next bytes of the log for a member that holds `rounds`, and whether they are the last.
   struct LogRange {
     uint64_t offset = 0;
@@ -64,13 +64,13 @@ class Rounds {
 
   const LogHead& head() const { return head_; }
   uint32_t attempt() const { return attempt_; }
-  Stage stage() const { return current_ ? current_->sum.stage() : Stage::done; }
+  privacy::Stage stage() const { return current_ ? current_->sum.stage() : privacy::Stage::done; }
   size_t threshold() const { return threshold_; }
   bool ended() const { return ended_; }
   bool paused() const { return paused_; }
   wire::Reason stopped() const { return stopped_; }
   /// The sites that are away or overdue.
-  const std::vector<MemberId>& missing() const { return missing_; }
+  const std::vector<privacy::MemberId>& missing() const { return missing_; }
   /// Goes up whenever a member may have something new to hear.
   uint64_t changes() const { return changes_; }
   /// The size of the log with `unstored` in it.
@@ -82,17 +82,17 @@ class Rounds {
 
  private:
   struct Attempt {
-    SumCollector sum;
-    std::set<MemberId> declined = {};
+    privacy::SumCollector sum;
+    std::set<privacy::MemberId> declined = {};
     Time quorum_since = Presence::never;
   };
 
   void restore(const LogRecord& record, uint64_t end);
   void append(const LogRecord& record);
   void open_attempt();
-  wire::Reason take_answer(MemberId member, const wire::Part& answer);
-  bool asks(const Attempt& attempt, MemberId member) const;
-  bool responsive(MemberId member, Time now) const;
+  wire::Reason take_answer(privacy::MemberId member, const wire::Part& answer);
+  bool asks(const Attempt& attempt, privacy::MemberId member) const;
+  bool responsive(privacy::MemberId member, Time now) const;
   size_t awaited(const Attempt& attempt, Time now) const;
   bool close_stage(Attempt& attempt, Time now);
   bool step(Time now);
@@ -101,7 +101,7 @@ class Rounds {
 
   const Study& study_;
   Waits waits_;
-  std::vector<MemberId> sites_;
+  std::vector<privacy::MemberId> sites_;
   size_t threshold_;
   LogHead head_;
   std::vector<uint64_t> round_ends_{0};  // where the log stood after each number of rounds
@@ -110,13 +110,13 @@ class Rounds {
   uint32_t attempts_opened_ = 0;
   std::optional<Attempt> current_;
   std::optional<Attempt> next_;
-  std::map<MemberId, Signature> final_signatures_;
+  std::map<privacy::MemberId, privacy::Signature> final_signatures_;
   bool gathered_ = false;
   bool paused_ = false;
   bool ended_ = false;
   wire::Reason stopped_ = wire::Reason::none;
-  std::vector<MemberId> missing_;
+  std::vector<privacy::MemberId> missing_;
   uint64_t changes_ = 0;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -9,7 +9,7 @@
 #include "privacy/cohort.hpp"
 #include "privacy/noise.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr size_t most_simulated_sites = 100;
@@ -26,19 +26,21 @@ void check_site_count(size_t sites, bool noised, size_t colluders) {
 }
 
 void add_seeded_noise(std::span<int64_t> vector, int64_t deviation, uint64_t seed) {
-  SecureRandom random(derive(Secret{}, "simulated noise", {bytes_of(seed)}));
-  add_noise(vector, deviation, random);
+  privacy::SecureRandom random(
+      privacy::derive(privacy::Secret{}, "simulated noise", {privacy::bytes_of(seed)}));
+  privacy::add_noise(vector, deviation, random);
 }
 
 }  // namespace
 
-std::vector<SimulatedSite> sites_of(const std::vector<Dataset>& data) {
-  std::map<std::string, std::vector<Dataset>> by_name;
-  for (const Dataset& rows : data) {
+std::vector<SimulatedSite> sites_of(const std::vector<dataset::Dataset>& data) {
+  std::map<std::string, std::vector<dataset::Dataset>> by_name;
+  for (const dataset::Dataset& rows : data) {
     std::map<std::string, std::vector<uint32_t>> indices;
     for (uint32_t row = 0; row < rows.size(); ++row) indices[rows.info[row].site].push_back(row);
     indices.erase("");
-    for (const auto& [name, chosen] : indices) by_name[name].push_back(take_rows(rows, chosen));
+    for (const auto& [name, chosen] : indices)
+      by_name[name].push_back(dataset::take_rows(rows, chosen));
   }
   std::vector<SimulatedSite> sites;
   sites.reserve(by_name.size());
@@ -57,19 +59,21 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
   });
   const StudyLearning& first = *members.front();
   const SampledSums sampled = first.sampled_sums();
-  const size_t sample_size = std::min(count, cohort_size(sampled.rate, count, options.colluders));
-  const NoisePlan noise =
-      plan.noised ? plan_noise(options.budget, first.planned_sums(), sample_size, options.colluders)
-                  : NoisePlan{};
+  const size_t sample_size =
+      std::min(count, privacy::cohort_size(sampled.rate, count, options.colluders));
+  const privacy::NoisePlan noise = plan.noised
+                                       ? privacy::plan_noise(options.budget, first.planned_sums(),
+                                                             sample_size, options.colluders)
+                                       : privacy::NoisePlan{};
 
   std::vector<std::vector<int64_t>> vectors(count);
   for (size_t round = 0; !first.done(); ++round) {
     const bool is_sampled = round >= sampled.first && round < sampled.end;
     const std::vector<size_t> cohort =
-        sample_cohort(plan.seed, round, count, is_sampled ? sample_size : count);
-    const SumShape shape = first.next_sum();
+        privacy::sample_cohort(plan.seed, round, count, is_sampled ? sample_size : count);
+    const learn::SumShape shape = first.next_sum();
     const int64_t deviation =
-        plan.noised ? site_deviation(noise, shape.sensitivity, shape.budget_share) : 0;
+        plan.noised ? privacy::site_deviation(noise, shape.sensitivity, shape.budget_share) : 0;
     options.parallel(cohort.size(), [&](size_t place) {
       vectors[place].assign(shape.length, 0);
       members[cohort[place]]->contribute(vectors[place]);
@@ -80,14 +84,15 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
     for (size_t place = 1; place < cohort.size(); ++place) {
       std::ranges::transform(total, vectors[place], total.begin(), std::plus());
     }
-    const Sum sum{total, static_cast<uint32_t>(cohort.size()),
-                  std::accumulate(cohort.begin(), cohort.end(), uint64_t{0},
-                                  [](uint64_t hash, size_t site) { return mix(hash, site); }),
-                  sum_deviation(deviation, cohort.size())};
+    const learn::Sum sum{
+        total, static_cast<uint32_t>(cohort.size()),
+        std::accumulate(cohort.begin(), cohort.end(), uint64_t{0},
+                        [](uint64_t hash, size_t site) { return mix(hash, site); }),
+        privacy::sum_deviation(deviation, cohort.size())};
     options.parallel(count, [&](size_t site) { members[site]->absorb(sum); });
     if (options.watch) options.watch(sum, round + 1, first.planned_sums());
   }
   return members;
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -5,25 +5,25 @@
 #include <string>
 #include <vector>
 
-#include "federate/study_learning.hpp"
+#include "federate/learning/study_learning.hpp"
 #include "privacy/accountant.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 struct SimulatedSite {
   std::string name;
-  std::vector<Dataset> data;
+  std::vector<dataset::Dataset> data;
 };
 
 /// The rows of each RowInfo::site, in the order of their names. Rows that name none are left out.
-std::vector<SimulatedSite> sites_of(const std::vector<Dataset>& data);
+std::vector<SimulatedSite> sites_of(const std::vector<dataset::Dataset>& data);
 
 struct SimulationOptions {
-  Budget budget;
+  privacy::Budget budget;
   size_t colluders = 1;
   ParallelFor parallel = run_in_order;
   /// Sees each sum as the members do, with how many have been made and how many are planned.
-  std::function<void(const Sum& sum, size_t made, size_t planned)> watch;
+  std::function<void(const learn::Sum& sum, size_t made, size_t planned)> watch;
 };
 
 /// Runs a study's learning to its end with the sums made in memory, and returns each site's side
@@ -33,4 +33,4 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
                                                      std::vector<SimulatedSite> sites,
                                                      const SimulationOptions& options = {});
 
-}  // namespace varfed
+}  // namespace varfed::federate

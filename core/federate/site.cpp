@@ -7,7 +7,7 @@
 #include "federate/contributor.hpp"
 #include "federate/journal.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr Time first_backoff = 250;
@@ -28,12 +28,13 @@ constexpr std::array<std::string_view, 5> stage_words = {
 class StudySite::Machine {
  public:
   Machine(Study study, const Identity& identity, SiteLearning learning, ByteView stored,
-          const Secret& entropy)
+          const privacy::Secret& entropy)
       : replay_(std::move(study), identity, std::move(learning)),
         signer_(identity.signer),
         // Should a restored virtual machine repeat its entropy, a later record still changes this.
-        random_(derive(entropy, "varfed site", {signer_.seed(), replay_.study().hash, stored})),
-        session_(random_.draw<Nonce>()),
+        random_(privacy::derive(entropy, "varfed site",
+                                {signer_.seed(), replay_.study().hash, stored})),
+        session_(random_.draw<privacy::Nonce>()),
         record_(read_site_record(stored, replay_.study(), replay_.self())),
         stored_(stored.begin(), stored.end()),
         contributor_(replay_, signer_, record_, random_) {
@@ -99,7 +100,8 @@ class StudySite::Machine {
     }
     if (challenge.nonce == last_challenge_) return;
     last_challenge_ = challenge.nonce;
-    const Signature proof = signer_.sign(hello_statement(challenge, replay_.self(), session_));
+    const privacy::Signature proof =
+        signer_.sign(hello_statement(challenge, replay_.self(), session_));
     step.send.push_back(wire::write(wire::Hello{replay_.self(), session_, proof, next_request()}));
     note(hello_words, step.send.back().size());
   }
@@ -145,7 +147,7 @@ class StudySite::Machine {
     ByteReader framed(reply.log, "the aggregator's log");
     while (framed.remaining() != 0) {
       LogRecord record = read_log_record(take_record(framed), study(), "the aggregator's log");
-      const auto* sum = std::get_if<PaddedSum>(&record);
+      const auto* sum = std::get_if<privacy::PaddedSum>(&record);
       if (sum != nullptr && sum->id.round < replay_.head().rounds) continue;
       replay_.apply(std::move(record), contributor_.agreed());
       const LogHead& head = replay_.head();
@@ -163,8 +165,8 @@ class StudySite::Machine {
   }
 
   void report(const wire::Reply& reply) {
-    const auto on_roster = [this](std::vector<MemberId> members) {
-      std::erase_if(members, [this](MemberId id) { return id >= study().members.size(); });
+    const auto on_roster = [this](std::vector<privacy::MemberId> members) {
+      std::erase_if(members, [this](privacy::MemberId id) { return id >= study().members.size(); });
       members.resize(std::min(members.size(), study().members.size()));
       return members;
     };
@@ -226,9 +228,10 @@ class StudySite::Machine {
     if (unlisted != 0) note(signs ? final_words : progress_words, unlisted);
   }
 
-  void note(std::string_view what, size_t bytes, std::optional<SumId> sum = {}) {
+  void note(std::string_view what, size_t bytes, std::optional<privacy::SumId> sum = {}) {
     status.bytes_sent += bytes;
-    const SumId id = sum.value_or(SumId{replay_.head().attempt, replay_.head().rounds});
+    const privacy::SumId id =
+        sum.value_or(privacy::SumId{replay_.head().attempt, replay_.head().rounds});
     // A site that waits for days says the same thing every second.
     if (sum || sent.empty() || sent.back().what != what) {
       sent.push_back({now_, what, id.round, id.attempt, 0});
@@ -239,28 +242,28 @@ class StudySite::Machine {
   void count_spending() {
     if (!replay_.noise() || record_.shares_spent == shares_counted_) return;
     shares_counted_ = record_.shares_spent;
-    const NoisePlan& plan = *replay_.noise();
+    const privacy::NoisePlan& plan = *replay_.noise();
     status.epsilon_spent =
-        epsilon_for(plan.rho * shares_counted_ / plan.shares, study().budget->delta);
+        privacy::epsilon_for(plan.rho * shares_counted_ / plan.shares, study().budget->delta);
   }
 
   Replay replay_;
-  Signer signer_;
-  SecureRandom random_;
-  Nonce session_;
+  privacy::Signer signer_;
+  privacy::SecureRandom random_;
+  privacy::Nonce session_;
   SiteRecord record_;
   Bytes stored_;
   Contributor contributor_;
   Time now_ = 0;
   uint32_t turn_ = 0;
-  std::optional<Nonce> last_challenge_;
+  std::optional<privacy::Nonce> last_challenge_;
   Time backoff_ = first_backoff;
   std::optional<Time> key_in_use_since_;
   double shares_counted_ = 0;
 };
 
 StudySite::StudySite(Study study, const Identity& identity, const SiteLimits& limits,
-                     SiteLearning learning, ByteView stored, const Secret& entropy) {
+                     SiteLearning learning, ByteView stored, const privacy::Secret& entropy) {
   check_version(study);
   if (study.members[study.find(identity.card())].has_data) check_limits(study, limits);
   machine_ =
@@ -275,4 +278,4 @@ Time StudySite::disconnected(Time now) { return machine_->disconnected(now); }
 const SiteStatus& StudySite::status() const { return machine_->status; }
 const std::vector<Sent>& StudySite::sent() const { return machine_->sent; }
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -18,7 +18,7 @@
 //   every heartbeat_interval, even while `receive` runs, send an empty message; it is echoed
 //   when the socket closes, fails to open, or is silent for silence_limit:
 //     wait site.disconnected(now) milliseconds and, unless site.over(), open it again
-namespace varfed {
+namespace varfed::federate {
 
 inline constexpr Time heartbeat_interval = 5'000;
 inline constexpr Time silence_limit = 60'000;
@@ -44,8 +44,8 @@ struct SiteStatus {
   std::string message;  ///< one sentence for the user
   std::string notice;   ///< the last thing that the aggregator refused, and why
   uint32_t round = 0;   ///< sums so far
-  std::vector<MemberId> online;
-  std::vector<MemberId> missing;
+  std::vector<privacy::MemberId> online;
+  std::vector<privacy::MemberId> missing;
   double epsilon_spent = 0;  ///< 0 without noise
   uint64_t bytes_sent = 0;
   uint64_t bytes_received = 0;
@@ -66,7 +66,7 @@ class StudySite {
   /// from one store. `entropy` is fresh from system_entropy(). Throws if the study is not for this
   /// key, this version or these limits.
   StudySite(Study study, const Identity& identity, const SiteLimits& limits, SiteLearning learning,
-            ByteView stored, const Secret& entropy);
+            ByteView stored, const privacy::Secret& entropy);
   StudySite(StudySite&&) noexcept;
   ~StudySite();
 
@@ -85,4 +85,4 @@ class StudySite {
   std::unique_ptr<Machine> machine_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::federate

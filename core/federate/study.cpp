@@ -7,40 +7,40 @@
 #include "base/strings.hpp"
 #include "privacy/cohort.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
-std::vector<MemberId> Study::sites() const {
-  std::vector<MemberId> ids;
+std::vector<privacy::MemberId> Study::sites() const {
+  std::vector<privacy::MemberId> ids;
   for (size_t id = 0; id < members.size(); ++id) {
-    if (members[id].has_data) ids.push_back(static_cast<MemberId>(id));
+    if (members[id].has_data) ids.push_back(static_cast<privacy::MemberId>(id));
   }
   return ids;
 }
 
-std::vector<MemberId> Study::cohort_of(uint32_t round, bool retry) const {
-  std::vector<MemberId> all = sites();
+std::vector<privacy::MemberId> Study::cohort_of(uint32_t round, bool retry) const {
+  std::vector<privacy::MemberId> all = sites();
   if (retry || sampling.cohort == 0 || round < sampling.first_round ||
       round >= sampling.end_round) {
     return all;
   }
-  std::vector<MemberId> cohort;
-  for (const size_t at : sample_cohort(seed, round, all.size(), sampling.cohort)) {
+  std::vector<privacy::MemberId> cohort;
+  for (const size_t at : privacy::sample_cohort(seed, round, all.size(), sampling.cohort)) {
     cohort.push_back(all[at]);
   }
   return cohort;
 }
 
-MemberId Study::find(const Card& card) const {
+privacy::MemberId Study::find(const Card& card) const {
   const auto found =
       std::ranges::find(members, card.key, [](const StudyMember& m) { return m.card.key; });
   if (found == members.end()) {
     throw Error("the key of {} ({}) is not on the roster of this study", card.name,
                 fingerprint(card.key));
   }
-  return static_cast<MemberId>(found - members.begin());
+  return static_cast<privacy::MemberId>(found - members.begin());
 }
 
-std::string Study::names(const std::vector<MemberId>& ids) const {
+std::string Study::names(const std::vector<privacy::MemberId>& ids) const {
   std::string listed;
   for (size_t at = 0; at < ids.size(); ++at) {
     if (at != 0) listed += at + 1 == ids.size() ? " and " : ", ";
@@ -49,10 +49,12 @@ std::string Study::names(const std::vector<MemberId>& ids) const {
   return listed;
 }
 
-Hash check_of_study_key(const Secret& key) { return hash_parts("varfed study key", {key}); }
+privacy::Hash check_of_study_key(const privacy::Secret& key) {
+  return privacy::hash_parts("varfed study key", {key});
+}
 
-Secret Study::open_key(const Identity& member) const {
-  const std::optional<Secret> key = member.signer.unseal(sealed_keys[find(member.card())]);
+privacy::Secret Study::open_key(const Identity& member) const {
+  const std::optional<privacy::Secret> key = member.signer.unseal(sealed_keys[find(member.card())]);
   if (!key || check_of_study_key(*key) != key_check) {
     throw Error("the study file does not give {} the study's key", member.name);
   }
@@ -75,4 +77,4 @@ std::string format_time(Time time) {
               unsigned{date.day()}, minutes / 60, minutes % 60);
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

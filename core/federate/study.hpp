@@ -6,11 +6,11 @@
 
 #include "federate/address.hpp"
 #include "federate/keys.hpp"
-#include "federate/study_learning.hpp"
+#include "federate/learning/study_learning.hpp"
 #include "privacy/accountant.hpp"
 #include "privacy/secure_sum.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 
 /// Milliseconds since 1970.
 using Time = int64_t;
@@ -42,10 +42,10 @@ struct StudyTerms {
   std::string name;
   std::vector<StudyMember> members;  ///< the creator among them
   std::string aggregator;            ///< wss://…, or ws://… on loopback
-  std::vector<ClassSchema> schemas;
-  std::vector<StudyPack> packs;             ///< one for each build in use; none for feature tables
-  std::string learning = "{}";              ///< JSON that only StudyLearning reads
-  std::optional<Budget> budget = Budget{};  ///< none switches noise off
+  std::vector<dataset::ClassSchema> schemas;
+  std::vector<StudyPack> packs;  ///< one for each build in use; none for feature tables
+  std::string learning = "{}";   ///< JSON that only StudyLearning reads
+  std::optional<privacy::Budget> budget = privacy::Budget{};  ///< none switches noise off
   size_t colluders = 1;
   Sampling sampling;
   Time deadline = 0;
@@ -54,28 +54,29 @@ struct StudyTerms {
 
 /// A study file whose signature and terms have been checked.
 struct Study : StudyTerms {
-  Hash hash{};  ///< bound into every signature and key derivation
-  MemberId creator = 0;
-  uint64_t seed = 0;  ///< public
-  Hash key_check{};   ///< shows each member that all were given one study key
+  privacy::Hash hash{};  ///< bound into every signature and key derivation
+  privacy::MemberId creator = 0;
+  uint64_t seed = 0;          ///< public
+  privacy::Hash key_check{};  ///< shows each member that all were given one study key
   std::vector<Bytes> sealed_keys;
 
   /// The members with data.
-  std::vector<MemberId> sites() const;
+  std::vector<privacy::MemberId> sites() const;
   /// Who is asked for a sum, in order: a sample drawn from the seed, or every site for a retry.
-  std::vector<MemberId> cohort_of(uint32_t round, bool retry) const;
+  std::vector<privacy::MemberId> cohort_of(uint32_t round, bool retry) const;
   size_t smallest_cohort() const { return sampling.cohort != 0 ? sampling.cohort : sites().size(); }
   /// Throws if `card` is not on the roster.
-  MemberId find(const Card& card) const;
+  privacy::MemberId find(const Card& card) const;
   /// "A, B and C".
-  std::string names(const std::vector<MemberId>& ids) const;
-  Secret open_key(const Identity& member) const;
+  std::string names(const std::vector<privacy::MemberId>& ids) const;
+  privacy::Secret open_key(const Identity& member) const;
 };
 
-Hash check_of_study_key(const Secret& key);
+privacy::Hash check_of_study_key(const privacy::Secret& key);
 
 /// Checks the terms, draws the seed and the study key, and returns the signed file.
-std::string write_study(const StudyTerms& terms, const Identity& creator, const Secret& entropy);
+std::string write_study(const StudyTerms& terms, const Identity& creator,
+                        const privacy::Secret& entropy);
 Study read_study(std::string_view file, const std::string& source);
 
 /// Sites must agree on a model to the bit, so a study is joined with the release that made it.
@@ -84,4 +85,4 @@ void check_version(const Study& study);
 /// "2027-01-31 09:30 UTC".
 std::string format_time(Time time);
 
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -7,7 +7,7 @@
 #include "federate/document.hpp"
 #include "federate/study.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 constexpr std::string_view study_format = "varfed study";
@@ -17,7 +17,7 @@ constexpr std::string_view no_noise = "none: the members see exact sums";
 constexpr std::string_view gaussian_noise = "discrete Gaussian";
 
 void check_roster(const Study& study) {
-  std::set<PublicKey> keys;
+  std::set<privacy::PublicKey> keys;
   std::set<std::string> names;
   for (const auto& [card, has_data] : study.members) {
     check_name(card.name);
@@ -33,7 +33,7 @@ void check_roster(const Study& study) {
   if (study.colluders < 1 || study.colluders > most_sites) {
     throw Error("the number of members that may collude must be from 1 to {}", most_sites - 2);
   }
-  if (sum_threshold(sites, study.colluders) > sites) {
+  if (privacy::sum_threshold(sites, study.colluders) > sites) {
     throw Error("a study in which {} may collude needs at least {} sites with data, and has {}",
                 study.colluders, study.colluders + 2, sites);
   }
@@ -61,12 +61,12 @@ void check_terms(const Study& study) {
   if (!(delta >= 1e-30 && delta <= 1e-3)) throw Error("δ must be from 1e-30 to 0.001");
 }
 
-Document to_document(const ClassSchema& features) {
+Document to_document(const dataset::ClassSchema& features) {
   std::vector<Document> groups;
-  for (const FeatureGroup& group : features.schema.groups) {
+  for (const features::FeatureGroup& group : features.schema.groups) {
     std::vector<Document> columns(group.columns.size());
     for (size_t at = 0; at < columns.size(); ++at) {
-      const Column& column = group.columns[at];
+      const features::Column& column = group.columns[at];
       columns[at].set_string("name", column.name);
       columns[at].set_number("low", column.low).set_number("high", column.high);
     }
@@ -76,9 +76,9 @@ Document to_document(const ClassSchema& features) {
   return Document().set_string("class", name_of(features.variant_class)).set_list("groups", groups);
 }
 
-VariantClass read_class(const Document& features) {
-  for (uint8_t number = 0; number <= static_cast<uint8_t>(VariantClass::any); ++number) {
-    const auto variant_class = static_cast<VariantClass>(number);
+features::VariantClass read_class(const Document& features) {
+  for (uint8_t number = 0; number <= static_cast<uint8_t>(features::VariantClass::any); ++number) {
+    const auto variant_class = static_cast<features::VariantClass>(number);
     if (name_of(variant_class) == features.string("class")) return variant_class;
   }
   features.fail("class", "a class of variant");
@@ -89,10 +89,10 @@ float read_bound(const Document& column, const std::string& key) {
   return static_cast<float>(column.number(key));
 }
 
-ClassSchema read_features(const Document& features) {
-  ClassSchema read{.variant_class = read_class(features)};
+dataset::ClassSchema read_features(const Document& features) {
+  dataset::ClassSchema read{.variant_class = read_class(features)};
   for (const Document& stored : features.list("groups")) {
-    FeatureGroup& group = read.schema.groups.emplace_back();
+    features::FeatureGroup& group = read.schema.groups.emplace_back();
     group.name = stored.string("name");
     group.source = stored.string("source");
     group.version = static_cast<uint32_t>(stored.integer("version", 0, UINT32_MAX));
@@ -117,7 +117,7 @@ Document to_document(const Study& study) {
   }
   std::vector<Document> features;
   features.reserve(study.schemas.size());
-  for (const ClassSchema& schema : study.schemas) features.push_back(to_document(schema));
+  for (const dataset::ClassSchema& schema : study.schemas) features.push_back(to_document(schema));
   Document privacy;
   privacy.set_integer("colluders", static_cast<int64_t>(study.colluders));
   privacy.set_string("noise", study.budget ? gaussian_noise : no_noise);
@@ -136,18 +136,20 @@ Document to_document(const Study& study) {
   terms.set_list("packs", packs).set_list("features", features);
   terms.set_object("learning", Document::parse(study.learning, "the learning settings"));
   terms.set_object("privacy", privacy).set_object("sampling", sampling);
-  terms.set_bytes("seed", bytes_of(study.seed)).set_bytes("study_key_check", study.key_check);
+  terms.set_bytes("seed", privacy::bytes_of(study.seed))
+      .set_bytes("study_key_check", study.key_check);
   return terms;
 }
 
 void read_roster(const Document& terms, Study& study) {
   for (const Document& member : terms.list("members")) {
     study.members.push_back(
-        {{member.string("name"), member.fixed<PublicKey>("public_key")}, member.flag("has_data")});
+        {{member.string("name"), member.fixed<privacy::PublicKey>("public_key")},
+         member.flag("has_data")});
     study.sealed_keys.push_back(member.bytes("study_key", sealed_key_size));
   }
   const auto last = static_cast<int64_t>(std::min(study.members.size(), most_members)) - 1;
-  study.creator = static_cast<MemberId>(terms.integer("creator", 0, last));
+  study.creator = static_cast<privacy::MemberId>(terms.integer("creator", 0, last));
 }
 
 void read_terms(const Document& terms, Study& study) {
@@ -163,7 +165,7 @@ void read_terms(const Document& terms, Study& study) {
   }
   study.learning = terms.object("learning").canonical();
   study.seed = std::bit_cast<uint64_t>(terms.fixed<std::array<uint8_t, 8>>("seed"));
-  study.key_check = terms.fixed<Hash>("study_key_check");
+  study.key_check = terms.fixed<privacy::Hash>("study_key_check");
 
   const Document privacy = terms.object("privacy");
   study.colluders = static_cast<size_t>(privacy.integer("colluders", 1, most_sites));
@@ -180,22 +182,23 @@ void read_terms(const Document& terms, Study& study) {
                     static_cast<uint32_t>(sampling.integer("end_round", 0, UINT32_MAX))};
 }
 
-Hash hash_of(const Document& terms) {
-  return hash_parts("varfed study", {as_bytes(terms.canonical())});
+privacy::Hash hash_of(const Document& terms) {
+  return privacy::hash_parts("varfed study", {as_bytes(terms.canonical())});
 }
 
 }  // namespace
 
-std::string write_study(const StudyTerms& terms, const Identity& creator, const Secret& entropy) {
+std::string write_study(const StudyTerms& terms, const Identity& creator,
+                        const privacy::Secret& entropy) {
   Study study{terms};
   check_terms(study);
   study.creator = study.find(creator.card());
-  SecureRandom random(entropy);
+  privacy::SecureRandom random(entropy);
   study.seed = random.next();
-  const auto key = random.draw<Secret>();
+  const auto key = random.draw<privacy::Secret>();
   study.key_check = check_of_study_key(key);
   for (const StudyMember& member : study.members) {
-    study.sealed_keys.push_back(seal_to(member.card.key, key));
+    study.sealed_keys.push_back(privacy::seal_to(member.card.key, key));
   }
   // Sign what a reader will parse, whatever writing did to it.
   const Document written = Document::parse(to_document(study).canonical(), "the study");
@@ -214,8 +217,8 @@ Study read_study(std::string_view file, const std::string& source) {
   Study study;
   study.hash = hash_of(terms);
   read_roster(terms, study);
-  if (!verify(study.members[study.creator].card.key, study.hash,
-              document.fixed<Signature>("signature"))) {
+  if (!privacy::verify(study.members[study.creator].card.key, study.hash,
+                       document.fixed<privacy::Signature>("signature"))) {
     throw Error("{} has been changed since its creator signed it", source);
   }
   read_terms(terms, study);
@@ -227,4 +230,4 @@ Study read_study(std::string_view file, const std::string& source) {
   return study;
 }
 
-}  // namespace varfed
+}  // namespace varfed::federate

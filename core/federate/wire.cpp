@@ -2,7 +2,7 @@
 
 #include "base/format.hpp"
 
-namespace varfed::wire {
+namespace varfed::federate::wire {
 namespace {
 
 /// A message's first byte, which is its place in Message.
@@ -30,7 +30,8 @@ void put(ByteWriter& out, const std::vector<Part>& parts) {
 std::vector<Part> get_parts(ByteReader& in) {
   std::vector<Part> parts(get_up_to(in, most_parts));
   for (Part& part : parts) {
-    part = {in.get<SumId>(), get_up_to(in, Stage::unmask), in.get_raw(in.get<uint32_t>())};
+    part = {in.get<privacy::SumId>(), get_up_to(in, privacy::Stage::unmask),
+            in.get_raw(in.get<uint32_t>())};
   }
   return parts;
 }
@@ -45,7 +46,7 @@ void put(ByteWriter& out, const Request& request) {
 
 Request get_request(ByteReader& in) {
   Request request{in.get<uint32_t>(), in.get<uint32_t>(), get_up_to(in, Standing::finished)};
-  if (request.standing == Standing::done) request.final_signature = in.get<Signature>();
+  if (request.standing == Standing::done) request.final_signature = in.get<privacy::Signature>();
   request.answers = get_parts(in);
   return request;
 }
@@ -75,8 +76,8 @@ Reply get_reply(ByteReader& in) {
           .refused = get_up_to(in, Reason::budgets_spent),
           .stopped = get_up_to(in, Reason::budgets_spent),
           .paused = get_up_to(in, true),
-          .online = in.get_array<MemberId>(),
-          .missing = in.get_array<MemberId>(),
+          .online = in.get_array<privacy::MemberId>(),
+          .missing = in.get_array<privacy::MemberId>(),
           .tasks = get_parts(in),
           .log = in.get_raw(in.remaining())};
 }
@@ -90,7 +91,8 @@ Message get_message(ByteReader& in) {
     case Kind::challenge:
       return in.get<Challenge>();
     case Kind::hello:
-      return Hello{in.get<MemberId>(), in.get<Nonce>(), in.get<Signature>(), get_request(in)};
+      return Hello{in.get<privacy::MemberId>(), in.get<privacy::Nonce>(),
+                   in.get<privacy::Signature>(), get_request(in)};
     case Kind::request:
       return get_request(in);
     case Kind::announcement:
@@ -118,7 +120,8 @@ std::string_view explain(Reason reason) {
   return reasons.at(static_cast<size_t>(reason));
 }
 
-std::string explain_stop(Reason reason, const Study& study, const std::vector<MemberId>& missing) {
+std::string explain_stop(Reason reason, const Study& study,
+                         const std::vector<privacy::MemberId>& missing) {
   if (missing.empty()) return std::string(explain(reason));
   return text("{}, with {} missing", explain(reason), study.names(missing));
 }
@@ -137,8 +140,10 @@ Message read(ByteView bytes) {
   return message;
 }
 
-Hash hello_statement(const Challenge& challenge, MemberId member, const Nonce& session) {
-  return hash_parts("varfed hello", {bytes_of(challenge), bytes_of(member), session});
+privacy::Hash hello_statement(const Challenge& challenge, privacy::MemberId member,
+                              const privacy::Nonce& session) {
+  return privacy::hash_parts("varfed hello",
+                             {privacy::bytes_of(challenge), privacy::bytes_of(member), session});
 }
 
-}  // namespace varfed::wire
+}  // namespace varfed::federate::wire

@@ -9,7 +9,7 @@
 // Challenge, the member a Hello, and from then on each Request gets one Reply, which the aggregator
 // holds back until it has news or a moment has passed. A Reply says what is wanted now, whatever
 // was asked before, so after any loss it is enough to connect again.
-namespace varfed::wire {
+namespace varfed::federate::wire {
 
 inline constexpr uint32_t version = 1;
 inline constexpr size_t largest_hello = 1 << 10;
@@ -19,14 +19,14 @@ inline constexpr size_t largest_message = 18 << 20;
 
 struct Challenge {
   uint32_t version = wire::version;
-  Hash study{};
-  Nonce nonce{};
+  privacy::Hash study{};
+  privacy::Nonce nonce{};
 };
 
 /// A task from the aggregator, or a member's answer to it. An empty answer declines.
 struct Part {
-  SumId id;
-  Stage stage = Stage::keys;
+  privacy::SumId id;
+  privacy::Stage stage = privacy::Stage::keys;
   ByteView body;
 };
 
@@ -41,14 +41,14 @@ struct Request {
   uint32_t turn = 0;    ///< counts up, and comes back in the Reply
   uint32_t rounds = 0;  ///< how much of the log it holds
   Standing standing = Standing::ready;
-  Signature final_signature{};  ///< when `done`
+  privacy::Signature final_signature{};  ///< when `done`
   std::vector<Part> answers;
 };
 
 struct Hello {
-  MemberId member = 0;
-  Nonce session{};  ///< the same when one running site connects again
-  Signature proof{};
+  privacy::MemberId member = 0;
+  privacy::Nonce session{};  ///< the same when one running site connects again
+  privacy::Signature proof{};
   Request request;
 };
 
@@ -69,7 +69,8 @@ enum class Reason : uint8_t {
   budgets_spent
 };
 std::string_view explain(Reason reason);
-std::string explain_stop(Reason reason, const Study& study, const std::vector<MemberId>& missing);
+std::string explain_stop(Reason reason, const Study& study,
+                         const std::vector<privacy::MemberId>& missing);
 
 /// The aggregator hangs up after it.
 struct Refusal {
@@ -82,8 +83,8 @@ struct Reply {
   Reason refused = Reason::none;  ///< about an answer in the Request
   Reason stopped = Reason::none;
   bool paused = false;
-  std::vector<MemberId> online;
-  std::vector<MemberId> missing;
+  std::vector<privacy::MemberId> online;
+  std::vector<privacy::MemberId> missing;
   std::vector<Part> tasks;  ///< the current sum's, then the next one's
   ByteView log;             ///< framed records, to the end of the message
 };
@@ -93,6 +94,7 @@ using Message = std::variant<Challenge, Hello, Request, Announcement, Refusal, R
 Bytes write(const Message& message);
 Message read(ByteView bytes);
 
-Hash hello_statement(const Challenge& challenge, MemberId member, const Nonce& session);
+privacy::Hash hello_statement(const Challenge& challenge, privacy::MemberId member,
+                              const privacy::Nonce& session);
 
-}  // namespace varfed::wire
+}  // namespace varfed::federate::wire

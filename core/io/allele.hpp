@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace varfed {
+namespace varfed::io {
 
 /// One ALT allele as the user wrote it. The views point into its reader's buffer.
 struct Allele {
@@ -28,4 +28,4 @@ struct Allele {
   uint32_t alt_index = 0;     ///< this allele's place in it, from 0
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

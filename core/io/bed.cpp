@@ -3,7 +3,7 @@
 #include "base/strings.hpp"
 #include "io/table.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 void split_columns(std::string_view line, std::vector<std::string_view>& fields) {
@@ -89,4 +89,4 @@ void read_bed(LineReader& lines, const BedVisitor& visit) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

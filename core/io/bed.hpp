@@ -5,7 +5,7 @@
 #include "io/lines.hpp"
 #include "io/span.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 struct BedRecord {
   std::string_view contig;
@@ -31,4 +31,4 @@ Span checked_span(const LineReader& lines, int64_t start, int64_t end);
 Span parse_span(const LineReader& lines, std::string_view start, std::string_view end,
                 int64_t first_base);
 
-}  // namespace varfed
+}  // namespace varfed::io

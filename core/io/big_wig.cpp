@@ -6,7 +6,7 @@
 #include "io/big_wig_checks.hpp"
 #include "io/file.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 struct BigWig::File {
   std::unique_ptr<bigWigFile_t, decltype(&bwClose)> handle{nullptr, bwClose};
@@ -55,4 +55,4 @@ void BigWig::read(const std::string& contig, Span span,
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -8,7 +8,7 @@
 
 #include "io/span.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 inline constexpr uint32_t big_wig_magic = 0x888ffc26;
 
@@ -43,4 +43,4 @@ class BigWig {
   std::unique_ptr<File> file_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

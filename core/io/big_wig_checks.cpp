@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "io/big_wig.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 // Where the header keeps each field.
@@ -118,4 +118,4 @@ void check_big_wig(const RangeSource& file) {
   check_index({file, "index"});
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -2,7 +2,7 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 /// A block's heading, and as many of the widest records as its count can name.
 inline constexpr uint32_t largest_big_wig_block = 24 + 12 * UINT16_MAX;
@@ -11,4 +11,4 @@ inline constexpr uint32_t largest_big_wig_block = 24 + 12 * UINT16_MAX;
 /// and the library follows them on trust.
 void check_big_wig(const RangeSource& file);
 
-}  // namespace varfed
+}  // namespace varfed::io

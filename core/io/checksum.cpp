@@ -3,7 +3,7 @@
 #include <libdeflate.h>
 #include <zlib.h>
 
-namespace varfed {
+namespace varfed::io {
 
 // libdeflate's is the faster only with the carry-less multiplication that WebAssembly lacks.
 uint32_t crc_of(ByteView bytes, uint32_t start) {
@@ -14,4 +14,4 @@ uint32_t crc_of(ByteView bytes, uint32_t start) {
 #endif
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -5,7 +5,7 @@
 #include "io/lines.hpp"
 #include "io/sequences.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 bool is_base(char letter) {
@@ -45,4 +45,4 @@ void read_fasta(Source& source, const SequenceVisitor& visitor) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

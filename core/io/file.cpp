@@ -9,7 +9,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 [[noreturn]] void fail_to_read(const std::string& name) {
@@ -65,4 +65,4 @@ Bytes read_file(const std::string& path, size_t limit) {
   return read_all(source, limit);
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -6,7 +6,7 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 struct FileCloser {
   void operator()(std::FILE* file) const;
@@ -37,4 +37,4 @@ class FileRangeSource : public RangeSource {
 /// A whole file, refused past `limit` bytes.
 Bytes read_file(const std::string& path, size_t limit);
 
-}  // namespace varfed
+}  // namespace varfed::io

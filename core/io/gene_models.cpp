@@ -6,7 +6,7 @@
 #include "base/strings.hpp"
 #include "io/bed.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using Fields = std::vector<std::string_view>;
@@ -263,4 +263,4 @@ std::vector<GeneModel> read_gene_models(LineReader& lines) {
   return models.empty() ? gff.finish() : std::move(models);
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -6,7 +6,7 @@
 #include "io/lines.hpp"
 #include "io/span.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 /// A transcript as its file describes it. Text that the file does not give is empty.
 struct GeneModel {
@@ -29,4 +29,4 @@ struct GeneModel {
 /// which, and its lines may come in any order.
 std::vector<GeneModel> read_gene_models(LineReader& lines);
 
-}  // namespace varfed
+}  // namespace varfed::io

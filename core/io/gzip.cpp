@@ -9,7 +9,7 @@
 #include "base/error.hpp"
 #include "io/checksum.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using namespace std::string_view_literals;
@@ -214,4 +214,4 @@ void BgzipCompressor::append_block(std::string_view content, std::string& out) {
   out.resize(start + size);
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -9,7 +9,7 @@
 
 struct libdeflate_compressor;
 
-namespace varfed {
+namespace varfed::io {
 
 /// The content of `source`, which may be plain, gzip, bgzip or several such members joined.
 /// A truncated or damaged file is an error. `parallel` shares out bgzip's blocks.
@@ -28,4 +28,4 @@ class BgzipCompressor {
   std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> deflater_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-namespace varfed {
+namespace varfed::io {
 
 struct HashedSource::State {
   Source& source;
@@ -48,4 +48,4 @@ std::string to_hexadecimal(ByteView bytes) {
   return digits;
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

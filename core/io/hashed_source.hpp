@@ -5,7 +5,7 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 /// A source whose first bytes can be looked at before they are read, and whose SHA-256 is taken
 /// on the way, so that a pipe serves as well as a file.
@@ -27,4 +27,4 @@ class HashedSource : public Source {
 
 std::string to_hexadecimal(ByteView bytes);
 
-}  // namespace varfed
+}  // namespace varfed::io

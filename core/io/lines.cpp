@@ -5,7 +5,7 @@
 
 #include "io/gzip.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using namespace std::string_view_literals;
@@ -119,4 +119,4 @@ bool LineReader::next_chunk(Chunk& chunk) {
   return true;
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -9,7 +9,7 @@
 #include "base/parallel.hpp"
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 /// A line of a VCF with 100,000 samples is a few megabytes, and an unwrapped chromosome 250.
 inline constexpr size_t longest_line = size_t{256} << 20;
@@ -64,4 +64,4 @@ class LineReader {
   uint64_t line_number_ = 0;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -6,7 +6,7 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 /// Is told each sequence's name, and then its letters, in either case, a piece at a time.
 struct SequenceVisitor {
@@ -27,4 +27,4 @@ inline bool is_all_n(std::string_view letters) {
          std::memcmp(letters.data(), letters.data() + 1, letters.size() - 1) == 0;
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

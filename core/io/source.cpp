@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 size_t MemorySource::read(std::span<uint8_t> buffer) {
   const size_t count = std::min(buffer.size(), content_.size() - offset_);
@@ -31,4 +31,4 @@ Bytes read_all(Source& source, size_t limit) {
   return all;
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -7,7 +7,7 @@
 #include "base/bytes.hpp"
 
 // Where bytes come from and go. The shells supply files, OPFS handles and JavaScript buffers.
-namespace varfed {
+namespace varfed::io {
 
 /// Bytes read once, front to back.
 class Source {
@@ -73,4 +73,4 @@ struct MemorySink : Sink {
 /// The rest of `source`, refused past `limit` bytes.
 Bytes read_all(Source& source, size_t limit);
 
-}  // namespace varfed
+}  // namespace varfed::io

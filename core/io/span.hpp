@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace varfed {
+namespace varfed::io {
 
 /// Positions are stored in 32 bits. The longest human chromosome has 249 million bases.
 inline constexpr int64_t longest_contig = 2'000'000'000;
@@ -30,4 +30,4 @@ inline void merge_spans(std::vector<Span>& spans) {
   spans.resize(kept);
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -8,7 +8,7 @@
 #include "io/table_layout.hpp"
 #include "io/written_number.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 constexpr int most_lines_in_a_row = 100;
@@ -152,4 +152,4 @@ void TableReader::fail_cell(size_t column, std::string_view cause) const {
   lines_.fail("column {} holds {}, {}", quote(names_[column]), quote(cells_[column]), cause);
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -7,7 +7,7 @@
 
 #include "io/lines.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 using Names = std::vector<std::string_view>;
 
@@ -54,4 +54,4 @@ class TableReader {
   std::vector<std::string_view> cells_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -7,7 +7,7 @@
 #include "base/strings.hpp"
 #include "io/written_number.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using Row = std::vector<std::string>;
@@ -155,4 +155,4 @@ bool same_name(std::string_view a, std::string_view b) {
   return false;
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

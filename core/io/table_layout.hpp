@@ -5,7 +5,7 @@
 #include <vector>
 
 // Works out from a table's first lines how it is written.
-namespace varfed {
+namespace varfed::io {
 
 inline constexpr size_t most_table_columns = 100'000;
 
@@ -26,4 +26,4 @@ bool split_row(std::string& row, char separator, std::vector<std::string_view>& 
 /// Whether two column names are equal but for case, spaces and punctuation.
 bool same_name(std::string_view a, std::string_view b);
 
-}  // namespace varfed
+}  // namespace varfed::io

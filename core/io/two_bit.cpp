@@ -4,7 +4,7 @@
 #include "io/sequences.hpp"
 #include "io/span.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 constexpr size_t piece_size = size_t{1} << 16;
@@ -104,4 +104,4 @@ void read_two_bit(Source& source, const SequenceVisitor& visitor) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

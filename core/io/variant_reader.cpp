@@ -5,7 +5,7 @@
 #include "io/variant_text.hpp"
 #include "io/vcf_record.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 bool is_remark(std::string_view line) {
@@ -96,4 +96,4 @@ bool VariantReader::next_chunk(Chunk& chunk) {
   return !chunk.text.empty();
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -7,7 +7,7 @@
 #include "io/table.hpp"
 #include "io/vcf_header.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 /// Variants from a VCF, a table (chrom, pos, ref, alt, or chrom, start, end for deletions), a BED
 /// file of deletions, or a list such as "1-20915172-C-T". The content tells which.
@@ -37,4 +37,4 @@ class VariantReader {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -5,7 +5,7 @@
 #include "base/strings.hpp"
 #include "io/vcf_header.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 const Names variant_names{"variant", "variant_id", "gnomAD_ID"};
@@ -174,4 +174,4 @@ void VariantColumns::append_row(std::string& out) const {
   append_line(fields, out);
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

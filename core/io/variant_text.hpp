@@ -7,7 +7,7 @@
 
 // Variants that are not written as VCF. Each becomes a VCF line, so that one parser checks them
 // all.
-namespace varfed {
+namespace varfed::io {
 
 // What tables call the columns that locate a variant.
 inline const Names chrom_names{"chrom", "chromosome", "chr", "contig", "seqname", "seqnames"};
@@ -40,4 +40,4 @@ class VariantColumns {
   std::optional<size_t> whole_variant_, chrom_, pos_, end_, ref_, alt_, type_, copies_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -5,7 +5,7 @@
 
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 constexpr std::array<std::string_view, 9> column_names{"#CHROM", "POS",    "ID",   "REF",   "ALT",
@@ -148,4 +148,4 @@ std::string_view info_value(std::string_view info, std::string_view key) {
   return {};
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

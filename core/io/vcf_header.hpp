@@ -5,7 +5,7 @@
 
 #include "io/lines.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 struct VcfHeader {
   struct Contig {
@@ -42,4 +42,4 @@ VcfHeader read_vcf_header(LineReader& lines);
 /// The value of `key` in an INFO column; empty if it is absent or a flag.
 std::string_view info_value(std::string_view info, std::string_view key);
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -7,7 +7,7 @@
 #include "base/letter_search.hpp"
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 constexpr size_t least_columns = 5;
@@ -254,4 +254,4 @@ bool VcfParser::is_loss(const VcfRecord& record, const Allele& allele) const {
   return in_sample.value_or(in_info.value_or(normal)) <= normal - 0.5;
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -6,7 +6,7 @@
 #include "io/allele.hpp"
 #include "io/vcf_header.hpp"
 
-namespace varfed {
+namespace varfed::io {
 
 inline constexpr size_t most_alleles = 10'000;
 
@@ -49,4 +49,4 @@ class VcfParser {
   bool copy_number_is_per_allele_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -2,7 +2,7 @@
 
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 bool is_declaration(std::string_view line) {
@@ -87,4 +87,4 @@ void read_wiggle(LineReader& lines, const BedVisitor& visit) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

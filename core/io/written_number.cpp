@@ -5,7 +5,7 @@
 
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 /// With the typographic minus as '-', and each space or apostrophe that groups digits as ' '.
@@ -46,4 +46,4 @@ WrittenNumber read_written_number(std::string_view written) {
   return {read_with('.', ascii), read_with(',', ascii)};
 }
 
-}  // namespace varfed
+}  // namespace varfed::io

@@ -4,7 +4,7 @@
 #include <string_view>
 
 // Numbers as people and spreadsheets write them: "0,5", "1,234.5", "20 915 172", "−3".
-namespace varfed {
+namespace varfed::io {
 
 struct WrittenNumber {
   std::optional<double> with_point;  ///< its value where the decimal mark is a point
@@ -15,4 +15,4 @@ struct WrittenNumber {
 
 WrittenNumber read_written_number(std::string_view written);
 
-}  // namespace varfed
+}  // namespace varfed::io

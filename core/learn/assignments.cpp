@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 std::string settings_json(const std::vector<std::string>& assignments) {
   auto settings = nlohmann::json::object();
@@ -29,4 +29,4 @@ std::string settings_json(const std::vector<std::string>& assignments) {
   return settings.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

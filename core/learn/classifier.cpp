@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 void shapley_weights(std::span<double> weights) {
   const size_t players = weights.size();
@@ -14,13 +14,13 @@ void shapley_weights(std::span<double> weights) {
   }
 }
 
-Explanation Classifier::explain(std::span<const float> row, const Schema& schema) const {
+Explanation Classifier::explain(std::span<const float> row, const features::Schema& schema) const {
   const size_t groups = schema.groups.size();
   if (groups > most_enumerated_groups) {
     throw Error("a classifier of kind {} can explain at most {} feature groups, and this has {}",
                 kind(), most_enumerated_groups, groups);
   }
-  const std::vector<uint32_t> group_of = group_of_columns(schema);
+  const std::vector<uint32_t> group_of = dataset::group_of_columns(schema);
   std::vector<float> scores(size_t{1} << groups);
   std::vector<float> masked(row.size());
   for (size_t known = 0; known < scores.size(); ++known) {
@@ -45,4 +45,4 @@ Explanation Classifier::explain(std::span<const float> row, const Schema& schema
   return explanation;
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

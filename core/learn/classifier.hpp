@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "base/bytes.hpp"
-#include "learn/dataset.hpp"
+#include "dataset/dataset.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// Why a row got its score: exact Shapley values, with feature groups as the players.
 struct Explanation {
@@ -28,13 +28,13 @@ class Classifier {
   /// The name under which a model file stores it, such as "trees" or "mlp".
   virtual std::string_view kind() const = 0;
   /// Writes a score in [0, 1] for each row: the same bits on every platform and in any batch.
-  virtual void predict(MatrixView rows, std::span<float> scores) const = 0;
+  virtual void predict(dataset::MatrixView rows, std::span<float> scores) const = 0;
   virtual void save(ByteWriter& out) const = 0;
   /// Unless overridden, scores every subset of the groups with the others' values missing, and so
   /// refuses a schema of more than `most_enumerated_groups`.
-  virtual Explanation explain(std::span<const float> row, const Schema& schema) const;
+  virtual Explanation explain(std::span<const float> row, const features::Schema& schema) const;
 
   static constexpr size_t most_enumerated_groups = 16;
 };
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -9,7 +9,7 @@
 #include "learn/svm/svm.hpp"
 #include "learn/trees/tree_learners.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 Settings checked_settings(const Learner& learner, const Recipe& recipe, SumKind sums) {
@@ -49,7 +49,7 @@ std::string complete_settings(const Recipe& recipe, SumKind sums) {
   return checked_settings(find_learner(recipe.learner), recipe, sums).as_read();
 }
 
-std::unique_ptr<Training> begin_training(const Recipe& recipe, const Dataset& data,
+std::unique_ptr<Training> begin_training(const Recipe& recipe, const dataset::Dataset& data,
                                          const TrainingContext& context) {
   const Learner& learner = find_learner(recipe.learner);
   Settings settings = checked_settings(learner, recipe, context.sums);
@@ -66,7 +66,7 @@ void run_alone(Summing& training) {
   }
 }
 
-std::unique_ptr<Classifier> train_classifier(const Recipe& recipe, const Dataset& data,
+std::unique_ptr<Classifier> train_classifier(const Recipe& recipe, const dataset::Dataset& data,
                                              const TrainingContext& context) {
   const Learner& learner = find_learner(recipe.learner);
   Settings settings = checked_settings(learner, recipe, context.sums);
@@ -83,4 +83,4 @@ std::unique_ptr<Classifier> load_classifier(std::string_view kind, ByteReader& i
   in.fail(text("it holds a classifier of kind {}, which this release does not know", quote(kind)));
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

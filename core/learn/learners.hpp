@@ -9,7 +9,7 @@
 #include "learn/settings.hpp"
 #include "learn/training.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// A learner and its settings, as a user or a study file states them.
 struct Recipe {
@@ -38,10 +38,10 @@ struct Learner {
   /// Reads every setting that the learner has, and does nothing else.
   void (*read_settings)(Settings& settings, SumKind sums) = nullptr;
   /// For a learner that is written over sums. `data` outlives the result, and may have no rows.
-  std::unique_ptr<Training> (*begin)(Settings& settings, const Dataset& data,
+  std::unique_ptr<Training> (*begin)(Settings& settings, const dataset::Dataset& data,
                                      const TrainingContext& context) = nullptr;
   /// For one that needs all rows in one place.
-  std::unique_ptr<Classifier> (*train)(Settings& settings, const Dataset& data,
+  std::unique_ptr<Classifier> (*train)(Settings& settings, const dataset::Dataset& data,
                                        const TrainingContext& context) = nullptr;
   /// Reads a classifier whose kind() is `name`. Null if the learner makes another's kind.
   std::unique_ptr<Classifier> (*load)(ByteReader& in, size_t width) = nullptr;
@@ -58,17 +58,17 @@ std::string complete_settings(const Recipe& recipe, SumKind sums = SumKind::loca
 
 /// One site's side of training. `data` must outlive it; a member without rows passes a Dataset
 /// that has only its schema.
-std::unique_ptr<Training> begin_training(const Recipe& recipe, const Dataset& data,
+std::unique_ptr<Training> begin_training(const Recipe& recipe, const dataset::Dataset& data,
                                          const TrainingContext& context = {});
 
 /// Runs to the end as the only site, without noise.
 void run_alone(Summing& training);
 
 /// Trains any learner on rows that are all here.
-std::unique_ptr<Classifier> train_classifier(const Recipe& recipe, const Dataset& data,
+std::unique_ptr<Classifier> train_classifier(const Recipe& recipe, const dataset::Dataset& data,
                                              const TrainingContext& context = {});
 
 /// Reads what Classifier::save wrote, and checks it against rows of `width` columns.
 std::unique_ptr<Classifier> load_classifier(std::string_view kind, ByteReader& in, size_t width);
 
-}  // namespace varfed
+}  // namespace varfed::learn

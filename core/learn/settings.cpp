@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 Settings::Settings(std::string_view json, std::string owner) : owner_(std::move(owner)) {
   if (json.size() > longest_json) {
@@ -100,4 +100,4 @@ std::string Settings::as_read() const {
   return object.dump();
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <variant>
 
-namespace varfed {
+namespace varfed::learn {
 
 /// A flat JSON object, read key by key with a default and a range for each. A key may be read
 /// again. Whatever is wrong throws a UsageError that names the key.
@@ -43,4 +43,4 @@ class Settings {
   Values read_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -6,7 +6,7 @@
 
 #include "learn/classifier.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// What the next sum looks like. Every site works out the same.
 struct SumShape {
@@ -56,4 +56,4 @@ class Training : public Summing {
   virtual bool changed_classifier() const { return true; }
 };
 
-}  // namespace varfed
+}  // namespace varfed::learn

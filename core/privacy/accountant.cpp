@@ -7,7 +7,7 @@
 #include "base/exact_math.hpp"
 #include "privacy/noise.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 /// The last point of [low, high] at which `holds`, which is true and then false.
@@ -72,4 +72,4 @@ double sum_deviation(int64_t site_deviation, size_t sites) {
   return static_cast<double>(site_deviation) * std::sqrt(static_cast<double>(sites));
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -5,7 +5,7 @@
 
 // Accounts in zero-concentrated differential privacy (Bun and Steinke 2016), for adding or removing
 // one patient. Every result is the same bits on every platform.
-namespace varfed {
+namespace varfed::privacy {
 
 /// What a whole study may reveal about one patient.
 struct Budget {
@@ -41,4 +41,4 @@ int64_t site_deviation(const NoisePlan& plan, double sensitivity, double budget_
 /// The deviation of the noise in the sum of `sites` vectors.
 double sum_deviation(int64_t site_deviation, size_t sites);
 
-}  // namespace varfed
+}  // namespace varfed::privacy

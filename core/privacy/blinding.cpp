@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 using field::Residue;
@@ -54,4 +54,4 @@ std::vector<int64_t> unblind(PaddedSum sum, const Secret& study_key, const Hash&
   return values;
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -6,7 +6,7 @@
 
 #include "base/random.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 
 size_t cohort_size(double rate, size_t sites, size_t colluders) {
   const auto wanted = static_cast<size_t>(std::lround(rate * static_cast<double>(sites)));
@@ -22,4 +22,4 @@ std::vector<size_t> sample_cohort(uint64_t seed, uint64_t round, size_t sites, s
   return cohort;
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 constexpr std::array<uint8_t, 12> zero_nonce{};
@@ -156,4 +156,4 @@ bool from_hex(std::string_view digits, std::span<uint8_t> bytes) {
                         nullptr) == 0;
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

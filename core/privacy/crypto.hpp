@@ -8,7 +8,7 @@
 #include "base/bytes.hpp"
 
 // libsodium's primitives, with a type for each kind of byte string.
-namespace varfed {
+namespace varfed::privacy {
 
 struct Hash : std::array<uint8_t, 32> {};         ///< BLAKE2b-256
 struct PublicKey : std::array<uint8_t, 32> {};    ///< Ed25519
@@ -106,4 +106,4 @@ std::string to_hex(ByteView bytes);
 /// Fills `bytes` exactly, or returns false.
 bool from_hex(std::string_view digits, std::span<uint8_t> bytes);
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace varfed::field {
+namespace varfed::privacy::field {
 namespace {
 
 /// Calls use(index, word) for the first `count` words of the stream. A word may equal `prime`,
@@ -52,4 +52,4 @@ Residue dot_with_stream(std::span<const Residue> values, const Secret& seed) {
   return sum;
 }
 
-}  // namespace varfed::field
+}  // namespace varfed::privacy::field

@@ -6,7 +6,7 @@
 #include "privacy/crypto.hpp"
 
 // Arithmetic modulo 2⁶¹ − 1, in which values, masks, pads, tags and shares all live.
-namespace varfed::field {
+namespace varfed::privacy::field {
 
 using Residue = uint64_t;
 inline constexpr Residue prime = (uint64_t{1} << 61) - 1;
@@ -42,4 +42,4 @@ void add_stream(std::span<Residue> values, const Secret& seed);
 void subtract_stream(std::span<Residue> values, const Secret& seed);
 Residue dot_with_stream(std::span<const Residue> values, const Secret& seed);
 
-}  // namespace varfed::field
+}  // namespace varfed::privacy::field

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 using Wide = __uint128_t;
@@ -96,4 +96,4 @@ void add_noise(std::span<int64_t> values, int64_t deviation, SecureRandom& rando
   for (int64_t& value : values) value += draw(deviation, coins);
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -5,7 +5,7 @@
 
 #include "privacy/crypto.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 
 inline constexpr int64_t largest_deviation = int64_t{1} << 50;
 
@@ -17,4 +17,4 @@ int64_t discrete_gaussian(int64_t deviation, SecureRandom& random);
 /// Adds an independent draw to each value.
 void add_noise(std::span<int64_t> values, int64_t deviation, SecureRandom& random);
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 
 Hash advert_statement(const SumSetting& setting, const Advert& advert) {
   return hash_parts("varfed advert", {setting.study, bytes_of(setting.id), bytes_of(advert)});
@@ -57,4 +57,4 @@ void add_pairwise_mask(std::span<field::Residue> values, const SumSetting& setti
   (own > peer.member ? field::add_stream : field::subtract_stream)(values, seed);
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

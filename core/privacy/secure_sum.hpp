@@ -8,7 +8,7 @@
 // What both sides of one secure sum share. The inner layer is Bonawitz et al., "Practical Secure
 // Aggregation for Privacy-Preserving Machine Learning" (CCS 2017), Figure 4, with its steps for
 // active adversaries. The outer layer, in blinding.hpp, hides the result from the aggregator.
-namespace varfed {
+namespace varfed::privacy {
 
 inline constexpr size_t longest_sum = size_t{1} << 21;
 
@@ -120,4 +120,4 @@ std::vector<T> read_array_message(ByteView message, std::string name) {
   return items;
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 using field::Residue;
@@ -63,4 +63,4 @@ Secret join_shares(std::span<const Share> shares, std::span<const Residue> weigh
   return secret;
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

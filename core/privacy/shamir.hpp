@@ -4,7 +4,7 @@
 
 #include "privacy/field.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 
 /// A place on a study's roster.
 using MemberId = uint16_t;
@@ -21,4 +21,4 @@ std::vector<field::Residue> share_weights(std::span<const MemberId> holders);
 
 Secret join_shares(std::span<const Share> shares, std::span<const field::Residue> weights);
 
-}  // namespace varfed
+}  // namespace varfed::privacy

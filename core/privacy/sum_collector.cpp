@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 using field::Residue;
@@ -153,4 +153,4 @@ void SumCollector::remove_masks() {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

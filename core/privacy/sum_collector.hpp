@@ -4,7 +4,7 @@
 
 #include "privacy/secure_sum.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 
 /// The aggregator's side of one attempt at one sum. It keeps one running total, never the vectors.
 class SumCollector {
@@ -48,4 +48,4 @@ class SumCollector {
   PaddedSum sum_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 namespace {
 
 void wipe_shares(SharePair& pair) { wipe({reinterpret_cast<uint8_t*>(&pair), sizeof pair}); }
@@ -148,4 +148,4 @@ Bytes SumMember::unmask(ByteView task) {
   return array_message(released);
 }
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -4,7 +4,7 @@
 
 #include "privacy/secure_sum.hpp"
 
-namespace varfed {
+namespace varfed::privacy {
 
 /// A site's side of one attempt at one sum. Each step runs once, in order, and throws if the
 /// aggregator has broken the protocol. Nothing here is ever stored.
@@ -56,4 +56,4 @@ class SumMember {
   std::optional<Hash> agreed_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::privacy

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-namespace varfed {
+namespace varfed::score {
 
 /// Whether any allele from `first` up to `end` is wanted. `chosen` has a byte for each allele of a
 /// chunk, or none for all.
@@ -19,4 +19,4 @@ inline bool is_chosen(std::span<const uint8_t> chosen, size_t index) {
   return any_chosen(chosen, index, index + 1);
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -7,17 +7,17 @@
 #include "io/allele.hpp"
 #include "io/vcf_header.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 /// Population frequencies that an annotation tool has put in INFO. AF and its kin are never
 /// among them: they describe the file's own samples.
 class InfoFrequency {
  public:
-  explicit InfoFrequency(const VcfHeader& header);
-  std::optional<double> highest(const Allele& allele) const;
+  explicit InfoFrequency(const io::VcfHeader& header);
+  std::optional<double> highest(const io::Allele& allele) const;
 
  private:
   std::vector<std::string> keys_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -3,12 +3,12 @@
 #include <optional>
 #include <vector>
 
-#include "genome/consequence.hpp"
+#include "annotate/consequence.hpp"
 #include "io/vcf_record.hpp"
-#include "learn/model.hpp"
+#include "model/model.hpp"
 #include "score/tally.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 /// The answer for one ALT allele. Texts are empty where there is nothing to say.
 struct Result {
@@ -20,25 +20,26 @@ struct Result {
   std::string_view transcript;
   std::string_view hgvs_coding;
   std::string_view hgvs_protein;
-  Terms terms = 0;
+  annotate::Terms terms = 0;
 
-  const Member* member = nullptr;  ///< what scored it; the two below mean nothing without one
+  const model::Submodel* submodel =
+      nullptr;  ///< what scored it; the two below mean nothing without one
   float score = 0;
-  Verdict verdict;
+  model::Verdict verdict;
 
   std::string_view genotype;
   std::string_view depth;
-  Carried carried = Carried::unknown;
+  io::Carried carried = io::Carried::unknown;
   std::optional<double> frequency;  ///< in a reference population, never in the file's own cohort
   char base_before = 'N';           ///< for an allele written as "-", which a VCF must anchor
 };
 
 /// Its views point into the Chunk and the Scorer, and last until either changes.
 struct ScoredChunk {
-  std::vector<VcfRecord> records;  ///< every line, with or without variants
-  std::vector<Allele> alleles;     ///< in input order
-  std::vector<Result> results;     ///< one for each allele
+  std::vector<io::VcfRecord> records;  ///< every line, with or without variants
+  std::vector<io::Allele> alleles;     ///< in input order
+  std::vector<Result> results;         ///< one for each allele
   Tally tally;
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-namespace varfed {
+namespace varfed::score {
 
-std::string_view evidence_of(const Verdict& verdict) {
+std::string_view evidence_of(const model::Verdict& verdict) {
   return verdict.loss_of_function ? "predicted_LoF" : name_of(verdict.evidence);
 }
 
-std::string_view name_of(Carried carried) {
-  if (carried == Carried::unknown) return {};
-  return carried == Carried::yes ? "yes" : "no";
+std::string_view name_of(io::Carried carried) {
+  if (carried == io::Carried::unknown) return {};
+  return carried == io::Carried::yes ? "yes" : "no";
 }
 
 std::string_view FieldValues::write_score(float score) {
@@ -47,15 +47,15 @@ std::string_view FieldValues::write_three_digits(double value) {
   return digits;
 }
 
-std::string_view FieldValues::write_terms(Terms terms) {
+std::string_view FieldValues::write_terms(annotate::Terms terms) {
   if (terms == 0) return {};
-  if (terms == worst_term(terms)) return term_name(terms);
+  if (terms == annotate::worst_term(terms)) return annotate::term_name(terms);
   char* next = written_.data();
   for (; terms != 0; terms &= terms - 1) {
-    next = std::ranges::copy(term_name(terms), next).out;
+    next = std::ranges::copy(annotate::term_name(terms), next).out;
     *next++ = '&';
   }
   return {written_.data(), next - 1};
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -6,7 +6,7 @@
 
 #include "score/result.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 /// One thing that every output says of an allele.
 struct Field {
@@ -50,8 +50,8 @@ inline constexpr std::array<Field, 22> fields{{
      "Highest allele frequency in a reference population"},
 }};
 
-std::string_view evidence_of(const Verdict& verdict);
-std::string_view name_of(Carried carried);
+std::string_view evidence_of(const model::Verdict& verdict);
+std::string_view name_of(io::Carried carried);
 
 consteval size_t field_named(std::string_view column) {
   return std::ranges::find(fields, column, &Field::column) - fields.begin();
@@ -59,9 +59,9 @@ consteval size_t field_named(std::string_view column) {
 
 /// What decides the text of most fields of a scored allele. Few differ in a whole genome.
 struct ResultKind {
-  const Member* member = nullptr;
-  Terms terms = 0;
-  Verdict verdict;
+  const model::Submodel* submodel = nullptr;
+  annotate::Terms terms = 0;
+  model::Verdict verdict;
   bool operator==(const ResultKind&) const = default;
 
   static constexpr bool decides(size_t field) {
@@ -81,9 +81,9 @@ class FieldValues {
   /// Valid until the next call. Inlined, so that an unrolled loop over the fields has no switch.
   [[gnu::always_inline]] std::string_view operator[](size_t field) {
     constexpr std::string_view none;
-    const Verdict& verdict = result_.verdict;
-    const bool scored = result_.member != nullptr;
-    const bool calibrated = scored && verdict.caveat != Caveat::not_calibrated;
+    const model::Verdict& verdict = result_.verdict;
+    const bool scored = result_.submodel != nullptr;
+    const bool calibrated = scored && verdict.caveat != model::Caveat::not_calibrated;
     // clang-format off
     switch (field) {
       case field_named("chrom"): return record_.chrom;
@@ -100,11 +100,11 @@ class FieldValues {
         return calibrated ? write_three_digits(verdict.likelihood_ratio) : none;
       case field_named("evidence"): return scored ? evidence_of(verdict) : none;
       case field_named("impact"):
-        return result_.terms != 0 ? impact_name(impact_of(result_.terms)) : none;
+        return result_.terms != 0 ? annotate::impact_name(annotate::impact_of(result_.terms)) : none;
       case field_named("transcript"): return result_.transcript;
       case field_named("hgvs_c"): return result_.hgvs_coding;
       case field_named("hgvs_p"): return result_.hgvs_protein;
-      case field_named("model"): return scored ? std::string_view(result_.member->name) : none;
+      case field_named("model"): return scored ? std::string_view(result_.submodel->name) : none;
       case field_named("genotype"): return result_.genotype;
       case field_named("carried"): return name_of(result_.carried);
       case field_named("depth"): return result_.depth;
@@ -118,12 +118,12 @@ class FieldValues {
   std::string_view write_score(float score);
   std::string_view write_decimal(double value, int decimals);
   std::string_view write_three_digits(double value);
-  std::string_view write_terms(Terms terms);
+  std::string_view write_terms(annotate::Terms terms);
 
   const Result& result_;
-  const VcfRecord& record_;
-  const Allele& allele_;
+  const io::VcfRecord& record_;
+  const io::Allele& allele_;
   std::array<char, 1280> written_;  ///< room for all 40 terms
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -7,9 +7,9 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
-#include "genome/contigs.hpp"
+#include "pack/contigs.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 using Order = TableQuery::Order;
@@ -49,7 +49,7 @@ void rank(const std::vector<std::string>& names, std::vector<Judgement>& judgeme
 
 /// Sorts as 1 to 22, X, Y, MT, then the rest by name.
 std::string contig_order(std::string_view chrom) {
-  const std::string_view name = canonical_contig(chrom);
+  const std::string_view name = pack::canonical_contig(chrom);
   if (parse_integer(name)) return text("0{:>20}", name);
   return text("{}{}", name == "X" || name == "Y" ? 1 : name == "MT" ? 2 : 3, name);
 }
@@ -86,7 +86,7 @@ std::vector<Judgement> judge_outcomes(const Labels& labels, const TableQuery& qu
     unpack_outcome(labels[label], row);
     view.terms |= row.terms;
     judgements[label].shown = (query.terms == 0 || (row.terms & query.terms) != 0) &&
-                              impact_of(row.terms) >= query.least_impact &&
+                              annotate::impact_of(row.terms) >= query.least_impact &&
                               (!query.call || row.verdict.call == *query.call);
     if (row.terms != 0) judgements[label].key = std::countr_zero(row.terms);
   }
@@ -96,8 +96,8 @@ std::vector<Judgement> judge_outcomes(const Labels& labels, const TableQuery& qu
 bool has_genotype(const TableRow& row, TableQuery::Genotypes wanted) {
   using enum TableQuery::Genotypes;
   if (wanted == all) return true;
-  if (wanted == carried) return row.carried != Carried::no;
-  if (row.carried != Carried::yes) return false;
+  if (wanted == carried) return row.carried != io::Carried::no;
+  if (row.carried != io::Carried::yes) return false;
   std::string alleles(row.genotype);
   std::ranges::replace(alleles, '|', '/');
   std::vector<std::string_view> called = split(alleles, '/');
@@ -142,8 +142,9 @@ uint64_t sort_key(const PackedRow& row, Order order, uint64_t place, uint64_t ou
     case Order::suspicion:
       if (!std::isnan(row.score)) return suspicion_key(row.likelihood_ratio, row.score);
       // A change to a protein that has no score must not sink below those that are known harmless.
-      return outcome <= std::countr_zero<Terms>(term::protein_altering) ? suspicion_key(1, 1)
-                                                                        : no_value;
+      return outcome <= std::countr_zero<annotate::Terms>(annotate::term::protein_altering)
+                 ? suspicion_key(1, 1)
+                 : no_value;
     case Order::place:
       return std::min((place << 28) + std::min(row.pos, (1U << 28) - 1), last_key);
     case Order::gene:
@@ -249,4 +250,4 @@ std::vector<Bytes> ResultTable::view_masks(size_t count) {
   return masks;
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -4,7 +4,7 @@
 
 #include "score/result_table_batch.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 /// Which rows to show, and in what order. As it is made, it shows all, the most suspicious first.
 struct TableQuery {
@@ -13,10 +13,10 @@ struct TableQuery {
 
   /// Symbols in any case, with spaces, commas, semicolons or line ends between them.
   std::string genes;
-  Terms terms = 0;  ///< a row needs one of these, unless there are none
-  Impact least_impact = Impact::modifier;
+  annotate::Terms terms = 0;  ///< a row needs one of these, unless there are none
+  annotate::Impact least_impact = annotate::Impact::modifier;
   bool unscored_only = false;
-  std::optional<Call> call;
+  std::optional<model::Call> call;
   std::optional<float> least_score;
   std::optional<float> most_frequency;  ///< an allele of unknown frequency passes
   /// `carried` keeps alleles that have no call. `homozygous` includes haploid calls.
@@ -32,7 +32,7 @@ struct TableQuery {
 /// What a query found.
 struct TableView {
   size_t rows = 0;
-  Terms terms = 0;                         ///< those that any row has
+  annotate::Terms terms = 0;               ///< those that any row has
   std::vector<std::string> genes_missing;  ///< asked for, but in no row
   bool has_frequencies = false;            ///< whether any row has one
 };
@@ -72,4 +72,4 @@ class ResultTable {
   size_t sorted_ = 0;
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

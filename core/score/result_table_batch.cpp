@@ -4,15 +4,15 @@
 
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 /// The start of an outcome's label. It has no padding, so that equal outcomes are equal bytes.
 struct Outcome {
-  Terms terms;
-  Call call;
-  Evidence evidence;
-  Caveat caveat;
+  annotate::Terms terms;
+  model::Call call;
+  model::Evidence evidence;
+  model::Caveat caveat;
   bool high_confidence;
   bool loss_of_function;
   std::array<uint8_t, 3> unused;
@@ -57,7 +57,7 @@ void RowPacker::add(const TableRow& row) {
   label_.assign(row.chrom).append(1, '\t').append(row.gene);
   packed.place = labels_.places.number(label_);
 
-  const Verdict& verdict = row.verdict;
+  const model::Verdict& verdict = row.verdict;
   const Outcome outcome{row.terms,
                         verdict.call,
                         verdict.evidence,
@@ -119,7 +119,7 @@ void unpack_outcome(std::string_view label, TableRow& row) {
 }
 
 void unpack_call(std::string_view label, TableRow& row) {
-  row.carried = static_cast<Carried>(label.front());
+  row.carried = static_cast<io::Carried>(label.front());
   label.remove_prefix(1);
   row.genotype = take_until(label, '\t');
   row.filter = label;
@@ -132,4 +132,4 @@ void unpack_text(std::string_view text, TableRow& row) {
   row.pos = parse_integer(take_until(text, '\n')).value_or(row.pos);
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -5,14 +5,14 @@
 #include <unordered_map>
 #include <vector>
 
+#include "annotate/consequence.hpp"
 #include "base/bytes.hpp"
-#include "genome/consequence.hpp"
 #include "io/vcf_record.hpp"
-#include "learn/verdict.hpp"
+#include "model/verdict.hpp"
 
 // How the result table stores rows. What many rows share is a label, kept once and known by its
 // number, so that a row takes 32 bytes and a few of text, and a filter tests each label once.
-namespace varfed {
+namespace varfed::score {
 
 /// One allele's result as the page shows it.
 struct TableRow {
@@ -22,12 +22,12 @@ struct TableRow {
   std::string_view alt;
   std::string_view gene;    ///< for a large deletion, all of them, joined by "&"
   std::string_view change;  ///< in HGVS
-  Terms terms = 0;
+  annotate::Terms terms = 0;
   float score = 0;  ///< NaN where there is none
-  Verdict verdict;
+  model::Verdict verdict;
   std::string_view note;
   std::string_view genotype;
-  Carried carried = Carried::unknown;
+  io::Carried carried = io::Carried::unknown;
   std::string_view depth;
   std::string_view filter;
   float frequency = 0;  ///< NaN where it is not known
@@ -89,4 +89,4 @@ class RowPacker {
 /// Reads what RowPacker::take gave, and renumbers its labels as those of `labels`.
 RowBatch read_batch(ByteView packed, RowLabels& labels);
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -6,7 +6,7 @@
 #include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 void append_row(FieldValues values, QuickText& out) {
@@ -75,7 +75,7 @@ void ResultWriter::write(const ScoredChunk& chunk, QuickText& out,
 
 std::string ResultWriter::end() const {
   std::string out;
-  if (format_.bgzip) BgzipCompressor::append_end_marker(out);
+  if (format_.bgzip) io::BgzipCompressor::append_end_marker(out);
   return out;
 }
 
@@ -85,4 +85,4 @@ std::string_view ResultWriter::compressed(std::string_view plain) {
   return compressed_;
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

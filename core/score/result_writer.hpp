@@ -6,7 +6,7 @@
 #include "score/scorer.hpp"
 #include "score/vcf_output.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 struct OutputFormat {
   bool vcf = false;  ///< else TSV
@@ -41,8 +41,8 @@ class ResultWriter {
   const ScoreJob& job_;
   OutputFormat format_;
   VcfOutput vcf_;
-  std::optional<BgzipCompressor> compressor_;
+  std::optional<io::BgzipCompressor> compressor_;
   std::string compressed_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

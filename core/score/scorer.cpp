@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "annotate/build_check.hpp"
 #include "base/strings.hpp"
-#include "genome/build_check.hpp"
-#include "learn/table_features.hpp"
+#include "dataset/table_features.hpp"
 #include "score/chosen.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 // Enough to fill the widest SIMD many times over, and few enough to stay in the cache.
@@ -27,21 +27,21 @@ size_t find_sample(const ScoreJob& job) {
                    samples.size() > first.size() ? " and more" : "");
 }
 
-Outcome outcome_of(Obstacle obstacle) {
+Outcome outcome_of(annotate::Obstacle obstacle) {
   switch (obstacle) {
-    case Obstacle::none:
+    case annotate::Obstacle::none:
       return Outcome::scored;
-    case Obstacle::unsupported:
+    case annotate::Obstacle::unsupported:
       return Outcome::unsupported;
-    case Obstacle::invalid_allele:
+    case annotate::Obstacle::invalid_allele:
       return Outcome::invalid_allele;
-    case Obstacle::unknown_contig:
+    case annotate::Obstacle::unknown_contig:
       return Outcome::unknown_contig;
-    case Obstacle::no_sequence:
+    case annotate::Obstacle::no_sequence:
       return Outcome::no_sequence;
-    case Obstacle::ref_mismatch:
+    case annotate::Obstacle::ref_mismatch:
       return Outcome::ref_mismatch;
-    case Obstacle::no_annotation:
+    case annotate::Obstacle::no_annotation:
       return Outcome::no_annotation;
   }
   return Outcome::unsupported;
@@ -56,34 +56,35 @@ Scorer::Scorer(const ScoreJob& job)
       info_frequency_(job.header),
       scores_(batch_rows),
       kept_text_(size_t{256} << 10) {
-  plan_members();
+  plan_submodels();
   if (job.pack == nullptr) return;
   cursor_.emplace(*job.pack);
   const auto mitochondrion = job.pack->find_contig("MT");
-  for (const VcfHeader::Contig& contig : job.header.contigs) {
-    check_contig_build(job.input_name, contig.name, contig.length, *job.pack);
+  for (const io::VcfHeader::Contig& contig : job.header.contigs) {
+    annotate::check_contig_build(job.input_name, contig.name, contig.length, *job.pack);
     other_mitochondrion_ |= mitochondrion && contig.length > 0 &&
-                            canonical_contig(contig.name) == "MT" &&
+                            pack::canonical_contig(contig.name) == "MT" &&
                             contig.length != job.pack->contigs()[*mitochondrion].length;
   }
 }
 
-void Scorer::plan_members() {
+void Scorer::plan_submodels() {
   if (featurizer_.source().empty()) return;
   std::string lacking;
-  for (const Member& member : job_.model->members) {
-    if (std::ranges::count(member.schema.groups, table_source, &FeatureGroup::source) > 0) {
+  for (const model::Submodel& submodel : job_.model->submodels) {
+    if (std::ranges::count(submodel.schema.groups, dataset::table_source,
+                           &features::FeatureGroup::source) > 0) {
       lacking = "it was trained on a table's own columns, so only `evaluate` can apply it";
       continue;
     }
-    Plan plan = featurizer_.plan(member.schema);
+    features::Plan plan = featurizer_.plan(submodel.schema);
     lacking = plan.lacking;
-    if (plan.usable()) usable_.push_back({.member = &member, .plan = std::move(plan)});
+    if (plan.usable()) usable_.push_back({.submodel = &submodel, .plan = std::move(plan)});
   }
   if (usable_.empty()) throw Error("the model cannot score {}: {}", job_.input_name, lacking);
 }
 
-const ScoredChunk& Scorer::score(const Chunk& chunk, std::span<const uint8_t> chosen) {
+const ScoredChunk& Scorer::score(const io::Chunk& chunk, std::span<const uint8_t> chosen) {
   scored_.records.clear();
   scored_.alleles.clear();
   scored_.results.clear();
@@ -96,7 +97,7 @@ const ScoredChunk& Scorer::score(const Chunk& chunk, std::span<const uint8_t> ch
   contig_as_written_ = {};
 
   uint64_t line_number = chunk.first_line;
-  VcfRecord record;
+  io::VcfRecord record;
   for (std::string_view rest = chunk.text; !rest.empty(); ++line_number) {
     const size_t first = scored_.alleles.size();
     if (!parser_.parse(take_until(rest, '\n'), line_number, record, scored_.alleles)) continue;
@@ -104,7 +105,7 @@ const ScoredChunk& Scorer::score(const Chunk& chunk, std::span<const uint8_t> ch
     if (first == scored_.alleles.size()) ++scored_.tally.reference_blocks;
     if (record.chrom != contig_as_written_) enter_contig(record.chrom);
     const bool wanted = any_chosen(chosen, first, scored_.alleles.size());
-    for (const Allele& allele : std::span(scored_.alleles).subspan(first)) {
+    for (const io::Allele& allele : std::span(scored_.alleles).subspan(first)) {
       Result& result = scored_.results.emplace_back();
       result.record = static_cast<uint32_t>(scored_.records.size() - 1);
       if (!wanted) continue;
@@ -122,22 +123,22 @@ const ScoredChunk& Scorer::score(const Chunk& chunk, std::span<const uint8_t> ch
 
 void Scorer::enter_contig(std::string_view name) {
   contig_as_written_ = name;
-  contig_ = canonical_contig(name);
+  contig_ = pack::canonical_contig(name);
   if (!cursor_) return;
-  check_contig_build(job_.input_name, name, 0, *job_.pack);
+  annotate::check_contig_build(job_.input_name, name, 0, *job_.pack);
   contig_id_ = cursor_->find_contig(name);
 }
 
-void Scorer::add_context(const Allele& allele, Result& result) {
-  const VcfRecord& record = scored_.records.back();
+void Scorer::add_context(const io::Allele& allele, Result& result) {
+  const io::VcfRecord& record = scored_.records.back();
   if (!record.sample.empty()) {
     result.genotype = record.sample_value("GT");
-    result.carried = is_carried(result.genotype, allele.alt_index);
+    result.carried = io::is_carried(result.genotype, allele.alt_index);
     result.depth = record.sample_value("DP");
   }
   // With several samples, INFO's depth is their sum.
   if (result.depth.empty() && job_.header.samples.size() < 2 && record.info.size() > 1) {
-    result.depth = info_value(record.info, "DP");
+    result.depth = io::info_value(record.info, "DP");
   }
   result.frequency = info_frequency_.highest(allele);
   if (contig_id_ && (allele.ref == "-" || allele.alt == "-")) {
@@ -145,16 +146,16 @@ void Scorer::add_context(const Allele& allele, Result& result) {
   }
 }
 
-void Scorer::describe(const Allele& allele, Result& result) {
+void Scorer::describe(const io::Allele& allele, Result& result) {
   if (other_mitochondrion_ && contig_ == "MT") {
     result.outcome = Outcome::unknown_contig;
     result.note = "the file's mitochondrial genome is not the pack's: their lengths differ";
     return;
   }
-  const Description& description = featurizer_.describe(allele);
+  const annotate::Description& description = featurizer_.describe(allele);
   result.outcome = outcome_of(description.obstacle);
-  const bool ref_is_wrong = description.obstacle == Obstacle::ref_mismatch;
-  if (cursor_ && allele.form == Allele::Form::bases && allele.ref != "-" && contig_ != "MT") {
+  const bool ref_is_wrong = description.obstacle == annotate::Obstacle::ref_mismatch;
+  if (cursor_ && allele.form == io::Allele::Form::bases && allele.ref != "-" && contig_ != "MT") {
     scored_.tally.refs_checked += ref_is_wrong || description.scorable() ? 1 : 0;
     scored_.tally.refs_wrong += ref_is_wrong ? 1 : 0;
   }
@@ -166,8 +167,8 @@ void Scorer::describe(const Allele& allele, Result& result) {
   enqueue(description, result);
 }
 
-void Scorer::add_effect(const Description& description, Result& result) {
-  const Effect& effect = description.effect;
+void Scorer::add_effect(const annotate::Description& description, Result& result) {
+  const annotate::Effect& effect = description.effect;
   result.terms = effect.terms;
   // A pack's names last as long as the pack.
   const bool from_pack = effect.model != nullptr;
@@ -176,37 +177,39 @@ void Scorer::add_effect(const Description& description, Result& result) {
     result.gene = keep(join({description.genes.begin(), description.genes.end()}, "&"));
   }
   if (!effect.transcript.empty()) {
-    const Hgvs& hgvs = featurizer_.hgvs(effect);
+    const annotate::Hgvs& hgvs = featurizer_.hgvs(effect);
     result.transcript = from_pack ? effect.transcript : keep(effect.transcript);
     result.hgvs_coding = keep(hgvs.coding.view());
     result.hgvs_protein = keep(hgvs.protein.view());
   }
   result.frequency = std::max(result.frequency, featurizer_.population_frequency());
   if (contig_id_ && job_.pack->has_frequencies()) {
-    const Variant& variant = description.variant;
+    const annotate::Variant& variant = description.variant;
     const auto in_pack = cursor_->frequency(*contig_id_, variant.start, variant.ref, variant.alt);
     result.frequency = std::max(result.frequency, std::optional<double>(in_pack));
   }
 }
 
-void Scorer::enqueue(const Description& description, Result& result) {
-  const VariantClass variant_class = class_of(description);
+void Scorer::enqueue(const annotate::Description& description, Result& result) {
+  const features::VariantClass variant_class = features::class_of(description);
   const auto usable = std::ranges::find_if(usable_, [&](const Usable& candidate) {
-    return candidate.member->variant_class == variant_class && featurizer_.has_data(candidate.plan);
+    return candidate.submodel->variant_class == variant_class &&
+           featurizer_.has_data(candidate.plan);
   });
   if (usable == usable_.end()) {
     result.outcome = Outcome::no_model;
-    result.note = varfed::describe(Outcome::no_model);
+    result.note = varfed::score::describe(Outcome::no_model);
     return;
   }
   const int64_t length = description.variant.end - description.variant.start;
-  const Stratum stratum = stratum_of(variant_class, result.terms, length);
-  const bool is_sparse = stratum == Stratum::synonymous || stratum == Stratum::intergenic;
+  const dataset::Stratum stratum = dataset::stratum_of(variant_class, result.terms, length);
+  const bool is_sparse =
+      stratum == dataset::Stratum::synonymous || stratum == dataset::Stratum::intergenic;
   Batch& batch = is_sparse ? usable->sparse : usable->full;
-  const Classifier* classifier = &usable->member->classifier_for(contig_);
+  const learn::Classifier* classifier = &usable->submodel->classifier_for(contig_);
   if (classifier != batch.classifier || batch.waiting.size() == batch_rows) predict(*usable, batch);
   batch.classifier = classifier;
-  const Plan& plan = usable->plan;
+  const features::Plan& plan = usable->plan;
   if (batch.rows.empty()) batch.rows.resize(batch_rows * plan.width);
   featurizer_.fill(plan, batch.rows.data() + batch.waiting.size() * plan.width);
   batch.waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1), stratum, contig_});
@@ -220,11 +223,11 @@ void Scorer::predict(const Usable& usable, Batch& batch) {
   for (size_t row = 0; row < count; ++row) {
     const Batch::Waiting& waiting = batch.waiting[row];
     Result& result = scored_.results[waiting.result];
-    result.member = usable.member;
+    result.submodel = usable.submodel;
     result.score = scores_[row];
     result.verdict =
-        usable.member->calibration.verdict(result.score, waiting.stratum, waiting.contig);
-    result.note = note_for(result.verdict.caveat);
+        usable.submodel->calibration.verdict(result.score, waiting.stratum, waiting.contig);
+    result.note = model::note_for(result.verdict.caveat);
   }
   batch.waiting.clear();
 }
@@ -233,20 +236,22 @@ void Scorer::count_results() {
   Tally& tally = scored_.tally;
   for (const Result& result : scored_.results) {
     ++tally.by_outcome[static_cast<size_t>(result.outcome)];
-    if (result.member != nullptr) ++tally.by_call[static_cast<size_t>(result.verdict.call)];
-    if (result.carried == Carried::no) ++tally.not_carried;
+    if (result.submodel != nullptr) ++tally.by_call[static_cast<size_t>(result.verdict.call)];
+    if (result.carried == io::Carried::no) ++tally.not_carried;
   }
 }
 
-Explanation Scorer::explain(size_t index) {
-  const Allele& allele = scored_.alleles.at(index);
-  const auto usable = std::ranges::find(usable_, scored_.results[index].member, &Usable::member);
+learn::Explanation Scorer::explain(size_t index) {
+  const io::Allele& allele = scored_.alleles.at(index);
+  const auto usable =
+      std::ranges::find(usable_, scored_.results[index].submodel, &Usable::submodel);
   if (usable == usable_.end()) throw Error("a variant without a score has no explanation");
   std::vector<float> row(usable->plan.width);
   featurizer_.describe(allele);
   featurizer_.fill(usable->plan, row.data());
-  const Member& member = *usable->member;
-  return member.classifier_for(canonical_contig(allele.chrom)).explain(row, member.schema);
+  const model::Submodel& submodel = *usable->submodel;
+  return submodel.classifier_for(pack::canonical_contig(allele.chrom))
+      .explain(row, submodel.schema);
 }
 
 std::string_view Scorer::keep(std::string_view passing_text) {
@@ -256,4 +261,4 @@ std::string_view Scorer::keep(std::string_view passing_text) {
   return {copy, passing_text.size()};
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

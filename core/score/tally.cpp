@@ -2,11 +2,11 @@
 
 #include <numeric>
 
+#include "annotate/build_check.hpp"
 #include "base/error.hpp"
-#include "genome/build_check.hpp"
-#include "learn/verdict.hpp"
+#include "model/verdict.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 std::string_view describe(Outcome outcome) {
   constexpr std::array<std::string_view, outcome_count> words{
@@ -35,15 +35,16 @@ void Tally::add(const Tally& other) {
   refs_wrong += other.refs_wrong;
 }
 
-void Tally::check_build(const std::string& input_name, const Pack& pack) const {
-  check_ref_mismatches(input_name, refs_checked, refs_wrong, pack);
+void Tally::check_build(const std::string& input_name, const pack::Pack& pack) const {
+  annotate::check_ref_mismatches(input_name, refs_checked, refs_wrong, pack);
 }
 
 std::vector<std::string> Tally::summary_lines() const {
-  const auto calls = [this](Call call) { return by_call[static_cast<size_t>(call)]; };
-  std::vector<std::string> lines{text(
-      "Scored {} of {} alleles: {} damaging, {} uncertain, {} tolerated", count(Outcome::scored),
-      alleles(), calls(Call::damaging), calls(Call::uncertain), calls(Call::tolerated))};
+  const auto calls = [this](model::Call call) { return by_call[static_cast<size_t>(call)]; };
+  std::vector<std::string> lines{
+      text("Scored {} of {} alleles: {} damaging, {} uncertain, {} tolerated",
+           count(Outcome::scored), alleles(), calls(model::Call::damaging),
+           calls(model::Call::uncertain), calls(model::Call::tolerated))};
   for (size_t index = 1; index < outcome_count; ++index) {
     if (by_outcome[index] == 0) continue;
     lines.push_back(
@@ -57,4 +58,4 @@ std::vector<std::string> Tally::summary_lines() const {
   return lines;
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -5,9 +5,11 @@
 #include <string>
 #include <vector>
 
-namespace varfed {
-
+namespace varfed::pack {
 class Pack;
+}
+
+namespace varfed::score {
 
 enum class Outcome : uint8_t {
   scored,
@@ -42,9 +44,9 @@ struct Tally {
   /// Whether enough REFs were compared for results to be shown before the input ends.
   bool settles_build() const { return refs_checked >= 200; }
   /// Throws, naming the likely build, if too many REFs differ. Call it on the running total.
-  void check_build(const std::string& input_name, const Pack& pack) const;
+  void check_build(const std::string& input_name, const pack::Pack& pack) const;
 
   std::vector<std::string> summary_lines() const;
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -4,10 +4,10 @@
 #include <unordered_set>
 
 #include "base/strings.hpp"
-#include "genome/pack.hpp"
 #include "io/lines.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 std::string_view unversioned(std::string_view id) { return id.substr(0, id.rfind('.')); }
@@ -17,11 +17,11 @@ bool is_accession(std::string_view word) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return word.starts_with(prefix); });
 }
 
-std::unordered_set<std::string_view> transcripts_of(const Pack& pack) {
+std::unordered_set<std::string_view> transcripts_of(const pack::Pack& pack) {
   std::unordered_set<std::string_view> ids;
-  PackCursor cursor(pack);
-  for (ContigId contig = 0; contig < pack.contigs().size(); ++contig) {
-    for (const Transcript& transcript : cursor.transcripts(contig)) {
+  pack::PackCursor cursor(pack);
+  for (pack::ContigId contig = 0; contig < pack.contigs().size(); ++contig) {
+    for (const pack::Transcript& transcript : cursor.transcripts(contig)) {
       ids.insert(unversioned(transcript.id));
       if (!transcript.refseq_id.empty()) ids.insert(unversioned(transcript.refseq_id));
     }
@@ -31,11 +31,11 @@ std::unordered_set<std::string_view> transcripts_of(const Pack& pack) {
 
 }  // namespace
 
-std::vector<std::string> read_transcript_list(Source& source, const Pack* pack) {
+std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack) {
   std::unordered_set<std::string_view> in_pack;
   if (pack != nullptr) in_pack = transcripts_of(*pack);
   std::vector<std::string> transcripts;
-  LineReader lines(source);
+  io::LineReader lines(source);
   for (std::string_view line; lines.next(line);) {
     std::string words(take_until(line, '#'));
     std::ranges::replace_if(
@@ -60,4 +60,4 @@ std::vector<std::string> read_transcript_list(Source& source, const Pack* pack) 
   return transcripts;
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

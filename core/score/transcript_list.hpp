@@ -5,12 +5,14 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
-
+namespace varfed::pack {
 class Pack;
+}
+
+namespace varfed::score {
 
 /// A lab's transcripts, one a line or in a table beside their genes. An accession that the pack
 /// lacks is an error, since the gene would otherwise be reported on another transcript unnoticed.
-std::vector<std::string> read_transcript_list(Source& source, const Pack* pack);
+std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack);
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -2,7 +2,7 @@
 
 #include "base/strings.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 constexpr size_t most_declarations = 100'000;
@@ -23,13 +23,13 @@ std::string_view type_of(std::string_view key, bool in_format) {
 
 }  // namespace
 
-UndeclaredNames::UndeclaredNames(const VcfHeader& header) {
-  for (const VcfHeader::InfoKey& key : header.info_keys) info_keys_.known.insert(key.id);
+UndeclaredNames::UndeclaredNames(const io::VcfHeader& header) {
+  for (const io::VcfHeader::InfoKey& key : header.info_keys) info_keys_.known.insert(key.id);
   filters_.known = {"PASS"};
   for (const std::string& line : header.meta_lines) {
-    if (line.starts_with("##contig=")) contigs_.known.emplace(meta_value(line, "ID"));
-    if (line.starts_with("##FILTER=")) filters_.known.emplace(meta_value(line, "ID"));
-    if (line.starts_with("##FORMAT=")) formats_.known.emplace(meta_value(line, "ID"));
+    if (line.starts_with("##contig=")) contigs_.known.emplace(io::meta_value(line, "ID"));
+    if (line.starts_with("##FILTER=")) filters_.known.emplace(io::meta_value(line, "ID"));
+    if (line.starts_with("##FORMAT=")) formats_.known.emplace(io::meta_value(line, "ID"));
   }
 }
 
@@ -40,7 +40,7 @@ bool UndeclaredNames::is_new(Kind& kind, std::string_view name) const {
   return declarations_.size() < most_declarations && kind.known.emplace(name).second;
 }
 
-void UndeclaredNames::examine(const VcfRecord& record) {
+void UndeclaredNames::examine(const io::VcfRecord& record) {
   const auto for_each_new = [this](Kind& kind, std::string_view names, char separator,
                                    auto declare) {
     if (names == kind.last) return;
@@ -78,4 +78,4 @@ void UndeclaredNames::examine_info(std::string_view info) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

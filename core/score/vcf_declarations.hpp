@@ -6,7 +6,7 @@
 
 #include "io/vcf_record.hpp"
 
-namespace varfed {
+namespace varfed::score {
 
 /// "##" lines.
 using Declarations = std::set<std::string>;
@@ -14,8 +14,8 @@ using Declarations = std::set<std::string>;
 /// Finds what records use and their header does not declare, for which bcftools would warn.
 class UndeclaredNames {
  public:
-  explicit UndeclaredNames(const VcfHeader& header);
-  void examine(const VcfRecord& record);
+  explicit UndeclaredNames(const io::VcfHeader& header);
+  void examine(const io::VcfRecord& record);
   const Declarations& declarations() const { return declarations_; }
 
  private:
@@ -31,4 +31,4 @@ class UndeclaredNames {
   Declarations declarations_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::score

@@ -6,7 +6,7 @@
 #include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 constexpr std::string_view own_prefix = "VARFED_";
@@ -66,7 +66,8 @@ void append_columns(std::initializer_list<std::string_view> columns, QuickText& 
 }
 
 /// CHROM to ALT for an allele written as "-": a VCF needs the base before it.
-void append_anchored(const VcfRecord& record, const Allele& allele, char base, QuickText& out) {
+void append_anchored(const io::VcfRecord& record, const io::Allele& allele, char base,
+                     QuickText& out) {
   const auto bases = [](std::string_view written) { return written == "-" ? "" : written; };
   out += text("{}\t{}\t{}\t{}{}\t{}{}\t", record.chrom, allele.pos - (allele.ref == "-" ? 0 : 1),
               record.id, base, bases(allele.ref), base, bases(allele.alt));
@@ -74,7 +75,7 @@ void append_anchored(const VcfRecord& record, const Allele& allele, char base, Q
 
 }  // namespace
 
-VcfOutput::VcfOutput(const VcfHeader& input)
+VcfOutput::VcfOutput(const io::VcfHeader& input)
     : input_(input),
       scored_before_(input.info_keys.empty() ||
                      std::ranges::any_of(input.meta_lines, is_own_meta_line)),
@@ -84,7 +85,7 @@ VcfOutput::VcfOutput(const VcfHeader& input)
 
 std::string VcfOutput::header(const std::vector<std::pair<std::string, std::string>>& provenance,
                               const Declarations& undeclared) const {
-  VcfHeader output = input_;
+  io::VcfHeader output = input_;
   std::vector<std::string>& lines = output.meta_lines;
   std::erase_if(lines, is_own_meta_line);
   if (lines.empty() || !lines[0].starts_with("##fileformat=VCF")) {
@@ -112,7 +113,7 @@ void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen
   }
 }
 
-void VcfOutput::append_record(const ScoredChunk& chunk, const VcfRecord& record, size_t first,
+void VcfOutput::append_record(const ScoredChunk& chunk, const io::VcfRecord& record, size_t first,
                               size_t end, QuickText& out) {
   undeclared_.examine(record);
   if (end == first + 1 && (record.ref == "-" || record.alts == "-")) {
@@ -168,8 +169,8 @@ void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t en
 }
 
 void VcfOutput::append_entries_of_kind(const Result& result, FieldValues& values, QuickText& out) {
-  if (result.member == nullptr) return append_entries<true>(values, out);
-  const ResultKind kind{result.member, result.terms, result.verdict};
+  if (result.submodel == nullptr) return append_entries<true>(values, out);
+  const ResultKind kind{result.submodel, result.terms, result.verdict};
   const uint64_t mixed =
       (kind.terms + std::bit_cast<uint32_t>(kind.verdict.likelihood_ratio)) * 0x9e3779b97f4a7c15;
   auto& [known, entries] = kinds_[mixed >> (64 - kind_bits)];
@@ -181,4 +182,4 @@ void VcfOutput::append_entries_of_kind(const Result& result, FieldValues& values
   out += entries.view();
 }
 
-}  // namespace varfed
+}  // namespace varfed::score

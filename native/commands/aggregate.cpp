@@ -6,21 +6,21 @@
 #include "study/files.hpp"
 #include "study/service.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class Aggregate : public Command {
  public:
   std::vector<Option> options() override {
     const auto seconds = [](std::string name, std::optional<double>& target, std::string_view help,
-                            Time usual) {
+                            federate::Time usual) {
       return Option{.names = std::move(name),
                     .target = &target,
                     .help = text("{} (default: {})", help, usual / 1000),
                     .value_name = "SECONDS",
                     .range = {{0, 1e8}}};
     };
-    const Waits usual;
+    const federate::Waits usual;
     return {
         {"STUDY", &study_path_, "The study file", "", true},
         {"--listen", &listen_, "Where to listen (default: from the study's address)", "HOST:PORT"},
@@ -33,33 +33,35 @@ class Aggregate : public Command {
   }
 
   void run() override {
-    const Study study = open_study(study_path_);
+    const federate::Study study = open_study(study_path_);
     const Listening where = listening(study);
     if (log_path_.empty()) {
-      log_path_ = beside(study_path_, text("-{}.vflog", to_hex(study.hash).substr(0, 8)));
+      log_path_ = beside(study_path_, text("-{}.vflog", privacy::to_hex(study.hash).substr(0, 8)));
     }
     refuse_to_overwrite(log_path_, {study_path_, certificate_, private_key_});
-    Waits waits;
-    if (start_) waits.start = static_cast<Time>(*start_ * 1000);
-    if (slow_) waits.slow = std::max<Time>(100, static_cast<Time>(*slow_ * 1000));
-    if (lost_) waits.lost = static_cast<Time>(*lost_ * 1000);
+    federate::Waits waits;
+    if (start_) waits.start = static_cast<federate::Time>(*start_ * 1000);
+    if (slow_)
+      waits.slow = std::max<federate::Time>(100, static_cast<federate::Time>(*slow_ * 1000));
+    if (lost_) waits.lost = static_cast<federate::Time>(*lost_ * 1000);
     run_aggregator(study, where, log_path_, waits);
   }
 
  private:
-  Listening listening(const Study& study) const {
+  Listening listening(const federate::Study& study) const {
     if (certificate_.empty() != private_key_.empty()) {
       throw UsageError("--cert and --cert-key go together");
     }
-    const Address address = parse_address(study.aggregator);
-    Listening where{is_loopback(address.host) ? address.host : "0.0.0.0", address.port,
+    const federate::Address address = federate::parse_address(study.aggregator);
+    Listening where{federate::is_loopback(address.host) ? address.host : "0.0.0.0", address.port,
                     address.path, certificate_, private_key_};
     if (!listen_.empty()) std::tie(where.host, where.port) = parse_listen();
     if (!address.tls && !certificate_.empty()) {
       throw UsageError("the study's address, {}, has no TLS, so --cert cannot serve it",
                        study.aggregator);
     }
-    if (certificate_.empty() && (!is_loopback(where.host) || (address.tls && listen_.empty()))) {
+    if (certificate_.empty() &&
+        (!federate::is_loopback(where.host) || (address.tls && listen_.empty()))) {
       throw UsageError(
           "TLS is required: give --cert and --cert-key, or put a reverse proxy in front and "
           "--listen on loopback, such as 127.0.0.1:8470");
@@ -91,4 +93,4 @@ class Aggregate : public Command {
 const Listed<Aggregate> listed(90, "aggregate", "Run a study's aggregator");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

@@ -1,11 +1,11 @@
-#include "learn/clinvar.hpp"
+#include "dataset/clinvar.hpp"
 
 #include "command.hpp"
 #include "console.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class Clinvar : public Command {
@@ -18,12 +18,12 @@ class Clinvar : public Command {
 
   void run() override {
     refuse_to_overwrite(output_, {vcf_, submissions_});
-    FileSource vcf_file(vcf_);
-    FileSource submissions_file(submissions_);
-    LineReader vcf(vcf_file);
-    LineReader submissions(submissions_file);
+    io::FileSource vcf_file(vcf_);
+    io::FileSource submissions_file(submissions_);
+    io::LineReader vcf(vcf_file);
+    io::LineReader submissions(submissions_file);
     OutputFile table(output_);
-    const ClinvarCounts counts = write_clinvar_table(vcf, submissions, table);
+    const dataset::ClinvarCounts counts = dataset::write_clinvar_table(vcf, submissions, table);
     table.commit();
     say(text("Wrote {} pathogenic and {} benign variants", counts.pathogenic, counts.benign));
     say(
@@ -42,4 +42,4 @@ const Listed<Clinvar> clinvar(25, "clinvar",
                               "Turn ClinVar into a labelled table with site and date");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

@@ -2,12 +2,12 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "features/feature_table.hpp"
-#include "genome/pack.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
+#include "pack/pack.hpp"
 #include "score/transcript_list.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class Features : public Command {
@@ -28,23 +28,23 @@ class Features : public Command {
   void run() override {
     if (input_.empty() && !list_) throw UsageError("INPUT is required");
     refuse_to_overwrite(output_, {input_, pack_, transcripts_});
-    std::optional<Pack> opened;
-    if (!pack_.empty()) opened = open_pack(pack_);
-    const Pack* pack = opened ? &*opened : nullptr;
+    std::optional<pack::Pack> opened;
+    if (!pack_.empty()) opened = pack::open_pack(pack_);
+    const pack::Pack* pack = opened ? &*opened : nullptr;
     if (list_) {
-      write_file(output_, as_bytes(list_feature_groups(pack)));
+      write_file(output_, as_bytes(features::list_feature_groups(pack)));
       return;
     }
-    FeatureTableOptions chosen = {split_lists(groups_), split_lists(kept_)};
+    features::FeatureTableOptions chosen = {split_lists(groups_), split_lists(kept_)};
     if (!transcripts_.empty()) {
-      FileSource list(transcripts_);
-      chosen.transcripts = read_transcript_list(list, pack);
+      io::FileSource list(transcripts_);
+      chosen.transcripts = score::read_transcript_list(list, pack);
     }
-    FileSource source(input_);
-    LineReader lines(source);
-    VariantReader reader(lines);
+    io::FileSource source(input_);
+    io::LineReader lines(source);
+    io::VariantReader reader(lines);
     OutputFile output(output_);
-    const auto counts = write_feature_table(reader, source.name(), pack, chosen, output);
+    const auto counts = features::write_feature_table(reader, source.name(), pack, chosen, output);
     output.commit();
     if (counts.without_features > 0) {
       say(text("{} of {} alleles have no features: see the note column", counts.without_features,
@@ -62,4 +62,4 @@ class Features : public Command {
 const Listed<Features> listed(15, "features", "Write the features of every variant as a table");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

@@ -13,13 +13,14 @@
 #include "study/files.hpp"
 #include "threads.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
-std::string sent_table(const std::vector<Sent>& sent) {
+std::string sent_table(const std::vector<federate::Sent>& sent) {
   std::string table = "time\tround\tattempt\tbytes\twhat\n";
   for (const auto& [time, what, round, attempt, bytes] : sent) {
-    table += text("{}\t{}\t{}\t{}\t{}\n", format_time(time), round + 1, attempt, bytes, what);
+    table +=
+        text("{}\t{}\t{}\t{}\t{}\n", federate::format_time(time), round + 1, attempt, bytes, what);
   }
   return table;
 }
@@ -33,7 +34,7 @@ class Join : public Command {
                     text("{}; the ledger keeps it", help),
                     "N",
                     false,
-                    {{least, least < 1 ? 1e6 : most_sites}}};
+                    {{least, least < 1 ? 1e6 : federate::most_sites}}};
     };
     std::vector<Option> all = {
         {"STUDY", &study_path_, "The study file", "", true},
@@ -54,10 +55,10 @@ class Join : public Command {
   }
 
   void run() override {
-    const Study study = open_study(study_path_);
-    check_version(study);
+    const federate::Study study = open_study(study_path_);
+    federate::check_version(study);
     check_paths();
-    const Identity identity = open_key(key_path_);
+    const federate::Identity identity = open_key(key_path_);
     const bool has_data = study.members[study.find(identity.card())].has_data;
     if (has_data == data_.paths.empty()) {
       throw UsageError("the study lists {} as {}", identity.name,
@@ -67,14 +68,15 @@ class Join : public Command {
     SiteStore store(state_.empty() ? SiteStore::usual_folder(key_path_, identity.card()) : state_,
                     study);
     // Everything that could fail is tried before the budget is reserved for good.
-    Ledger ledger = store.ledger();
+    federate::Ledger ledger = store.ledger();
     const bool agreed_before = ledger.holds(study);
     if (has_data) reserve(ledger, study);
-    Membership member(study, identity, ledger,
-                      has_data ? read_site_data(study, data_) : std::vector<Dataset>(),
-                      store.stored(), system_entropy(), thread_pool(threads_));
+    federate::Membership member(
+        study, identity, ledger,
+        has_data ? read_site_data(study, data_) : std::vector<dataset::Dataset>(), store.stored(),
+        privacy::system_entropy(), thread_pool(threads_));
     if (!agreed_before || !accepted_.empty()) ask_consent(study);
-    if (has_data) store.update_ledger([&](Ledger& stored) { reserve(stored, study); });
+    if (has_data) store.update_ledger([&](federate::Ledger& stored) { reserve(stored, study); });
     if (has_data && study.budget) {
       say(text("With this study, the ledger {} holds ε = {:.3g} of this site's {}.",
                store.ledger_path(), ledger.epsilon(), ledger.limits.total_epsilon));
@@ -93,11 +95,11 @@ class Join : public Command {
       refuse_to_overwrite(path, inputs);
       const OutputFile writable(path);
     }
-    if (!authorities_.empty()) const FileSource readable(authorities_);
+    if (!authorities_.empty()) const io::FileSource readable(authorities_);
   }
 
-  void reserve(Ledger& ledger, const Study& study) const {
-    SiteLimits& limits = ledger.limits;
+  void reserve(federate::Ledger& ledger, const federate::Study& study) const {
+    federate::SiteLimits& limits = ledger.limits;
     limits.least_cohort = least_cohort_.value_or(limits.least_cohort);
     limits.largest_epsilon = largest_epsilon_.value_or(limits.largest_epsilon);
     limits.total_epsilon = total_epsilon_.value_or(limits.total_epsilon);
@@ -109,10 +111,10 @@ class Join : public Command {
     ledger.reserve(study, time_now(), allow_no_noise_);
   }
 
-  void ask_consent(const Study& study) const {
-    say(consent_text(study));
+  void ask_consent(const federate::Study& study) const {
+    say(federate::consent_text(study));
     if (!accepted_.empty()) {
-      if (is_fingerprint_of(accepted_, study.hash)) return;
+      if (federate::is_fingerprint_of(accepted_, study.hash)) return;
       throw Error("--accept: {} is not this study's fingerprint; nothing was sent",
                   quote(accepted_));
     }
@@ -120,27 +122,28 @@ class Join : public Command {
     std::string answer;
     if (!std::getline(std::cin, answer)) {
       throw Error("no answer, so nothing was sent; to agree unattended, give --accept {}",
-                  fingerprint(study.hash));
+                  federate::fingerprint(study.hash));
     }
     answer = to_lower(trim(answer));
     if (answer != "yes" && answer != "y") throw Error("you did not agree, so nothing was sent");
   }
 
-  void finish(const Membership& member, bool has_data) const {
-    const SiteStatus& status = member.site.status();
+  void finish(const federate::Membership& member, bool has_data) const {
+    const federate::SiteStatus& status = member.site.status();
     if (!sent_path_.empty()) write_file(sent_path_, as_bytes(sent_table(member.site.sent())));
-    if (status.phase == SitePhase::stopped) {
+    if (status.phase == federate::SitePhase::stopped) {
       if (status.round != 0 && output_ != "-") {
         const std::string path = beside(output_, ".unfinished.vfmodel");
-        write_file(path, save_model(member.learning.model()));
+        write_file(path, model::save_model(member.learning.model()));
         say(text("The last good model, which is not calibrated, is in {}.", path));
       }
       throw Error("{}", status.message);
     }
-    const Bytes model = save_model(member.learning.model());
+    const Bytes model = model::save_model(member.learning.model());
     write_file(output_, model);
-    say(text("{} Wrote model {} to {}.", status.message, model_hash(model).substr(0, 16), output_));
-    if (has_data) say(comparison_text(member.learning.compare()));
+    say(text("{} Wrote model {} to {}.", status.message, model::model_hash(model).substr(0, 16),
+             output_));
+    if (has_data) say(federate::comparison_text(member.learning.compare()));
   }
 
   std::string study_path_;
@@ -161,4 +164,4 @@ class Join : public Command {
 const Listed<Join> listed(100, "join", "Take part in a study, and get its model");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

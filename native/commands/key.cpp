@@ -11,7 +11,7 @@
 #include "output_file.hpp"
 #include "study/files.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 std::string host_name() {
@@ -36,17 +36,19 @@ class KeyNew : public Command {
     }
     refuse_existing(output_);
     refuse_existing(public_path);
-    const Identity identity = new_identity(trim(name_), system_entropy());
+    const federate::Identity identity =
+        federate::new_identity(trim(name_), privacy::system_entropy());
     const std::string passphrase = locked_ ? ask_passphrase(output_, true) : "";
-    if (locked_) check_passphrase(passphrase);
-    const std::string card = write_card(identity.card()) + "\n";
-    write_file(output_, as_bytes(write_key_file(identity, passphrase, system_entropy())),
+    if (locked_) federate::check_passphrase(passphrase);
+    const std::string card = federate::write_card(identity.card()) + "\n";
+    write_file(output_,
+               as_bytes(federate::write_key_file(identity, passphrase, privacy::system_entropy())),
                OutputFile::Care::secret);
     write_file(public_path, as_bytes(card));
     say(
         text("Wrote the secret key of {} to {}. Keep a copy of it somewhere safe.\n"
              "Send {} to the study's creator. Its fingerprint is {}.",
-             identity.name, output_, public_path, fingerprint(identity.card().key)));
+             identity.name, output_, public_path, federate::fingerprint(identity.card().key)));
     print(card);
   }
 
@@ -61,9 +63,12 @@ class KeyShow : public Command {
   std::vector<Option> options() override { return {{"KEY", &path_, "A secret key", "", true}}; }
 
   void run() override {
-    const Card card = summarise_key_file(as_text(read_file(path_, largest_key_file)), path_).card;
-    say(text("Fingerprint: {}", fingerprint(card.key)));
-    print(write_card(card) + "\n");
+    const federate::Card card =
+        federate::summarise_key_file(as_text(io::read_file(path_, federate::largest_key_file)),
+                                     path_)
+            .card;
+    say(text("Fingerprint: {}", federate::fingerprint(card.key)));
+    print(federate::write_card(card) + "\n");
   }
 
  private:
@@ -74,4 +79,4 @@ const Listed<KeyNew> key_new(70, "key new", "Make this institution's key for stu
 const Listed<KeyShow> key_show(71, "key show", "Print a key's public half");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

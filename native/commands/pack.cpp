@@ -1,9 +1,9 @@
 #include "base/format.hpp"
 #include "console.hpp"
-#include "genome/pack_info.hpp"
+#include "pack/info.hpp"
 #include "pack_files.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class PackBuild : public Command {
@@ -28,10 +28,10 @@ class PackInfo : public Command {
     return {{"PACK", &path_, "The pack", "", true}, {"--json", &json_, "Write JSON"}};
   }
   void run() override {
-    const Pack pack = open_pack(path_);
+    const pack::Pack pack = pack::open_pack(path_);
     pack.verify([](double share) { show_progress(text("Checking: {:.0f}%", share * 100)); });
     show_progress("");
-    print(json_ ? pack_info_json(pack) : pack_info_text(pack));
+    print(json_ ? pack::pack_info_json(pack) : pack::pack_info_text(pack));
   }
 
  private:
@@ -43,4 +43,4 @@ const Listed<PackBuild> build(20, "pack build", "Build a reference pack from you
 const Listed<PackInfo> info(22, "pack info", "Check every byte of a pack, and say what it holds");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

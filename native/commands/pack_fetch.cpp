@@ -4,12 +4,12 @@
 #include "base/strings.hpp"
 #include "console.hpp"
 #include "download.hpp"
-#include "genome/pack_recipe.hpp"
 #include "io/file.hpp"
 #include "io/hashed_source.hpp"
+#include "pack/recipe.hpp"
 #include "pack_files.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
@@ -27,7 +27,7 @@ class PackFetch : public Command {
   }
 
   void run() override {
-    const std::vector<RecipeSource> sources = read_recipe();
+    const std::vector<pack::RecipeSource> sources = read_recipe();
     if (!mirror_.empty() && !mirror_.starts_with("http://") && !mirror_.starts_with("https://")) {
       throw UsageError("--mirror takes an http or https address, not {}", quote(mirror_));
     }
@@ -36,43 +36,43 @@ class PackFetch : public Command {
     files_.check_own();
     const fs::path folder = folder_.empty() ? files_.output + ".sources" : folder_;
     fs::create_directories(folder);
-    for (const RecipeSource& source : sources) {
+    for (const pack::RecipeSource& source : sources) {
       const std::string path = folder / source.file_name();
       fetch(source, path);
       assign(source, path);
     }
     files_.build();
     if (!folder_.empty()) return;
-    for (const RecipeSource& source : sources) fs::remove(folder / source.file_name());
+    for (const pack::RecipeSource& source : sources) fs::remove(folder / source.file_name());
     if (fs::is_empty(folder)) fs::remove(folder);
   }
 
  private:
-  std::vector<RecipeSource> read_recipe() const {
-    const std::string_view bundled = bundled_recipe(recipe_);
-    if (!bundled.empty()) return parse_recipe(bundled, recipe_);
+  std::vector<pack::RecipeSource> read_recipe() const {
+    const std::string_view bundled = pack::bundled_recipe(recipe_);
+    if (!bundled.empty()) return pack::parse_recipe(bundled, recipe_);
     if (!fs::exists(recipe_)) {
       throw UsageError("{} is not GRCh38, GRCh37 or a recipe file", quote(recipe_));
     }
-    return parse_recipe(as_text(read_file(recipe_, size_t{1} << 20)), recipe_);
+    return pack::parse_recipe(as_text(io::read_file(recipe_, size_t{1} << 20)), recipe_);
   }
 
-  void fetch(const RecipeSource& source, const std::string& path) const {
+  void fetch(const pack::RecipeSource& source, const std::string& path) const {
     if (!fs::exists(path)) {
       const std::string url = mirror_.empty() ? source.url : mirror_ + "/" + source.file_name();
       say(text("Downloading {}", url));
       download(url, path);
     }
     if (source.sha256.empty()) return;
-    FileSource file(path);
-    const std::string found = HashedSource(file).finish();
+    io::FileSource file(path);
+    const std::string found = io::HashedSource(file).finish();
     if (found == source.sha256) return;
     throw Error("{} has SHA-256 {}, and the recipe says {}. Delete it to download it again", path,
                 found, source.sha256);
   }
 
   /// The user's own tables come first, and their own network or frequencies replace the recipe's.
-  void assign(const RecipeSource& source, const std::string& path) {
+  void assign(const pack::RecipeSource& source, const std::string& path) {
     if (source.role == "genome") files_.genome = path;
     if (source.role == "genes") files_.genes = path;
     if (source.role == "mane") files_.mane = path;
@@ -91,4 +91,4 @@ class PackFetch : public Command {
 const Listed<PackFetch> fetch(21, "pack fetch", "Download public sources, and build a pack");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

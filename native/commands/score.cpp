@@ -7,7 +7,7 @@
 #include "score_pipeline.hpp"
 #include "threads.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class Score : public Command {
@@ -34,26 +34,26 @@ class Score : public Command {
 
   void run() override {
     refuse_to_overwrite(output_, {input_, pack_, model_, transcripts_});
-    FileSource source(input_);
-    std::optional<Pack> pack;
-    if (!pack_.empty()) pack = open_pack(pack_);
-    const Model model = open_model(model_);
+    io::FileSource source(input_);
+    std::optional<pack::Pack> pack;
+    if (!pack_.empty()) pack = pack::open_pack(pack_);
+    const model::Model model = open_model(model_);
     // One thread inflates fast enough to feed two.
-    LineReader lines(source, threads_ > 2 ? thread_pool(threads_) : ParallelFor{});
-    VariantReader reader(lines);
-    ScoreJob job{source.name(), reader.header(), pack ? &*pack : nullptr, &model, sample_};
+    io::LineReader lines(source, threads_ > 2 ? thread_pool(threads_) : ParallelFor{});
+    io::VariantReader reader(lines);
+    score::ScoreJob job{source.name(), reader.header(), pack ? &*pack : nullptr, &model, sample_};
     if (!transcripts_.empty()) {
-      FileSource list(transcripts_);
-      job.transcripts = read_transcript_list(list, job.pack);
+      io::FileSource list(transcripts_);
+      job.transcripts = score::read_transcript_list(list, job.pack);
     }
 
     OutputFile output(output_);
-    const OutputFormat format = format_of(format_.empty() ? output_ : "." + format_);
-    const Tally tally = score_stream(reader, job, format, threads_, output);
+    const score::OutputFormat format = score::format_of(format_.empty() ? output_ : "." + format_);
+    const score::Tally tally = score_stream(reader, job, format, threads_, output);
     output.commit();
 
     for (const std::string& line : tally.summary_lines()) say(line);
-    if (tally.count(Outcome::no_annotation) > 0) {
+    if (tally.count(score::Outcome::no_annotation) > 0) {
       say("To score those, pass --pack; 'varfed pack fetch GRCh38 -o PACK' makes one");
     }
     if (sample_.empty() && job.header.samples.size() > 1) {
@@ -71,4 +71,4 @@ class Score : public Command {
 const Listed<Score> listed(10, "score", "Score every variant in a file");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

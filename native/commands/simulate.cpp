@@ -9,7 +9,7 @@
 #include "output_file.hpp"
 #include "threads.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 class Simulate : public Command {
@@ -32,30 +32,31 @@ class Simulate : public Command {
     if (data_.labelled.site_column.empty()) throw UsageError("--site-column is required");
     if (no_noise_ && (epsilon_ || delta_))
       throw UsageError("--no-noise takes no --epsilon or --delta");
-    LearningPlan plan{learning_.learning(!no_noise_), {}, static_cast<uint64_t>(seed_), !no_noise_};
+    federate::LearningPlan plan{
+        learning_.learning(!no_noise_), {}, static_cast<uint64_t>(seed_), !no_noise_};
     refuse_to_overwrite(output_, data_.inputs());
     OutputFile output(output_);
 
-    std::vector<SimulatedSite> sites = read_sites(plan);
+    std::vector<federate::SimulatedSite> sites = read_sites(plan);
     std::vector<std::string> names;
     names.reserve(sites.size());
-    for (const SimulatedSite& site : sites) names.push_back(site.name);
-    const SimulationOptions simulation{
-        {epsilon_.value_or(Budget{}.epsilon), delta_.value_or(Budget{}.delta)},
+    for (const federate::SimulatedSite& site : sites) names.push_back(site.name);
+    const federate::SimulationOptions simulation{
+        {epsilon_.value_or(privacy::Budget{}.epsilon), delta_.value_or(privacy::Budget{}.delta)},
         static_cast<size_t>(colluders_),
         thread_pool(threads_),
-        [](const Sum&, size_t made, size_t planned) {
+        [](const learn::Sum&, size_t made, size_t planned) {
           show_progress(text("sum {} of at most {}", made, planned));
         }};
-    const auto members = simulate(plan, std::move(sites), simulation);
+    const auto members = federate::simulate(plan, std::move(sites), simulation);
 
-    Model model = members.front()->model();
+    model::Model model = members.front()->model();
     model.description += ", in a simulation that protects nobody";
-    const Bytes file = save_model(model);
+    const Bytes file = model::save_model(model);
     output.write(file);
     report(members, names, simulation);
     output.commit();
-    say(text("wrote model {}", model_hash(file).substr(0, 16)));
+    say(text("wrote model {}", model::model_hash(file).substr(0, 16)));
   }
 
  private:
@@ -81,31 +82,33 @@ class Simulate : public Command {
   }
 
   /// Adds to the plan each class that the sites' rows together could train.
-  std::vector<SimulatedSite> read_sites(LearningPlan& plan) {
+  std::vector<federate::SimulatedSite> read_sites(federate::LearningPlan& plan) {
     data_.filters.seed = plan.seed;
     data_.labelled.patients_apart = plan.noised;
-    std::vector<Dataset> usable;
-    for (const Dataset& all : data_.read().datasets) {
-      Dataset data = rows_where(all, [&](uint32_t row) { return !all.info[row].site.empty(); });
+    std::vector<dataset::Dataset> usable;
+    for (const dataset::Dataset& all : data_.read().datasets) {
+      dataset::Dataset data =
+          dataset::rows_where(all, [&](uint32_t row) { return !all.info[row].site.empty(); });
       const std::string_view name = name_of(data.variant_class);
       if (data.size() < all.size()) {
         say(text("left out {} {} rows that name no site", all.size() - data.size(), name));
       }
-      if (const auto reason = reason_not_to_train(data)) {
+      if (const auto reason = evaluate::reason_not_to_train(data)) {
         say(text("warning: {} variants are left out: {}", name, *reason));
         continue;
       }
-      for (const std::string& leak : label_leaks(data)) say("warning: " + leak);
+      for (const std::string& leak : evaluate::label_leaks(data)) say("warning: " + leak);
       plan.classes.push_back({data.variant_class, data.schema});
       usable.push_back(std::move(data));
     }
     if (usable.empty()) throw Error("the sites have too few labelled rows to train on");
-    return sites_of(usable);
+    return federate::sites_of(usable);
   }
 
-  void report(const std::vector<std::unique_ptr<StudyLearning>>& members,
-              const std::vector<std::string>& names, const SimulationOptions& simulation) const {
-    const StudyLearning& first = *members.front();
+  void report(const std::vector<std::unique_ptr<federate::StudyLearning>>& members,
+              const std::vector<std::string>& names,
+              const federate::SimulationOptions& simulation) const {
+    const federate::StudyLearning& first = *members.front();
     say(text("{} sites made {} sums {}", members.size(), first.sums_absorbed(),
              no_noise_ ? "without noise"
                        : text("with noise for ε = {} and δ = {}", simulation.budget.epsilon,
@@ -116,8 +119,8 @@ class Simulate : public Command {
     if (!compare_) return;
     std::vector<std::string> tables(members.size());
     simulation.parallel(members.size(), [&](size_t site) {
-      tables[site] =
-          text("{}\n{}\n\n", quote(names[site]), comparison_text(members[site]->compare()));
+      tables[site] = text("{}\n{}\n\n", quote(names[site]),
+                          federate::comparison_text(members[site]->compare()));
     });
     (output_ == "-" ? say : print)(join(tables, ""));
   }
@@ -139,4 +142,4 @@ const Listed<Simulate> simulate_command(32, "simulate",
                                         "Rehearse a study on one machine, or run an experiment");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

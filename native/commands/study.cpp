@@ -6,21 +6,21 @@
 #include "base/strings.hpp"
 #include "console.hpp"
 #include "federate/membership.hpp"
-#include "genome/pack.hpp"
 #include "io/file.hpp"
 #include "learning_choice.hpp"
 #include "output_file.hpp"
+#include "pack/pack.hpp"
 #include "study/files.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 constexpr double milliseconds_a_day = 86'400'000;
 
 /// A .pub file, or the line that is in one.
-Card open_card(const std::string& given) {
-  if (trim(given).starts_with("varfed-key-1:")) return read_card(given, quote(given));
-  return read_card(as_text(read_file(given, largest_key_file)), given);
+federate::Card open_card(const std::string& given) {
+  if (trim(given).starts_with("varfed-key-1:")) return federate::read_card(given, quote(given));
+  return federate::read_card(as_text(io::read_file(given, federate::largest_key_file)), given);
 }
 
 class StudyNew : public Command {
@@ -58,19 +58,20 @@ class StudyNew : public Command {
     if (no_noise_ && (epsilon_ || delta_))
       throw UsageError("--no-noise takes no --epsilon or --delta");
     refuse_existing(output_);
-    parse_address(terms_.aggregator);
+    federate::parse_address(terms_.aggregator);
     terms_.learning = learning_.learning(!no_noise_);
-    terms_.budget = {epsilon_.value_or(Budget{}.epsilon), delta_.value_or(Budget{}.delta)};
+    terms_.budget = {epsilon_.value_or(privacy::Budget{}.epsilon),
+                     delta_.value_or(privacy::Budget{}.delta)};
     if (no_noise_) terms_.budget.reset();
     terms_.colluders = static_cast<size_t>(colluders_);
-    terms_.deadline = time_now() + static_cast<Time>(days_ * milliseconds_a_day);
+    terms_.deadline = time_now() + static_cast<federate::Time>(days_ * milliseconds_a_day);
     if (terms_.name.empty()) terms_.name = std::filesystem::path(output_).stem();
     choose_members();
-    const Identity creator = open_key(key_path_);
+    const federate::Identity creator = open_key(key_path_);
     choose_features();
 
-    const std::string file = create_study(terms_, creator, system_entropy());
-    say(consent_text(read_study(file, output_)));
+    const std::string file = federate::create_study(terms_, creator, privacy::system_entropy());
+    say(federate::consent_text(federate::read_study(file, output_)));
     write_file(output_, as_bytes(file));
     say(text("Wrote {}. Send it to every member, and to whoever runs the aggregator.", output_));
   }
@@ -81,9 +82,11 @@ class StudyNew : public Command {
       terms_.members.push_back({open_card(given), false});
     const auto coordinators = terms_.members;
     for (const std::string& given : members_) {
-      const Card card = open_card(given);
+      const federate::Card card = open_card(given);
       // So that *.pub may name a coordinator too.
-      const auto same = [&card](const StudyMember& other) { return other.card.key == card.key; };
+      const auto same = [&card](const federate::StudyMember& other) {
+        return other.card.key == card.key;
+      };
       if (std::ranges::none_of(coordinators, same)) terms_.members.push_back({card});
     }
   }
@@ -91,20 +94,21 @@ class StudyNew : public Command {
   void choose_features() {
     if (!packs_.empty()) data_.pack_path = packs_.front();
     if (data_.paths.empty()) {
-      const LabelledOptions chosen = data_.parsed();
+      const dataset::LabelledOptions chosen = data_.parsed();
       if (!chosen.columns.empty() || !chosen.ignore.empty() || !chosen.column_groups.empty()) {
         throw UsageError("--columns, --ignore and --column-group need --data");
       }
-      terms_.schemas = pack_schemas(open_pack(data_.pack_path), chosen.classes, chosen.groups);
+      terms_.schemas =
+          federate::pack_schemas(pack::open_pack(data_.pack_path), chosen.classes, chosen.groups);
     } else {
-      for (const Dataset& rows : data_.read().datasets) {
+      for (const dataset::Dataset& rows : data_.read().datasets) {
         terms_.schemas.push_back({rows.variant_class, rows.schema});
       }
     }
-    for (const std::string& path : packs_) add_pack(terms_, open_pack(path));
+    for (const std::string& path : packs_) federate::add_pack(terms_, pack::open_pack(path));
   }
 
-  StudyTerms terms_{.aggregator = "ws://127.0.0.1:8470"};
+  federate::StudyTerms terms_{.aggregator = "ws://127.0.0.1:8470"};
   std::vector<std::string> members_;
   std::vector<std::string> coordinators_;
   std::vector<std::string> packs_;
@@ -136,31 +140,32 @@ class StudyCheck : public Command {
     if (!log_path_.empty() && key_path_.empty()) throw UsageError("--log needs a member's --key");
     if (!output_.empty() && log_path_.empty()) throw UsageError("-o needs --log");
     refuse_to_overwrite(output_, {study_path_, key_path_, log_path_});
-    const Study study = open_study(study_path_);
-    if (output_ != "-") print(consent_text(study));
+    const federate::Study study = open_study(study_path_);
+    if (output_ != "-") print(federate::consent_text(study));
     if (!data_.paths.empty()) {
-      const StudyLearning fits(learning_plan(study), read_site_data(study, data_));
+      const federate::StudyLearning fits(federate::learning_plan(study),
+                                         read_site_data(study, data_));
       say("The data fits the study.");
     }
     if (key_path_.empty()) return;
-    const Identity member = open_key(key_path_);
+    const federate::Identity member = open_key(key_path_);
     study.open_key(member);
     say(text("{} is a member, and can open the study's key.", member.name));
     if (!log_path_.empty()) audit(study, member);
   }
 
  private:
-  void audit(const Study& study, const Identity& member) const {
-    StudyLearning learning(learning_plan(study), {});
-    Replay replay(study, member, site_learning(learning));
-    replay.apply_all(FileRangeSource(log_path_));
+  void audit(const federate::Study& study, const federate::Identity& member) const {
+    federate::StudyLearning learning(federate::learning_plan(study), {});
+    federate::Replay replay(study, member, federate::site_learning(learning));
+    replay.apply_all(io::FileRangeSource(log_path_));
     if (!replay.ended()) {
       throw Error("{} is sound for {} rounds, but lacks the study's signed end", log_path_,
                   replay.head().rounds);
     }
-    const Bytes model = save_model(learning.model());
+    const Bytes model = model::save_model(learning.model());
     say(text("The log is sound: {} rounds, which give model {}.", replay.head().rounds,
-             model_hash(model).substr(0, 16)));
+             model::model_hash(model).substr(0, 16)));
     if (!output_.empty()) write_file(output_, model);
   }
 
@@ -175,4 +180,4 @@ const Listed<StudyNew> study_new(80, "study new", "Write and sign a study file")
 const Listed<StudyCheck> study_check(81, "study check", "Show a study's terms, or audit its log");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

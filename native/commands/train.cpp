@@ -12,15 +12,15 @@
 #include "output_file.hpp"
 #include "threads.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
-using Product = TrainingOptions::Product;
+using Product = evaluate::TrainingOptions::Product;
 
 /// An item such as "indel:depth=4" is for one class, and overrides those for all.
-void read_settings(const std::vector<std::string>& items, TrainingOptions& options) {
+void read_settings(const std::vector<std::string>& items, evaluate::TrainingOptions& options) {
   std::vector<std::string> shared;
-  std::map<VariantClass, std::vector<std::string>> own;
+  std::map<features::VariantClass, std::vector<std::string>> own;
   for (const std::string& item : split_lists(items)) {
     const size_t colon = item.find(':');
     if (colon < item.find('=')) {
@@ -29,12 +29,12 @@ void read_settings(const std::vector<std::string>& items, TrainingOptions& optio
       shared.push_back(item);
     }
   }
-  options.recipe.settings = settings_json(shared);
-  complete_settings(options.recipe);
+  options.recipe.settings = learn::settings_json(shared);
+  learn::complete_settings(options.recipe);
   for (auto& [variant_class, settings] : own) {
     settings.insert(settings.begin(), shared.begin(), shared.end());
-    options.class_settings[variant_class] = settings_json(settings);
-    complete_settings(options.recipe_for(variant_class));
+    options.class_settings[variant_class] = learn::settings_json(settings);
+    learn::complete_settings(options.recipe_for(variant_class));
   }
 }
 
@@ -63,20 +63,21 @@ class LearningCommand : public Command {
   }
 
   /// Checks the settings, so that a mistake in them shows before the data is read.
-  TrainingOptions training_options(Product product) {
+  evaluate::TrainingOptions training_options(Product product) {
     data_.filters.seed = static_cast<uint64_t>(seed_);
-    TrainingOptions options{.add_on = data_.labelled.add_on,
-                            .product = product,
-                            .balanced = static_cast<size_t>(balanced_),
-                            .seed = data_.filters.seed};
+    evaluate::TrainingOptions options{.add_on = data_.labelled.add_on,
+                                      .product = product,
+                                      .balanced = static_cast<size_t>(balanced_),
+                                      .seed = data_.filters.seed};
     if (!learner_.empty()) options.recipe.learner = learner_;
     if (folds_) options.folds = static_cast<size_t>(*folds_);
     read_settings(settings_, options);
     return options;
   }
 
-  Trained train(Labelled& labelled, const TrainingOptions& options) const {
-    const ModelTraining training(labelled.datasets, options);
+  evaluate::Trained train(dataset::Labelled& labelled,
+                          const evaluate::TrainingOptions& options) const {
+    const evaluate::ModelTraining training(labelled.datasets, options);
     for (const std::string& warning : training.warnings()) {
       say("warning: " + warning);
       labelled.notes.push_back(warning);
@@ -97,7 +98,7 @@ class LearningCommand : public Command {
  private:
   static std::string learner_names() {
     std::vector<std::string> names;
-    for (const Learner& learner : learners()) names.emplace_back(learner.name);
+    for (const learn::Learner& learner : learn::learners()) names.emplace_back(learner.name);
     return join(names, ", ");
   }
 };
@@ -126,7 +127,8 @@ class Train : public LearningCommand {
     if (bundle_ && folds_)
       throw UsageError("--loco has a fold for each chromosome, so drop --folds");
     if (output_ == report_path_) throw UsageError("--output and --report name the same file");
-    TrainingOptions options = training_options(bundle_ ? Product::bundle : Product::model);
+    evaluate::TrainingOptions options =
+        training_options(bundle_ ? Product::bundle : Product::model);
     options.name = name_;
     refuse_to_overwrite(output_, data_.inputs());
     refuse_to_overwrite(report_path_, data_.inputs());
@@ -134,22 +136,22 @@ class Train : public LearningCommand {
     std::optional<OutputFile> report_file;
     if (!report_path_.empty()) report_file.emplace(report_path_);
 
-    Labelled labelled = data_.read();
-    const Trained trained = train(labelled, options);
-    const Report report =
-        make_report(labelled, trained.held_out, thread_pool(threads_), report_file ? 200 : 0);
-    const Bytes file = save_model(trained.model);
+    dataset::Labelled labelled = data_.read();
+    const evaluate::Trained trained = train(labelled, options);
+    const evaluate::Report report = evaluate::make_report(
+        labelled, trained.held_out, thread_pool(threads_), report_file ? 200 : 0);
+    const Bytes file = model::save_model(trained.model);
     output.write(file);
     if (report_file) {
-      report_file->write(as_bytes(report_json(report)));
+      report_file->write(as_bytes(evaluate::report_json(report)));
       report_file->commit();
     }
     output.commit();
-    for (const SubsetReport& subset : report.subsets) {
+    for (const evaluate::SubsetReport& subset : report.subsets) {
       if (subset.is_headline())
         say(text("held-out AUC, {}: {:.3f}", subset.name(), subset.figures.metrics.auc));
     }
-    say(text("wrote model {}", model_hash(file).substr(0, 16)));
+    say(text("wrote model {}", model::model_hash(file).substr(0, 16)));
   }
 
  private:
@@ -199,8 +201,8 @@ class Evaluate : public LearningCommand {
       return;
     }
     check_usage();
-    TrainingOptions options = training_options(Product::scores);
-    if (loco_) options.folds = each_chromosome;
+    evaluate::TrainingOptions options = training_options(Product::scores);
+    if (loco_) options.folds = evaluate::each_chromosome;
     options.repeats = static_cast<size_t>(repeats_);
     std::vector<std::string> inputs = data_.inputs();
     inputs.push_back(model_path_);
@@ -210,16 +212,19 @@ class Evaluate : public LearningCommand {
     std::optional<OutputFile> predictions;
     if (!predictions_path_.empty()) predictions.emplace(predictions_path_);
 
-    std::optional<Model> model;
+    std::optional<model::Model> model;
     if (!model_path_.empty())
-      data_.labelled.schemas = schemas_of(model.emplace(open_model(model_path_)));
-    if (model && model->members.empty()) throw Error("this build has no bundled models");
-    Labelled labelled = data_.read();
-    const Evaluation evaluation =
-        model ? apply_model(*model, labelled) : train(labelled, options).held_out;
-    const Report report = make_report(labelled, evaluation, thread_pool(threads_));
-    if (predictions) predictions->write(as_bytes(predictions_table(labelled, evaluation)));
-    const std::string written = json_ ? report_json(report) : report_text(report);
+      data_.labelled.schemas = evaluate::schemas_of(model.emplace(open_model(model_path_)));
+    if (model && model->submodels.empty()) throw Error("this build has no bundled models");
+    dataset::Labelled labelled = data_.read();
+    const evaluate::Evaluation evaluation =
+        model ? evaluate::apply_model(*model, labelled) : train(labelled, options).held_out;
+    const evaluate::Report report =
+        evaluate::make_report(labelled, evaluation, thread_pool(threads_));
+    if (predictions)
+      predictions->write(as_bytes(evaluate::predictions_table(labelled, evaluation)));
+    const std::string written =
+        json_ ? evaluate::report_json(report) : evaluate::report_text(report);
     if (predictions_path_ == output_) {
       say(written);  // Standard output holds one result.
     } else {
@@ -261,4 +266,4 @@ const Listed<Evaluate> evaluate_command(31, "evaluate",
                                         "Test a model, or cross-validate a learner");
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::native

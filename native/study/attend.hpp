@@ -3,10 +3,10 @@
 #include "federate/site.hpp"
 #include "study/site_store.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// Connects `site` to its aggregator, again and again, until it is over. Says how it is going.
-void attend(StudySite& site, const Study& study, size_t planned_sums, SiteStore& store,
-            const std::string& authorities);
+void attend(federate::StudySite& site, const federate::Study& study, size_t planned_sums,
+            SiteStore& store, const std::string& authorities);
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -8,19 +8,19 @@
 
 #include "base/error.hpp"
 #include "federate/membership.hpp"
-#include "genome/pack.hpp"
 #include "io/file.hpp"
+#include "pack/pack.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 namespace fs = std::filesystem;
 
-Time time_now() {
+federate::Time time_now() {
   return std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
 }
 
-Study open_study(const std::string& path) {
-  return read_study(as_text(read_file(path, largest_study_file)), path);
+federate::Study open_study(const std::string& path) {
+  return federate::read_study(as_text(io::read_file(path, federate::largest_study_file)), path);
 }
 
 std::string ask_passphrase(const std::string& key_path, bool new_one) {
@@ -37,27 +37,28 @@ std::string ask_passphrase(const std::string& key_path, bool new_one) {
   return passphrase;
 }
 
-Identity open_key(const std::string& path) {
-  Bytes file = read_file(path, largest_key_file);
-  const bool locked = summarise_key_file(as_text(file), path).needs_passphrase;
+federate::Identity open_key(const std::string& path) {
+  Bytes file = io::read_file(path, federate::largest_key_file);
+  const bool locked = federate::summarise_key_file(as_text(file), path).needs_passphrase;
   const fs::perms others = fs::perms::group_read | fs::perms::others_read;
   if (!locked && fs::is_regular_file(path) &&
       (fs::status(path).permissions() & others) != fs::perms::none) {
     throw Error("other users can read the secret key {}; run chmod 600 on it", path);
   }
-  Identity identity = read_key_file(as_text(file), locked ? ask_passphrase(path, false) : "", path);
-  wipe(file);
+  federate::Identity identity =
+      federate::read_key_file(as_text(file), locked ? ask_passphrase(path, false) : "", path);
+  privacy::wipe(file);
   return identity;
 }
 
-std::vector<Dataset> read_site_data(const Study& study, DataOptions options) {
-  std::optional<StudyPack> held;
+std::vector<dataset::Dataset> read_site_data(const federate::Study& study, DataOptions options) {
+  std::optional<federate::StudyPack> held;
   if (!options.pack_path.empty()) {
-    const Pack pack = open_pack(options.pack_path);
+    const pack::Pack pack = pack::open_pack(options.pack_path);
     held = {pack.build(), pack.fingerprint()};
   }
-  check_pack(study, held);
-  options.labelled = reading_for(study, std::move(options.labelled));
+  federate::check_pack(study, held);
+  options.labelled = federate::reading_for(study, std::move(options.labelled));
   return options.read().datasets;
 }
 
@@ -71,4 +72,4 @@ void refuse_existing(const std::string& path) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

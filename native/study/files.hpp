@@ -6,23 +6,23 @@
 #include "federate/study.hpp"
 
 // What the study commands share: the clock, and the files that they are given.
-namespace varfed {
+namespace varfed::native {
 
-Time time_now();
+federate::Time time_now();
 
-Study open_study(const std::string& path);
+federate::Study open_study(const std::string& path);
 
 /// From $VARFED_PASSPHRASE, or else typed at the terminal, twice if it is `new_one`.
 std::string ask_passphrase(const std::string& key_path, bool new_one);
 /// Asks for the passphrase if there is one. Refuses a plain key that others can read.
-Identity open_key(const std::string& path);
+federate::Identity open_key(const std::string& path);
 
 /// A site's rows, with the study's features. Checks the pack first.
-std::vector<Dataset> read_site_data(const Study& study, DataOptions options);
+std::vector<dataset::Dataset> read_site_data(const federate::Study& study, DataOptions options);
 
 /// `path` without its extension, and then `ending`.
 std::string beside(const std::string& path, std::string_view ending);
 /// For files that cannot be made again.
 void refuse_existing(const std::string& path);
 
-}  // namespace varfed
+}  // namespace varfed::native

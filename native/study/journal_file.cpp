@@ -9,10 +9,10 @@
 #include "base/error.hpp"
 #include "output_file.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 JournalFile::JournalFile(const std::string& path, IfHeld if_held)
-    : RangeSource(path), descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+    : io::RangeSource(path), descriptor_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
   if (descriptor_ < 0) fail("open");
   if (flock(descriptor_, if_held == IfHeld::wait ? LOCK_EX : LOCK_EX | LOCK_NB) != 0) {
     close(descriptor_);
@@ -53,4 +53,4 @@ void JournalFile::fail(std::string_view action) const {
   throw Error("cannot {} {}: {}", action, name(), std::generic_category().message(errno));
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

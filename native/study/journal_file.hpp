@@ -2,10 +2,10 @@
 
 #include "io/source.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// A file that one process at a time holds, readable by its owner alone, and that only grows.
-class JournalFile : public RangeSource {
+class JournalFile : public io::RangeSource {
  public:
   enum class IfHeld : uint8_t { refuse, wait };
 
@@ -29,4 +29,4 @@ class JournalFile : public RangeSource {
   uint64_t size_ = 0;
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

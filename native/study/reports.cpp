@@ -5,28 +5,30 @@
 #include "base/format.hpp"
 #include "federate/document.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
-std::string state_of(const Study& study, const Rounds& rounds) {
+std::string state_of(const federate::Study& study, const federate::Rounds& rounds) {
   if (rounds.ended()) return "finished";
-  if (rounds.stopped() != wire::Reason::none) return text("stopped: {}", explain(rounds.stopped()));
+  if (rounds.stopped() != federate::wire::Reason::none)
+    return text("stopped: {}", explain(rounds.stopped()));
   if (rounds.paused()) return text("paused, waiting for {}", study.names(rounds.missing()));
   constexpr std::array<std::string_view, 5> stages = {"keys", "shares", "vectors", "signatures",
                                                       "unmasking shares"};
   return text("collecting {}", stages.at(static_cast<size_t>(rounds.stage())));
 }
 
-std::string_view state_of(const Presence& presence) {
-  if (presence.standing == wire::Standing::finished) return "has the model";
+std::string_view state_of(const federate::Presence& presence) {
+  if (presence.standing == federate::wire::Standing::finished) return "has the model";
   if (!presence.online) return presence.seen ? "offline" : "not seen";
-  return presence.standing == wire::Standing::spent ? "budget spent" : "online";
+  return presence.standing == federate::wire::Standing::spent ? "budget spent" : "online";
 }
 
 }  // namespace
 
-std::string event_line(const Aggregator& aggregator, const Event& event, Time now) {
-  Document line;
+std::string event_line(const federate::Aggregator& aggregator, const federate::Event& event,
+                       federate::Time now) {
+  federate::Document line;
   line.set_number("time", static_cast<double>(now) / 1000).set_string("event", event.name);
   line.set_integer("rounds", aggregator.rounds().head().rounds);
   line.set_integer("attempt", aggregator.rounds().attempt());
@@ -35,8 +37,8 @@ std::string event_line(const Aggregator& aggregator, const Event& event, Time no
   return line.canonical();
 }
 
-std::string metrics_page(const Aggregator& aggregator, const Traffic& traffic) {
-  const Rounds& rounds = aggregator.rounds();
+std::string metrics_page(const federate::Aggregator& aggregator, const Traffic& traffic) {
+  const federate::Rounds& rounds = aggregator.rounds();
   std::string page;
   const auto add = [&page](std::string_view name, std::string_view help, uint64_t value) {
     page += text("# HELP varfed_{0} {1}\n# TYPE varfed_{0} {2}\nvarfed_{0} {3}\n", name, help,
@@ -46,7 +48,7 @@ std::string metrics_page(const Aggregator& aggregator, const Traffic& traffic) {
   add("retries_total", "Attempts given up, restarts included.", rounds.attempt());
   add("members", "Members on the roster.", rounds.members.size());
   add("members_online", "Members connected.",
-      std::ranges::count(rounds.members, true, &Presence::online));
+      std::ranges::count(rounds.members, true, &federate::Presence::online));
   add("threshold", "Sites needed for a sum over the whole roster.", rounds.threshold());
   add("paused", "1 while the study waits for missing sites.", rounds.paused() ? 1 : 0);
   add("finished", "1 once the final head is signed.", rounds.ended() ? 1 : 0);
@@ -60,14 +62,15 @@ std::string metrics_page(const Aggregator& aggregator, const Traffic& traffic) {
   return page;
 }
 
-std::string status_page(const Aggregator& aggregator) {
-  const Study& study = aggregator.study();
-  const Rounds& rounds = aggregator.rounds();
+std::string status_page(const federate::Aggregator& aggregator) {
+  const federate::Study& study = aggregator.study();
+  const federate::Rounds& rounds = aggregator.rounds();
   std::string page = text(
       "Study        {}\nFingerprint  {}\nState        {}\nRounds       {}\nAttempt      {}\n"
       "Threshold    {} of {} sites\nDeadline     {}\n\nRounds  State          Member\n",
-      study.name, fingerprint(study.hash), state_of(study, rounds), rounds.head().rounds,
-      rounds.attempt(), rounds.threshold(), study.sites().size(), format_time(study.deadline));
+      study.name, federate::fingerprint(study.hash), state_of(study, rounds), rounds.head().rounds,
+      rounds.attempt(), rounds.threshold(), study.sites().size(),
+      federate::format_time(study.deadline));
   for (size_t id = 0; id < study.members.size(); ++id) {
     page += text("{:>6}  {:<13}  {}{}\n", rounds.members[id].rounds, state_of(rounds.members[id]),
                  study.members[id].card.name, study.members[id].has_data ? "" : " (no data)");
@@ -75,4 +78,4 @@ std::string status_page(const Aggregator& aggregator) {
   return page;
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

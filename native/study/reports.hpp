@@ -3,7 +3,7 @@
 #include "federate/aggregator.hpp"
 
 // What the aggregator tells its operator.
-namespace varfed {
+namespace varfed::native {
 
 struct Traffic {
   uint64_t bytes_received = 0;
@@ -13,9 +13,10 @@ struct Traffic {
 };
 
 /// One line of JSON.
-std::string event_line(const Aggregator& aggregator, const Event& event, Time now);
+std::string event_line(const federate::Aggregator& aggregator, const federate::Event& event,
+                       federate::Time now);
 /// In Prometheus's text format.
-std::string metrics_page(const Aggregator& aggregator, const Traffic& traffic);
-std::string status_page(const Aggregator& aggregator);
+std::string metrics_page(const federate::Aggregator& aggregator, const Traffic& traffic);
+std::string status_page(const federate::Aggregator& aggregator);
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -14,7 +14,7 @@
 #include "study/journal_file.hpp"
 #include "study/reports.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 using namespace std::chrono_literals;
@@ -40,7 +40,7 @@ class Room {
   };
 
   Room(Pool& pool, size_t size, ServedSocket& socket)
-      : pool_(pool), socket_(socket), size_(size > wire::largest_unannounced ? size : 0) {
+      : pool_(pool), socket_(socket), size_(size > federate::wire::largest_unannounced ? size : 0) {
     if (size_ == 0) return;
     Lock lock(pool_.mutex);
     pool_.freed.wait(lock, [this] { return pool_.used + size_ <= transfer_memory; });
@@ -76,8 +76,8 @@ struct RateLimit {
 
 class Service {
  public:
-  Service(const Study& study, const std::string& log_path, const Waits& waits)
-      : log_(log_path), aggregator_(study, waits, log_, system_entropy()), waits_(waits) {
+  Service(const federate::Study& study, const std::string& log_path, const federate::Waits& waits)
+      : log_(log_path), aggregator_(study, waits, log_, privacy::system_entropy()), waits_(waits) {
     log_.cut_to(aggregator_.stored_size());
     log_.append(aggregator_.take_unstored());
   }
@@ -96,9 +96,9 @@ class Service {
     closing_ = true;
     news_.notify_all();
     record({"shutdown"});
-    const Rounds& rounds = aggregator_.rounds();
+    const federate::Rounds& rounds = aggregator_.rounds();
     if (!failure_.empty()) throw Error("{}", failure_);
-    if (rounds.stopped() == wire::Reason::none) return;
+    if (rounds.stopped() == federate::wire::Reason::none) return;
     throw Error("the study stopped after {} rounds: {}", rounds.head().rounds,
                 explain_stop(rounds.stopped(), aggregator_.study(), rounds.missing()));
   }
@@ -118,17 +118,19 @@ class Service {
 
   /// Whether the study is over, and those who will hear of it have.
   bool all_told() {
-    const Rounds& rounds = aggregator_.rounds();
-    if (!rounds.ended() && rounds.stopped() == wire::Reason::none) return false;
+    const federate::Rounds& rounds = aggregator_.rounds();
+    if (!rounds.ended() && rounds.stopped() == federate::wire::Reason::none) return false;
     over_since_ = over_since_.value_or(time_now());
-    const Time waited = time_now() - *over_since_;
-    const bool nobody_online = std::ranges::none_of(rounds.members, &Presence::online);
+    const federate::Time waited = time_now() - *over_since_;
+    const bool nobody_online = std::ranges::none_of(rounds.members, &federate::Presence::online);
     if (!rounds.ended()) return nobody_online || waited > waits_.lost;
-    const auto has_end = [](const Presence& p) { return p.standing == wire::Standing::finished; };
+    const auto has_end = [](const federate::Presence& p) {
+      return p.standing == federate::wire::Standing::finished;
+    };
     return nobody_online && (waited > waits_.start || std::ranges::all_of(rounds.members, has_end));
   }
 
-  void record(const Event& event) {
+  void record(const federate::Event& event) {
     if (event.name.ends_with("refused")) ++traffic_.refusals;
     // Strangers must not be able to fill the operator's disk.
     if (event.name == "refused" && !event.member && !stranger_lines_.allows_another()) return;
@@ -144,14 +146,14 @@ class Service {
       failure_ = error.what();
       closing_ = true;
     }
-    for (const Event& event : aggregator_.take_events()) record(event);
+    for (const federate::Event& event : aggregator_.take_events()) record(event);
     const uint64_t changes = aggregator_.rounds().changes();
     if (std::exchange(changes_seen_, changes) != changes) news_.notify_all();
   }
 
   void serve(ServedSocket& socket) {
     Lock lock(mutex_);
-    const Aggregator::LinkId link = ++traffic_.connections;
+    const federate::Aggregator::LinkId link = ++traffic_.connections;
     const Bytes challenge = aggregator_.connect(link);
     lock.unlock();
     std::string problem;
@@ -169,7 +171,7 @@ class Service {
     member_left_.notify_one();
   }
 
-  bool take_request(ServedSocket& socket, Aggregator::LinkId link, RateLimit& rate) {
+  bool take_request(ServedSocket& socket, federate::Aggregator::LinkId link, RateLimit& rate) {
     Lock lock(mutex_);
     const size_t allowance = aggregator_.allowance(link);
     lock.unlock();
@@ -189,11 +191,11 @@ class Service {
     return !closing_;
   }
 
-  bool give_answer(ServedSocket& socket, Aggregator::LinkId link) {
+  bool give_answer(ServedSocket& socket, federate::Aggregator::LinkId link) {
     Lock lock(mutex_);
     if (!aggregator_.owes(link)) return true;
     const Clock::time_point until = Clock::now() + longest_hold;
-    std::optional<Aggregator::Answer> answer;
+    std::optional<federate::Aggregator::Answer> answer;
     while (!closing_) {
       answer = aggregator_.answer(link, Clock::now() >= until, time_now());
       if (answer) break;
@@ -210,8 +212,8 @@ class Service {
   }
 
   JournalFile log_;
-  Aggregator aggregator_;
-  Waits waits_;
+  federate::Aggregator aggregator_;
+  federate::Waits waits_;
   Room::Pool pool_;
   std::mutex mutex_;
   std::condition_variable news_;
@@ -219,15 +221,15 @@ class Service {
   Traffic traffic_;
   RateLimit stranger_lines_{10};
   uint64_t changes_seen_ = 0;
-  std::optional<Time> over_since_;
+  std::optional<federate::Time> over_since_;
   std::string failure_;
   bool closing_ = false;
 };
 
 }  // namespace
 
-void run_aggregator(const Study& study, const Listening& listening, const std::string& log_path,
-                    const Waits& waits) {
+void run_aggregator(const federate::Study& study, const Listening& listening,
+                    const std::string& log_path, const federate::Waits& waits) {
   // Otherwise each thread's heap would keep the largest vector that had passed through it.
   mallopt(M_MMAP_THRESHOLD, 256 << 10);
   mallopt(M_ARENA_MAX, 2);
@@ -237,4 +239,4 @@ void run_aggregator(const Study& study, const Listening& listening, const std::s
   Service(study, log_path, waits).run(listening);
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

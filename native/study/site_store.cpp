@@ -9,7 +9,7 @@
 #include "io/file.hpp"
 #include "output_file.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,32 +26,33 @@ fs::path made(const std::string& folder) {
 
 }  // namespace
 
-std::string SiteStore::usual_folder(const std::string& key_path, const Card& card) {
+std::string SiteStore::usual_folder(const std::string& key_path, const federate::Card& card) {
   const fs::path key = fs::is_symlink(key_path) ? fs::canonical(key_path) : fs::path(key_path);
-  return key.parent_path() / text("varfed-site-{}", to_hex(card.key).substr(0, 8));
+  return key.parent_path() / text("varfed-site-{}", privacy::to_hex(card.key).substr(0, 8));
 }
 
-SiteStore::SiteStore(const std::string& folder, const Study& study)
+SiteStore::SiteStore(const std::string& folder, const federate::Study& study)
     : ledger_path_(made(folder) / "ledger.json"),
-      records_(fs::path(folder) / text("{}.record", fingerprint(study.hash))) {
-  records_.cut_to(scan_journal(records_, [this](ByteView record, uint64_t /*end*/) {
+      records_(fs::path(folder) / text("{}.record", federate::fingerprint(study.hash))) {
+  records_.cut_to(federate::scan_journal(records_, [this](ByteView record, uint64_t /*end*/) {
     stored_.assign(record.begin(), record.end());
   }));
 }
 
-Ledger SiteStore::ledger() const {
+federate::Ledger SiteStore::ledger() const {
   if (!fs::exists(ledger_path_)) return {};
-  return read_ledger(as_text(read_file(ledger_path_, largest_ledger)), ledger_path_);
+  return federate::read_ledger(as_text(io::read_file(ledger_path_, largest_ledger)), ledger_path_);
 }
 
-Ledger SiteStore::update_ledger(const std::function<void(Ledger&)>& change) const {
+federate::Ledger SiteStore::update_ledger(
+    const std::function<void(federate::Ledger&)>& change) const {
   const JournalFile lock(ledger_path_ + ".lock", JournalFile::IfHeld::wait);
-  Ledger changed = ledger();
+  federate::Ledger changed = ledger();
   change(changed);
-  write_file(ledger_path_, as_bytes(write_ledger(changed)), OutputFile::Care::secret);
+  write_file(ledger_path_, as_bytes(federate::write_ledger(changed)), OutputFile::Care::secret);
   return changed;
 }
 
-void SiteStore::store(ByteView record) { records_.append(frame_record(record)); }
+void SiteStore::store(ByteView record) { records_.append(federate::frame_record(record)); }
 
-}  // namespace varfed
+}  // namespace varfed::native

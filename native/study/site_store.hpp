@@ -5,20 +5,20 @@
 #include "federate/ledger.hpp"
 #include "study/journal_file.hpp"
 
-namespace varfed {
+namespace varfed::native {
 
 /// The folder in which a site keeps its ledger, and its record of each study. It holds one study's
 /// record for as long as it lives, so that no second process can spend the same budget.
 class SiteStore {
  public:
   /// Beside the key file, and named for the key, so that renaming the file forgets nothing.
-  static std::string usual_folder(const std::string& key_path, const Card& card);
+  static std::string usual_folder(const std::string& key_path, const federate::Card& card);
 
-  SiteStore(const std::string& folder, const Study& study);
+  SiteStore(const std::string& folder, const federate::Study& study);
 
-  Ledger ledger() const;
+  federate::Ledger ledger() const;
   /// Reads, changes and stores the ledger, while any other process waits.
-  Ledger update_ledger(const std::function<void(Ledger&)>& change) const;
+  federate::Ledger update_ledger(const std::function<void(federate::Ledger&)>& change) const;
   const std::string& ledger_path() const { return ledger_path_; }
 
   /// What `store` was last given before this run.
@@ -31,4 +31,4 @@ class SiteStore {
   Bytes stored_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

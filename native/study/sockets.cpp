@@ -5,7 +5,7 @@
 
 namespace {
 // cpp-httplib has one limit for all messages. Here each connection has a thread, and so its own.
-thread_local size_t message_limit = varfed::wire::largest_message;
+thread_local size_t message_limit = varfed::federate::wire::largest_message;
 }  // namespace
 
 #define CPPHTTPLIB_WEBSOCKET_MAX_PAYLOAD_LENGTH message_limit
@@ -18,12 +18,12 @@ thread_local size_t message_limit = varfed::wire::largest_message;
 
 #include "base/error.hpp"
 
-namespace varfed {
+namespace varfed::native {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr time_t silence_seconds = silence_limit / 1000;
+constexpr time_t silence_seconds = federate::silence_limit / 1000;
 constexpr size_t untrusted_bytes = 16 << 10;
 
 /// An accepted socket. cpp-httplib's own stream can neither be cut from outside nor be limited
@@ -141,8 +141,10 @@ class ThreadEach : public httplib::TaskQueue {
 /// Not through a proxy, and not from a web page that has pointed its own name at this machine.
 bool is_local(const httplib::Request& request) {
   const std::string host = request.get_header_value("Host");
-  const bool named_local = host.starts_with("[::1]") || is_loopback(host.substr(0, host.find(':')));
-  return is_loopback(request.remote_addr) && !request.has_header("X-Forwarded-For") && named_local;
+  const bool named_local =
+      host.starts_with("[::1]") || federate::is_loopback(host.substr(0, host.find(':')));
+  return federate::is_loopback(request.remote_addr) && !request.has_header("X-Forwarded-For") &&
+         named_local;
 }
 
 std::string tls_error() {
@@ -255,7 +257,7 @@ SocketServer::~SocketServer() {
 void SocketServer::sweep() { server_->cut_due_by(Clock::now()); }
 
 struct SocketClient::State {
-  Address address;
+  federate::Address address;
   std::string authorities;
   std::optional<httplib::ws::WebSocketClient> socket = {};
 
@@ -266,7 +268,7 @@ struct SocketClient::State {
   }
 };
 
-SocketClient::SocketClient(Address address, std::string authorities)
+SocketClient::SocketClient(federate::Address address, std::string authorities)
     : state_(new State{std::move(address), std::move(authorities)}) {
   // The OpenSSL that travels with the command does not know where this system keeps its own.
   for (const char* path : {"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/cert.pem"}) {
@@ -318,4 +320,4 @@ bool SocketClient::send(ByteView message) {
   return state_->socket->send(reinterpret_cast<const char*>(message.data()), message.size());
 }
 
-}  // namespace varfed
+}  // namespace varfed::native

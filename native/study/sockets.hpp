@@ -10,7 +10,7 @@
 #include "federate/address.hpp"
 
 // WebSockets, from cpp-httplib. One thread at a time uses each.
-namespace varfed {
+namespace varfed::native {
 
 inline constexpr size_t most_connections = 400;
 inline constexpr std::chrono::seconds time_to_prove_key{10};
@@ -60,7 +60,7 @@ class SocketServer {
 class SocketClient {
  public:
   /// `authorities` is a PEM file of certificates to trust, in place of the system's.
-  SocketClient(Address address, std::string authorities);
+  SocketClient(federate::Address address, std::string authorities);
   ~SocketClient();
 
   bool connect();
@@ -74,4 +74,4 @@ class SocketClient {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::native

@@ -6,9 +6,9 @@
 #include <deque>
 
 #include "features/featurizer.hpp"
-#include "genome/pack.hpp"
 #include "io/file.hpp"
 #include "io/variant_reader.hpp"
+#include "pack/pack.hpp"
 #include "support/real_data.hpp"
 
 namespace varfed {
@@ -17,13 +17,13 @@ namespace {
 enum class Work : uint8_t { consequences, with_hgvs, with_features };
 
 /// `texts` keeps what the alleles point to.
-std::vector<Allele> read_alleles(const std::string& path, std::deque<std::string>& texts) {
-  FileSource source(path);
-  LineReader lines(source);
-  VariantReader reader(lines);
-  std::vector<Allele> alleles;
+std::vector<io::Allele> read_alleles(const std::string& path, std::deque<std::string>& texts) {
+  io::FileSource source(path);
+  io::LineReader lines(source);
+  io::VariantReader reader(lines);
+  std::vector<io::Allele> alleles;
   while (reader.next()) {
-    for (const Allele& allele : reader.alleles()) {
+    for (const io::Allele& allele : reader.alleles()) {
       alleles.push_back({texts.emplace_back(allele.chrom), allele.pos,
                          texts.emplace_back(allele.ref), texts.emplace_back(allele.alt)});
     }
@@ -34,19 +34,20 @@ std::vector<Allele> read_alleles(const std::string& path, std::deque<std::string
 void featurize(benchmark::State& state, const char* file, Work work) {
   const char* pack_path = std::getenv("VARFED_PACK");
   if (pack_path == nullptr) return state.SkipWithMessage("set $VARFED_PACK");
-  const Pack pack = open_pack(pack_path);
+  const pack::Pack pack = pack::open_pack(pack_path);
   std::deque<std::string> texts;
-  const std::vector<Allele> alleles = read_alleles(testing::data_path(file), texts);
+  const std::vector<io::Allele> alleles = read_alleles(testing::data_path(file), texts);
   std::vector<float> row(1000);
   for ([[maybe_unused]] auto iteration : state) {
-    Featurizer featurizer(&pack, {});
-    std::vector<Plan> plans;
-    for (const auto kind : {VariantClass::coding, VariantClass::noncoding, VariantClass::indel}) {
+    features::Featurizer featurizer(&pack, {});
+    std::vector<features::Plan> plans;
+    for (const auto kind : {features::VariantClass::coding, features::VariantClass::noncoding,
+                            features::VariantClass::indel}) {
       plans.push_back(featurizer.plan(featurizer.schema(kind)));
     }
-    for (const Allele& allele : alleles) {
-      const Description& description = featurizer.describe(allele);
-      const auto kind = static_cast<size_t>(class_of(description));
+    for (const io::Allele& allele : alleles) {
+      const annotate::Description& description = featurizer.describe(allele);
+      const auto kind = static_cast<size_t>(features::class_of(description));
       if (!description.scorable() || kind >= plans.size()) continue;
       if (work == Work::with_hgvs) featurizer.hgvs(description.effect);
       if (work == Work::with_features && featurizer.has_data(plans[kind])) {

@@ -11,8 +11,8 @@ constexpr size_t rows = 16'384;
 constexpr size_t width = 60;
 constexpr size_t epochs = 10;
 
-Dataset generated() {
-  Dataset data{.schema = {{{.name = "generated", .columns = {width, {"x", -1, 1}}}}}};
+dataset::Dataset generated() {
+  dataset::Dataset data{.schema = {{{.name = "generated", .columns = {width, {"x", -1, 1}}}}}};
   Random random(1);
   for (size_t row = 0; row < rows; ++row) {
     for (size_t column = 0; column < width; ++column) {
@@ -27,11 +27,11 @@ Dataset generated() {
 
 /// All of training, from unscaled rows to a classifier.
 void train_network(benchmark::State& state, const char* learner, const std::string& shape) {
-  const Dataset data = generated();
-  const Recipe recipe{learner, "{" + shape + R"(, "batch_size": 32, "learning_rate": 0.01,
+  const dataset::Dataset data = generated();
+  const learn::Recipe recipe{learner, "{" + shape + R"(, "batch_size": 32, "learning_rate": 0.01,
     "weight_decay": 0.0001, "rounds": 1, "local_epochs": )" +
-                                   std::to_string(epochs) + "}"};
-  while (state.KeepRunning()) benchmark::DoNotOptimize(train_classifier(recipe, data));
+                                          std::to_string(epochs) + "}"};
+  while (state.KeepRunning()) benchmark::DoNotOptimize(learn::train_classifier(recipe, data));
   state.SetItemsProcessed(state.iterations() * rows * epochs);
 }
 

@@ -4,7 +4,7 @@
 
 #include "io/file.hpp"
 #include "io/variant_reader.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
 #include "score/result_writer.hpp"
 #include "support/real_data.hpp"
 
@@ -20,19 +20,19 @@ void score_na12878(benchmark::State& state, Stage last) {
     state.SkipWithMessage("VARFED_PACK is not set");
     return;
   }
-  const Pack pack = open_pack(pack_path);
-  const Model model = bundled_model();
+  const pack::Pack pack = pack::open_pack(pack_path);
+  const model::Model model = model::bundled_model();
   QuickText out;
   for ([[maybe_unused]] auto _ : state) {
-    FileSource source(testing::data_path("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz"));
-    LineReader lines(source);
-    VariantReader reader(lines);
-    const ScoreJob job{source.name(), reader.header(), &pack, &model};
-    Scorer scorer(job);
-    ResultWriter writer(job, {.vcf = last == Stage::write_vcf});
-    for (Chunk chunk; reader.next_chunk(chunk);) {
+    io::FileSource source(testing::data_path("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz"));
+    io::LineReader lines(source);
+    io::VariantReader reader(lines);
+    const score::ScoreJob job{source.name(), reader.header(), &pack, &model};
+    score::Scorer scorer(job);
+    score::ResultWriter writer(job, {.vcf = last == Stage::write_vcf});
+    for (io::Chunk chunk; reader.next_chunk(chunk);) {
       if (last == Stage::read) continue;
-      const ScoredChunk& scored = scorer.score(chunk);
+      const score::ScoredChunk& scored = scorer.score(chunk);
       if (last != Stage::score) writer.write(scored, out);
     }
     state.SetItemsProcessed(state.items_processed() + static_cast<int64_t>(lines.line_number()));
@@ -44,7 +44,7 @@ BENCHMARK_CAPTURE(score_na12878, write_tsv, Stage::write_tsv)->Unit(benchmark::k
 BENCHMARK_CAPTURE(score_na12878, write_vcf, Stage::write_vcf)->Unit(benchmark::kMillisecond);
 
 void load_bundled_model(benchmark::State& state) {
-  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(bundled_model());
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(model::bundled_model());
 }
 BENCHMARK(load_bundled_model)->Unit(benchmark::kMillisecond);
 

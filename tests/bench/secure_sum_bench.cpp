@@ -5,9 +5,9 @@
 namespace varfed::testing {
 namespace {
 
-Study study_of(size_t sites, bool noised) {
-  StudyTerms terms = terms_for(sites);
-  if (noised) terms.budget = Budget{};
+federate::Study study_of(size_t sites, bool noised) {
+  federate::StudyTerms terms = terms_for(sites);
+  if (noised) terms.budget = privacy::Budget{};
   return signed_study(terms);
 }
 
@@ -18,8 +18,8 @@ void secure_sum(benchmark::State& state, bool noised) {
               {.rounds = 100'000, .length = static_cast<size_t>(state.range(1))});
   world.start_all();
   uint32_t round = 1;
-  world.run_until(round, Stage::vector);
-  while (state.KeepRunning()) world.run_until(++round, Stage::vector);
+  world.run_until(round, privacy::Stage::vector);
+  while (state.KeepRunning()) world.run_until(++round, privacy::Stage::vector);
 }
 
 BENCHMARK_CAPTURE(secure_sum, exact, false)

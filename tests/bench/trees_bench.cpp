@@ -15,18 +15,18 @@ namespace varfed {
 namespace {
 
 struct Panel {
-  Dataset all;
-  Dataset training;  ///< for the AUC: all but every fifth row
-  Dataset test;
+  dataset::Dataset all;
+  dataset::Dataset training;  ///< for the AUC: all but every fifth row
+  dataset::Dataset test;
 };
 
 Panel read_panel(const std::string& path) {
-  FileSource source(path);
-  LineReader lines(source);
-  TableReader table(lines);
+  io::FileSource source(path);
+  io::LineReader lines(source);
+  io::TableReader table(lines);
   const size_t label = table.require({"label"});
   std::vector<size_t> columns;
-  Dataset all{.schema = {{{}}}};
+  dataset::Dataset all{.schema = {{{}}}};
   for (size_t column = label + 1; column < table.require({"note"}); ++column) {
     columns.push_back(column);
     all.schema.groups[0].columns.push_back({table.names()[column]});
@@ -37,8 +37,8 @@ Panel read_panel(const std::string& path) {
     all.labels.push_back(static_cast<uint8_t>(table.integer(label)));
     all.info.push_back({.identity = all.size()});
   }
-  return {all, rows_where(all, [](size_t row) { return row % 5 != 0; }),
-          rows_where(all, [](size_t row) { return row % 5 == 0; })};
+  return {all, dataset::rows_where(all, [](size_t row) { return row % 5 != 0; }),
+          dataset::rows_where(all, [](size_t row) { return row % 5 == 0; })};
 }
 
 /// Null, and the benchmark is skipped, without the table.
@@ -52,16 +52,16 @@ const Panel* panel_for(benchmark::State& state) {
   return &panel;
 }
 
-std::unique_ptr<Classifier> train(const Dataset& data, int64_t bins) {
-  return train_classifier(
+std::unique_ptr<learn::Classifier> train(const dataset::Dataset& data, int64_t bins) {
+  return learn::train_classifier(
       {.settings = text(R"({{"trees":200,"depth":6,"bins":{},"learning_rate":0.1,"l2":1,)"
                         R"("least_leaf_weight":1,"row_share":1,"column_share":1}})",
                         bins)},
       data);
 }
 
-const Classifier& trained_on(const Panel& panel) {
-  static const std::unique_ptr<Classifier> classifier = train(panel.all, 255);
+const learn::Classifier& trained_on(const Panel& panel) {
+  static const std::unique_ptr<learn::Classifier> classifier = train(panel.all, 255);
   return *classifier;
 }
 
@@ -71,7 +71,7 @@ void trees_train(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(train(panel->all, state.range(0)));
   std::vector<float> scores(panel->test.size());
   train(panel->training, state.range(0))->predict(panel->test.matrix(), scores);
-  state.counters["auc"] = roc_auc(scores, panel->test.labels);
+  state.counters["auc"] = evaluate::roc_auc(scores, panel->test.labels);
 }
 BENCHMARK(trees_train)
     ->ArgName("bins")
@@ -83,8 +83,8 @@ BENCHMARK(trees_train)
 void trees_predict(benchmark::State& state) {
   const Panel* panel = panel_for(state);
   if (panel == nullptr) return;
-  const Classifier& classifier = trained_on(*panel);
-  const MatrixView all = panel->all.matrix();
+  const learn::Classifier& classifier = trained_on(*panel);
+  const dataset::MatrixView all = panel->all.matrix();
   const auto batch = static_cast<size_t>(state.range(0));
   std::vector<float> scores(batch);
   for ([[maybe_unused]] auto _ : state) {
@@ -110,7 +110,7 @@ void trees_load(benchmark::State& state) {
   trained_on(*panel).save(out);
   for ([[maybe_unused]] auto _ : state) {
     ByteReader in(out.bytes(), "the trees");
-    benchmark::DoNotOptimize(load_classifier("trees", in, panel->all.schema.width()));
+    benchmark::DoNotOptimize(learn::load_classifier("trees", in, panel->all.schema.width()));
   }
   state.counters["bytes"] = static_cast<double>(out.bytes().size());
 }
@@ -119,10 +119,10 @@ BENCHMARK(trees_load)->Unit(benchmark::kMicrosecond);
 void trees_explain(benchmark::State& state) {
   const Panel* panel = panel_for(state);
   if (panel == nullptr) return;
-  Schema schema;
-  for (const Column& column : panel->all.schema.groups[0].columns)
+  features::Schema schema;
+  for (const features::Column& column : panel->all.schema.groups[0].columns)
     schema.groups.push_back({.columns = {column}});
-  const Classifier& classifier = trained_on(*panel);
+  const learn::Classifier& classifier = trained_on(*panel);
   for ([[maybe_unused]] auto _ : state) {
     benchmark::DoNotOptimize(classifier.explain(panel->all.matrix().row(0), schema));
   }

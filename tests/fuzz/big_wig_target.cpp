@@ -23,9 +23,9 @@ struct ScratchFile {
 void run_big_wig(std::string_view input) {
   const ScratchFile file;
   std::ofstream(file.path, std::ios::binary) << input;
-  PackInputs inputs =
+  pack::PackInputs inputs =
       testing::inputs_of({.fasta = tiny_sources().fasta, .genes = tiny_sources().genes});
-  inputs.tracks.push_back({"phyloP100", std::make_unique<FileSource>(file.path)});
+  inputs.tracks.push_back({"phyloP100", std::make_unique<io::FileSource>(file.path)});
   build_and_use(inputs);
 }
 
@@ -44,7 +44,7 @@ std::string written_big_wig() {
   bwAddIntervalSpans(file, "1", std::array{100U, 200U}.data(), 60, values.data(), 2);
   bwAddIntervalSpanSteps(file, "2", 5000, 20, 30, values.data(), 2);
   bwClose(file);
-  return to_string(read_file(scratch.path, 1 << 20));
+  return to_string(io::read_file(scratch.path, 1 << 20));
 }
 
 }  // namespace

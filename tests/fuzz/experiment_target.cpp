@@ -1,6 +1,6 @@
 // Experiment files, and the results that their shards and interrupted runs leave.
-#include "evaluate/experiment/journal.hpp"
-#include "federate/experiment/parts.hpp"
+#include "research/experiment/journal.hpp"
+#include "research/federated/parts.hpp"
 #include "support/generated_rows.hpp"
 #include "target.hpp"
 
@@ -8,10 +8,11 @@ namespace varfed::fuzz {
 namespace {
 
 /// Generated rows of three sites and four chromosomes, whatever files the entry names.
-Labelled generated_entry(Spec& /*entry*/, const std::vector<ClassSchema>& /*schemas*/) {
+dataset::Labelled generated_entry(research::Spec& /*entry*/,
+                                  const std::vector<dataset::ClassSchema>& /*schemas*/) {
   constexpr size_t count = 240;
-  Labelled labelled{.datasets = {testing::generated_rows(count, 1)}};
-  for (RowInfo& info : labelled.datasets[0].info) {
+  dataset::Labelled labelled{.datasets = {testing::generated_rows(count, 1)}};
+  for (dataset::RowInfo& info : labelled.datasets[0].info) {
     info.site = text("site {}", info.input_row % 3);
     info.contig = text("{}", 1 + info.input_row % 4);
   }
@@ -21,18 +22,21 @@ Labelled generated_entry(Spec& /*entry*/, const std::vector<ClassSchema>& /*sche
 
 void run_experiments(std::string_view input) {
   if (take_kind(input) == "tasks") {
-    const Journal journal = load_journal(as_bytes(input), "tasks");
-    const Journal copy = load_journal(save_journal(journal.fingerprint, journal.results), "copy");
+    const research::Journal journal = research::load_journal(as_bytes(input), "tasks");
+    const research::Journal copy = research::load_journal(
+        research::save_journal(journal.fingerprint, journal.results), "copy");
     require(copy.whole && copy.results == journal.results, "results that were read are kept");
     return;
   }
-  const Experiment experiment(parse_spec(input, "experiment"), all_part_kinds(), generated_entry);
+  const research::Experiment experiment(research::parse_spec(input, "experiment"),
+                                        research::all_part_kinds(), generated_entry);
   require(experiment.task_count() > 0, "an experiment that is accepted has work to do");
 }
 
 std::vector<std::string> experiment_seeds() {
   std::vector<std::string> seeds{
-      "tasks\n" + to_string(save_journal(7, {{0, pack_numbers({0.5})}, {3, Bytes{}}}))};
+      "tasks\n" +
+      to_string(research::save_journal(7, {{0, research::pack_numbers({0.5})}, {3, Bytes{}}}))};
   for (
       const char* part : {
           R"("kind": "sites", "folds": "chromosomes", "balanced": true, "alone": {"depth": 2})",

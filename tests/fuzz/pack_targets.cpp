@@ -1,7 +1,7 @@
 // Packs, and the files that they are built from.
-#include "genome/pack/pages.hpp"
-#include "genome/pack_recipe.hpp"
 #include "io/sequences.hpp"
+#include "pack/pages.hpp"
+#include "pack/recipe.hpp"
 #include "support/tiny_gene.hpp"
 #include "target.hpp"
 #include "tiny_genome.hpp"
@@ -30,7 +30,7 @@ std::vector<std::pair<std::string_view, std::string*>> sources_by_kind(TinyPack&
 void run_pack_sources(std::string_view input) {
   const std::string_view kind = take_kind(input);
   if (kind == "recipe") {
-    for (const RecipeSource& source : parse_recipe(input, "recipe")) {
+    for (const pack::RecipeSource& source : pack::parse_recipe(input, "recipe")) {
       const std::string name = source.file_name();
       require(!name.empty() && name != ".." && name.find('/') == std::string::npos,
               "a download stays in its folder");
@@ -49,7 +49,7 @@ void run_pack_sources(std::string_view input) {
 /// One sequence, "1", of 400 bases with a gap and a masked stretch.
 std::string two_bit() {
   ByteWriter out;
-  for (const uint32_t word : {two_bit_magic, 0U, 1U, 0U}) out.put(word);
+  for (const uint32_t word : {io::two_bit_magic, 0U, 1U, 0U}) out.put(word);
   out.put_raw(as_bytes("\0011"));
   for (const uint32_t word : {22, 400, 1, 10, 5, 1, 30, 8, 0}) out.put(word);
   const std::string& bases = testing::tiny_gene::sequence();
@@ -62,7 +62,7 @@ std::string two_bit() {
 }
 
 std::vector<std::string> pack_source_seeds() {
-  std::vector<std::string> seeds{text("recipe\n{}", bundled_recipe("GRCh38"))};
+  std::vector<std::string> seeds{text("recipe\n{}", pack::bundled_recipe("GRCh38"))};
   TinyPack files = tiny_sources();
   files.fasta.resize(500);
   for (const auto& [name, content] : sources_by_kind(files)) {
@@ -76,11 +76,11 @@ std::vector<std::string> pack_source_seeds() {
 void run_packs(std::string_view input) {
   constexpr size_t trailer_size = 24;
   const size_t body = input.size() - std::min(input.size(), trailer_size);
-  MemorySink file;
-  PageWriter pages(file);
+  io::MemorySink file;
+  pack::PageWriter pages(file);
   pages.write(as_bytes(input.substr(0, body)));
   pages.finish(as_bytes(input.substr(body)));
-  const Pack pack = testing::pack_from(std::move(file.bytes));
+  const pack::Pack pack = testing::pack_from(std::move(file.bytes));
   accepts([&] { pack.verify(); });
   use_pack(pack);
 }
@@ -89,8 +89,9 @@ std::vector<std::string> pack_seeds() {
   // Regions leave out most of the bases, which hold nothing for a parser.
   TinyPack files = tiny_sources();
   files.regions = "1\t100\t320\n2\t5900\t6100\n";
-  const MemoryRangeSource file("pack", testing::pack_bytes(testing::inputs_of(files)));
-  return {to_string(read_extent(file, {0, file.size() / page_size * page_payload}))};
+  const io::MemoryRangeSource file("pack", testing::pack_bytes(testing::inputs_of(files)));
+  return {
+      to_string(pack::read_extent(file, {0, file.size() / pack::page_size * pack::page_payload}))};
 }
 
 }  // namespace

@@ -34,7 +34,7 @@ TEST_P(Replay, SeedsAreAcceptedAndPastFindingsDoNoHarm) {
   for (const auto& file :
        std::filesystem::directory_iterator(text("tests/fuzz/corpus/{}", target.name), absent)) {
     SCOPED_TRACE(file.path());
-    const std::string input = to_string(read_file(file.path(), 1 << 20));
+    const std::string input = to_string(io::read_file(file.path(), 1 << 20));
     if (file.path().filename().string().starts_with("found-")) {
       accepts([&] { target.run(input); });
     } else {

@@ -15,15 +15,15 @@ using namespace testing;
 constexpr size_t site_count = 3;
 const ToyPlan toy_plan{.rounds = 2, .length = 2};
 
-const Identity& creator() {
-  static const Identity identity = identity_of(0);
+const federate::Identity& creator() {
+  static const federate::Identity identity = identity_of(0);
   return identity;
 }
 
 /// Its hash is fixed, since sealing draws fresh keys and a corpus must fit the next run too.
-const Study& toy_study() {
-  static const Study study = [] {
-    Study made = signed_study(terms_for(site_count));
+const federate::Study& toy_study() {
+  static const federate::Study study = [] {
+    federate::Study made = signed_study(terms_for(site_count));
     made.hash = {};
     return made;
   }();
@@ -32,17 +32,18 @@ const Study& toy_study() {
 
 /// Signs whatever terms the file has, as a careless or dishonest creator could.
 void run_study(std::string_view input) {
-  Document file = Document::parse(input, "study");
-  const Hash hash = hash_parts("varfed study", {as_bytes(file.object("terms").canonical())});
-  const Study study =
-      read_study(file.set_bytes("signature", creator().signer.sign(hash)).canonical(), "study");
-  consent_text(study);
+  federate::Document file = federate::Document::parse(input, "study");
+  const privacy::Hash hash =
+      privacy::hash_parts("varfed study", {as_bytes(file.object("terms").canonical())});
+  const federate::Study study = federate::read_study(
+      file.set_bytes("signature", creator().signer.sign(hash)).canonical(), "study");
+  federate::consent_text(study);
   study.cohort_of(study.sampling.first_round, false);
-  Ledger ledger{.limits = {.allow_no_noise = true}};
+  federate::Ledger ledger{.limits = {.allow_no_noise = true}};
   ledger.reserve(study, study_start);
-  StudyLearning learning(learning_plan(study), {});
-  const StudySite site(study, creator(), ledger.limits, site_learning(learning), {},
-                       entropy_from(1));
+  federate::StudyLearning learning(federate::learning_plan(study), {});
+  const federate::StudySite site(study, creator(), ledger.limits, federate::site_learning(learning),
+                                 {}, entropy_from(1));
   learning.next_sum();
 }
 
@@ -51,37 +52,38 @@ void run_study_files(std::string_view input) {
   if (kind == "study") {
     run_study(input);
   } else if (kind == "key") {
-    read_key_file(input, "", "key");
+    federate::read_key_file(input, "", "key");
   } else if (kind == "card") {
-    const Card card = read_card(input, "card");
-    require(read_card(write_card(card), "copy").name == card.name, "a card's copy is the same");
+    const federate::Card card = federate::read_card(input, "card");
+    require(federate::read_card(federate::write_card(card), "copy").name == card.name,
+            "a card's copy is the same");
   } else if (kind == "ledger") {
-    const Ledger ledger = read_ledger(input, "ledger");
+    const federate::Ledger ledger = federate::read_ledger(input, "ledger");
     require(ledger.epsilon() >= 0, "a ledger's epsilon is a number");
-    write_ledger(ledger);
+    federate::write_ledger(ledger);
   } else {
-    read_site_record(as_bytes(input), toy_study(), 0);
+    federate::read_site_record(as_bytes(input), toy_study(), 0);
   }
 }
 
 std::vector<std::string> study_file_seeds() {
   std::vector<std::string> seeds;
-  StudyTerms terms = terms_for(site_count);
-  terms.schemas = {{VariantClass::any, {{generated_rows(0, 1).schema.groups[0]}}}};
-  Ledger ledger;
+  federate::StudyTerms terms = terms_for(site_count);
+  terms.schemas = {{features::VariantClass::any, {{generated_rows(0, 1).schema.groups[0]}}}};
+  federate::Ledger ledger;
   for (const char* learner : {"trees", "mlp", "neural-forest"}) {
     for (const bool noised : {false, true}) {
       terms.learning = text(R"({{"learner": "{}"}})", learner);
-      terms.budget = noised ? std::optional(Budget{}) : std::nullopt;
-      const std::string file = create_study(terms, creator(), entropy_from(1));
-      seeds.push_back("study\n" + Document::parse(file, "study").canonical());
-      if (noised) ledger.reserve(read_study(file, "study"), study_start);
+      terms.budget = noised ? std::optional(privacy::Budget{}) : std::nullopt;
+      const std::string file = federate::create_study(terms, creator(), entropy_from(1));
+      seeds.push_back("study\n" + federate::Document::parse(file, "study").canonical());
+      if (noised) ledger.reserve(federate::read_study(file, "study"), study_start);
     }
   }
-  seeds.push_back("key\n" + write_key_file(creator(), "", entropy_from(1)));
-  seeds.push_back("card\n" + write_card(creator().card()));
-  seeds.push_back("ledger\n" + write_ledger(ledger));
-  seeds.push_back("record\n" + to_string(write_site_record({}, toy_study(), 0)));
+  seeds.push_back("key\n" + federate::write_key_file(creator(), "", entropy_from(1)));
+  seeds.push_back("card\n" + federate::write_card(creator().card()));
+  seeds.push_back("ledger\n" + federate::write_ledger(ledger));
+  seeds.push_back("record\n" + to_string(federate::write_site_record({}, toy_study(), 0)));
   return seeds;
 }
 
@@ -89,22 +91,22 @@ std::vector<std::string> study_file_seeds() {
 Bytes framed(std::string_view records) {
   Bytes log;
   for (ByteReader in(as_bytes(records), "records"); in.remaining() > 0;) {
-    const Bytes record = frame_record(in.get_array<uint8_t>());
+    const Bytes record = federate::frame_record(in.get_array<uint8_t>());
     log.insert(log.end(), record.begin(), record.end());
   }
   return log;
 }
 
 /// As if enough sites had signed each sum.
-void replay_unsigned(const RangeSource& log) {
+void replay_unsigned(const io::RangeSource& log) {
   ToyLearning learning(toy_plan, 0);
-  Replay replay(toy_study(), creator(), learning.as_learning());
-  scan_journal(log, [&](ByteView bytes, uint64_t /*end*/) {
-    const LogRecord record = read_log_record(bytes, toy_study(), log.name());
-    std::optional<Hash> agreed;
-    if (const auto* sum = std::get_if<PaddedSum>(&record)) {
-      agreed = survivor_statement(sum_setting(toy_study(), replay.head(), sum->id), sum->basis,
-                                  sum->survivors);
+  federate::Replay replay(toy_study(), creator(), learning.as_learning());
+  federate::scan_journal(log, [&](ByteView bytes, uint64_t /*end*/) {
+    const federate::LogRecord record = federate::read_log_record(bytes, toy_study(), log.name());
+    std::optional<privacy::Hash> agreed;
+    if (const auto* sum = std::get_if<privacy::PaddedSum>(&record)) {
+      agreed = privacy::survivor_statement(
+          federate::sum_setting(toy_study(), replay.head(), sum->id), sum->basis, sum->survivors);
     }
     replay.apply(record, agreed);
   });
@@ -112,8 +114,9 @@ void replay_unsigned(const RangeSource& log) {
 
 void run_logs(std::string_view input) {
   const bool is_whole = take_kind(input) == "log";
-  const MemoryRangeSource log("log", is_whole ? Bytes(input.begin(), input.end()) : framed(input));
-  accepts([&] { Aggregator(toy_study(), {}, log, entropy_from(1)).tick(study_start); });
+  const io::MemoryRangeSource log("log",
+                                  is_whole ? Bytes(input.begin(), input.end()) : framed(input));
+  accepts([&] { federate::Aggregator(toy_study(), {}, log, entropy_from(1)).tick(study_start); });
   replay_unsigned(log);
 }
 
@@ -122,8 +125,8 @@ std::vector<std::string> log_seeds() {
   world.start_all();
   world.settle();
   ByteWriter records;
-  scan_journal(MemoryRangeSource("log", world.log),
-               [&](ByteView record, uint64_t /*end*/) { records.put_array(record); });
+  federate::scan_journal(io::MemoryRangeSource("log", world.log),
+                         [&](ByteView record, uint64_t /*end*/) { records.put_array(record); });
   return {"log\n" + to_string(world.log), "records\n" + to_string(records.bytes())};
 }
 
@@ -152,7 +155,8 @@ void run_messages(std::string_view input) {
   ByteReader in(as_bytes(input), "input");
   const auto replaced = in.get<uint8_t>();
   const ByteView forged = in.get_raw(in.remaining());
-  require(std::ranges::equal(wire::write(wire::read(forged)), forged), "a message has one form");
+  require(std::ranges::equal(federate::wire::write(federate::wire::read(forged)), forged),
+          "a message has one form");
   run_world([&](uint8_t number, Bytes& message) {
     if (number == replaced) message.assign(forged.begin(), forged.end());
   });

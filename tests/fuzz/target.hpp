@@ -22,9 +22,13 @@ struct Target {
 extern const Target variants, gzip, tables, gene_models, pack_sources, big_wig, packs, models,
     experiments, study_files, logs, messages;
 
-inline const std::vector<const Target*> targets{&variants,     &gzip,        &tables, &gene_models,
-                                                &pack_sources, &big_wig,     &packs,  &models,
-                                                &experiments,  &study_files, &logs,   &messages};
+inline const std::vector<const Target*> targets{
+    &variants,    &gzip,   &tables,      &gene_models, &pack_sources, &big_wig,
+    &packs,       &models, &study_files, &logs,        &messages,
+#ifndef __EMSCRIPTEN__
+    &experiments,
+#endif
+};
 
 /// For a promise that holds whatever the input.
 inline void require(bool holds, const char* promise) {

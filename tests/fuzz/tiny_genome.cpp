@@ -1,8 +1,8 @@
 #include "tiny_genome.hpp"
 
 #include "features/feature_table.hpp"
-#include "genome/pack_info.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
+#include "pack/info.hpp"
 #include "score/result_writer.hpp"
 #include "support/tiny_gene.hpp"
 #include "target.hpp"
@@ -19,11 +19,11 @@ std::string vcf_line(const gene::Record& record, std::string_view info = ".") {
               info);
 }
 
-void check_results(const ScoredChunk& scored) {
+void check_results(const score::ScoredChunk& scored) {
   require(scored.results.size() == scored.alleles.size(), "every allele has a result");
-  for (const Result& result : scored.results) {
+  for (const score::Result& result : scored.results) {
     require(
-        result.member != nullptr ? result.score >= 0 && result.score <= 1 : !result.note.empty(),
+        result.submodel != nullptr ? result.score >= 0 && result.score <= 1 : !result.note.empty(),
         "a result has a score from 0 to 1, or a reason");
   }
 }
@@ -47,8 +47,8 @@ const testing::TinyPack& tiny_sources() {
   return sources;
 }
 
-const Pack& tiny_genome() {
-  static const Pack pack = testing::tiny_pack(tiny_sources());
+const pack::Pack& tiny_genome() {
+  static const pack::Pack pack = testing::tiny_pack(tiny_sources());
   return pack;
 }
 
@@ -66,49 +66,50 @@ const std::string& tiny_variants() {
   return vcf;
 }
 
-void score_all(std::string_view input, const Pack* pack) {
-  static const Model model = bundled_model();
-  MemorySource source("variants", std::string(input));
-  LineReader lines(source);
-  VariantReader reader(lines);
-  const ScoreJob job{source.name(), reader.header(), pack, &model};
-  Scorer scorer(job);
+void score_all(std::string_view input, const pack::Pack* pack) {
+  static const model::Model model = model::bundled_model();
+  io::MemorySource source("variants", std::string(input));
+  io::LineReader lines(source);
+  io::VariantReader reader(lines);
+  const score::ScoreJob job{source.name(), reader.header(), pack, &model};
+  score::Scorer scorer(job);
   QuickText out;
-  for (Chunk chunk; reader.next_chunk(chunk);) {
-    const ScoredChunk& scored = scorer.score(chunk);
+  for (io::Chunk chunk; reader.next_chunk(chunk);) {
+    const score::ScoredChunk& scored = scorer.score(chunk);
     check_results(scored);
     for (const bool vcf : {false, true}) {
-      ResultWriter writer(job, {.vcf = vcf});
+      score::ResultWriter writer(job, {.vcf = vcf});
       writer.write(scored, out);
       require(count_of('\n', out.view()) == (vcf ? scored.records.size() : scored.alleles.size()),
               "the output has a line for each record or allele");
       writer.start(writer.undeclared());
     }
-    for (const Allele& allele : scored.alleles) {
-      Featurizer& featurizer = scorer.featurizer();
+    for (const io::Allele& allele : scored.alleles) {
+      features::Featurizer& featurizer = scorer.featurizer();
       if (!featurizer.describe(allele).scorable()) continue;
-      for (const Effect& effect : featurizer.all_effects()) featurizer.hgvs(effect);
+      for (const annotate::Effect& effect : featurizer.all_effects()) featurizer.hgvs(effect);
     }
   }
 }
 
-void use_pack(const Pack& pack) {
-  pack_info_text(pack);
-  pack_info_json(pack);
+void use_pack(const pack::Pack& pack) {
+  pack::pack_info_text(pack);
+  pack::pack_info_json(pack);
   score_all(tiny_variants(), &pack);
-  MemorySource source("variants", tiny_variants());
-  LineReader lines(source);
-  VariantReader reader(lines);
-  MemorySink table;
-  write_feature_table(reader, source.name(), &pack, {.groups = {"all"}}, table);
+  io::MemorySource source("variants", tiny_variants());
+  io::LineReader lines(source);
+  io::VariantReader reader(lines);
+  io::MemorySink table;
+  features::write_feature_table(reader, source.name(), &pack, {.groups = {"all"}}, table);
 }
 
-void build_and_use(const PackInputs& inputs) {
-  const Pack pack = testing::pack_from(testing::pack_bytes(inputs));
+void build_and_use(const pack::PackInputs& inputs) {
+  const pack::Pack pack = testing::pack_from(testing::pack_bytes(inputs));
   const auto check = [&] {
     pack.verify();
-    PackCursor cursor(pack);
-    for (ContigId contig = 0; contig < pack.contigs().size(); ++contig) cursor.transcripts(contig);
+    pack::PackCursor cursor(pack);
+    for (pack::ContigId contig = 0; contig < pack.contigs().size(); ++contig)
+      cursor.transcripts(contig);
   };
   require(accepts(check), "a pack that was built is sound");
   use_pack(pack);

@@ -1,7 +1,7 @@
 // What users bring to be scored or trained on.
+#include "dataset/clinvar.hpp"
+#include "dataset/labelled.hpp"
 #include "io/gzip.hpp"
-#include "learn/clinvar.hpp"
-#include "learn/labelled.hpp"
 #include "score/transcript_list.hpp"
 #include "target.hpp"
 #include "tiny_genome.hpp"
@@ -19,21 +19,21 @@ void run_variants(std::string_view input) {
 
 std::string bgzipped(std::string_view content) {
   std::string packed;
-  BgzipCompressor().append(content, packed);
-  BgzipCompressor::append_end_marker(packed);
+  io::BgzipCompressor().append(content, packed);
+  io::BgzipCompressor::append_end_marker(packed);
   return packed;
 }
 
 std::string inflated(std::string_view packed) {
-  MemorySource source("input.gz", std::string(packed));
-  return to_string(read_all(*decompressed(source), size_t{1} << 20));
+  io::MemorySource source("input.gz", std::string(packed));
+  return to_string(io::read_all(*io::decompressed(source), size_t{1} << 20));
 }
 
 void run_gzip(std::string_view input) {
   require(inflated(bgzipped(input)) == input, "what is compressed comes back");
-  MemorySource source("input.gz", std::string(input));
-  LineReader lines(source);
-  for (Chunk chunk; lines.next_chunk(chunk);) {
+  io::MemorySource source("input.gz", std::string(input));
+  io::LineReader lines(source);
+  for (io::Chunk chunk; lines.next_chunk(chunk);) {
     require(chunk.text.ends_with('\n') && chunk.text.find('\r') == std::string::npos,
             "a chunk is whole lines with plain ends");
   }
@@ -55,27 +55,28 @@ const std::string submissions =
     "7\tPathogenic\tMar 04, 2019\tLab A\n8\tLikely benign\t-\tLab B\n";
 
 void convert_clinvar(std::string_view vcf, std::string_view summary) {
-  MemorySource vcf_source("clinvar.vcf", std::string(vcf));
-  MemorySource summary_source("submission_summary.txt", std::string(summary));
-  LineReader vcf_lines(vcf_source);
-  LineReader summary_lines(summary_source);
-  MemorySink table;
-  write_clinvar_table(vcf_lines, summary_lines, table);
+  io::MemorySource vcf_source("clinvar.vcf", std::string(vcf));
+  io::MemorySource summary_source("submission_summary.txt", std::string(summary));
+  io::LineReader vcf_lines(vcf_source);
+  io::LineReader summary_lines(summary_source);
+  io::MemorySink table;
+  dataset::write_clinvar_table(vcf_lines, summary_lines, table);
 }
 
 void run_tables(std::string_view input) {
   const std::string_view kind = take_kind(input);
   if (kind == "clinvar") return convert_clinvar(input, submissions);
   if (kind == "submissions") return convert_clinvar(clinvar_vcf, input);
-  MemorySource source("table", std::string(input));
+  io::MemorySource source("table", std::string(input));
   if (kind == "transcripts") {
-    read_transcript_list(source, &tiny_genome());
+    score::read_transcript_list(source, &tiny_genome());
     return;
   }
-  const Labelled labelled = read_labelled(source, kind == "features" ? nullptr : &tiny_genome(),
-                                          {.site_column = kind == "sites" ? "site" : ""});
-  summary_lines(labelled);
-  for (const Dataset& data : labelled.datasets) {
+  const dataset::Labelled labelled =
+      dataset::read_labelled(source, kind == "features" ? nullptr : &tiny_genome(),
+                             {.site_column = kind == "sites" ? "site" : ""});
+  dataset::summary_lines(labelled);
+  for (const dataset::Dataset& data : labelled.datasets) {
     require(data.values.size() == data.size() * data.schema.width(), "every row is whole");
   }
 }

@@ -5,15 +5,15 @@
 
 #include "base/exact_math.hpp"
 #include "base/random.hpp"
-#include "learn/dataset.hpp"
+#include "dataset/dataset.hpp"
 
 namespace varfed::testing {
 
 /// Generated rows in four groups, the same on every platform. The label depends on a smooth
 /// column, an interaction, a flag, and whether a column is missing; the last group is noise.
-inline Dataset generated_rows(size_t rows, uint64_t seed) {
+inline dataset::Dataset generated_rows(size_t rows, uint64_t seed) {
   constexpr float missing = std::numeric_limits<float>::quiet_NaN();
-  Dataset data;
+  dataset::Dataset data;
   data.schema.groups = {
       {.name = "smooth", .columns = {{"a", -2, 2}, {"b", -2, 2}}},
       {.name = "counts", .columns = {{"flag", 0, 1}, {"count", 0, 5}, {"constant", 0, 9}}},

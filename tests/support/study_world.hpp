@@ -13,29 +13,32 @@
 // between them queues that a test can disturb.
 namespace varfed::testing {
 
-inline Secret entropy_from(uint64_t seed) { return derive(Secret{}, "test", {bytes_of(seed)}); }
-
-inline Identity identity_of(size_t member) {
-  return new_identity(text("Site {}", member), entropy_from(member));
+inline privacy::Secret entropy_from(uint64_t seed) {
+  return privacy::derive(privacy::Secret{}, "test", {privacy::bytes_of(seed)});
 }
 
-inline constexpr Time study_start = 1'800'000'000'000;
-inline constexpr Time one_day = 86'400'000;
+inline federate::Identity identity_of(size_t member) {
+  return federate::new_identity(text("Site {}", member), entropy_from(member));
+}
+
+inline constexpr federate::Time study_start = 1'800'000'000'000;
+inline constexpr federate::Time one_day = 86'400'000;
 
 /// Without noise.
-inline StudyTerms terms_for(size_t sites, size_t coordinators = 0) {
-  StudyTerms terms{.name = "Generated",
-                   .aggregator = "ws://127.0.0.1:8470",
-                   .budget = std::nullopt,
-                   .deadline = study_start + one_day};
+inline federate::StudyTerms terms_for(size_t sites, size_t coordinators = 0) {
+  federate::StudyTerms terms{.name = "Generated",
+                             .aggregator = "ws://127.0.0.1:8470",
+                             .budget = std::nullopt,
+                             .deadline = study_start + one_day};
   for (size_t id = 0; id < sites + coordinators; ++id) {
     terms.members.push_back({identity_of(id).card(), id < sites});
   }
   return terms;
 }
 
-inline Study signed_study(const StudyTerms& terms, uint64_t seed = 0) {
-  return read_study(write_study(terms, identity_of(0), entropy_from(seed)), "study.json");
+inline federate::Study signed_study(const federate::StudyTerms& terms, uint64_t seed = 0) {
+  return federate::read_study(federate::write_study(terms, identity_of(0), entropy_from(seed)),
+                              "study.json");
 }
 
 struct ToyPlan {
@@ -47,7 +50,7 @@ struct ToyPlan {
 };
 
 /// Its vectors are a function of the site and the round, so a test knows what each sum should be.
-class ToyLearning : public Summing {
+class ToyLearning : public learn::Summing {
  public:
   ToyLearning(const ToyPlan& plan, size_t site) : plan_(plan), site_(site) {}
 
@@ -56,25 +59,25 @@ class ToyLearning : public Summing {
   }
 
   bool done() const override { return sums.size() == plan_.rounds; }
-  SumShape next_sum() const override {
+  learn::SumShape next_sum() const override {
     return {plan_.length, plan_.largest, 1000, 1 / static_cast<double>(plan_.rounds)};
   }
   void contribute(std::span<int64_t> vector) override {
     for (size_t at = 0; at < vector.size(); ++at) vector[at] = value(site_, sums.size(), at);
     if (plan_.alter) plan_.alter(site_, sums.size(), vector);
   }
-  void absorb(const Sum& sum) override {
+  void absorb(const learn::Sum& sum) override {
     sums.emplace_back(sum.values.begin(), sum.values.end());
     deviations.push_back(sum.noise_deviation);
-    state = hash_parts("toy", {state, bytes_of_all(sum.values)});
+    state = privacy::hash_parts("toy", {state, privacy::bytes_of_all(sum.values)});
   }
-  SiteLearning as_learning() {
+  federate::SiteLearning as_learning() {
     return {this, plan_.rounds, [this] { return Bytes(state.begin(), state.end()); }};
   }
 
   std::vector<std::vector<int64_t>> sums;
   std::vector<double> deviations;
-  Hash state{};
+  privacy::Hash state{};
 
  private:
   const ToyPlan& plan_;
@@ -82,11 +85,11 @@ class ToyLearning : public Summing {
 };
 
 struct WorldMember {
-  Identity identity;
+  federate::Identity identity;
   Bytes disk = {};
   std::unique_ptr<ToyLearning> learning = {};
-  std::unique_ptr<StudySite> site = {};  ///< null while it is not running
-  std::optional<Aggregator::LinkId> link = {};
+  std::unique_ptr<federate::StudySite> site = {};  ///< null while it is not running
+  std::optional<federate::Aggregator::LinkId> link = {};
   std::deque<Bytes> up = {};
   std::deque<Bytes> down = {};
   bool frozen = false;  ///< connected, and hearing nothing: in long training, say
@@ -94,7 +97,7 @@ struct WorldMember {
 
 class World {
  public:
-  World(Study of, ToyPlan toy = {}, Waits waiting = {})
+  World(federate::Study of, ToyPlan toy = {}, federate::Waits waiting = {})
       : study(std::move(of)), plan(std::move(toy)), waits(waiting) {
     for (size_t id = 0; id < study.members.size(); ++id) members.push_back({identity_of(id)});
     start_aggregator();
@@ -105,8 +108,8 @@ class World {
   /// From its disk alone. Every link drops.
   void start_aggregator() {
     for (WorldMember& member : members) forget_link(member);
-    aggregator = std::make_unique<Aggregator>(study, waits, MemoryRangeSource("the log", log),
-                                              entropy_from(++draws_));
+    aggregator = std::make_unique<federate::Aggregator>(
+        study, waits, io::MemoryRangeSource("the log", log), entropy_from(++draws_));
     log.resize(aggregator->stored_size());
     store_log();
   }
@@ -116,8 +119,9 @@ class World {
     kill(id);
     WorldMember& member = members[id];
     member.learning = std::make_unique<ToyLearning>(plan, id);
-    member.site = std::make_unique<StudySite>(
-        study, member.identity, SiteLimits{.largest_epsilon = 1e3, .allow_no_noise = true},
+    member.site = std::make_unique<federate::StudySite>(
+        study, member.identity,
+        federate::SiteLimits{.largest_epsilon = 1e3, .allow_no_noise = true},
         member.learning->as_learning(), member.disk, entropy_from(++draws_));
     connect(id);
   }
@@ -146,7 +150,7 @@ class World {
   }
   void to_site(size_t id, const Bytes& message) {
     WorldMember& member = members[id];
-    SiteStep step = member.site->receive(message, now);
+    federate::SiteStep step = member.site->receive(message, now);
     if (!step.store.empty()) member.disk = std::move(step.store);
     for (Bytes& bytes : step.send) {
       if (on_sent) on_sent(id, bytes);
@@ -191,12 +195,12 @@ class World {
     while (exchange()) {
     }
   }
-  void run_until(uint32_t round, Stage stage) {
+  void run_until(uint32_t round, privacy::Stage stage) {
     while (rounds().head().rounds != round || rounds().stage() != stage) {
       if (!exchange()) throw Error("the study never reached that stage of round {}", round);
     }
   }
-  void wait(Time time) {
+  void wait(federate::Time time) {
     now += time;
     aggregator->tick(now);
     store_log();
@@ -204,15 +208,15 @@ class World {
     settle();
   }
 
-  const Rounds& rounds() const { return aggregator->rounds(); }
-  const SiteStatus& status(size_t id) const { return members[id].site->status(); }
+  const federate::Rounds& rounds() const { return aggregator->rounds(); }
+  const federate::SiteStatus& status(size_t id) const { return members[id].site->status(); }
 
-  Study study;
+  federate::Study study;
   ToyPlan plan;
-  Waits waits;
-  Time now = study_start;
+  federate::Waits waits;
+  federate::Time now = study_start;
   Bytes log;
-  std::unique_ptr<Aggregator> aggregator;
+  std::unique_ptr<federate::Aggregator> aggregator;
   std::vector<WorldMember> members;
   std::function<void(size_t id, Bytes&)> on_sent;
   /// A dishonest aggregator is the honest one with this between it and the sites.

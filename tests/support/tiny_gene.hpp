@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "annotate/genetic_code.hpp"
 #include "base/format.hpp"
 #include "base/random.hpp"
-#include "genome/genetic_code.hpp"
 #include "io/allele.hpp"
 #include "support/tiny_pack.hpp"
 
@@ -26,7 +26,7 @@ inline const std::string& sequence() {
   static const std::string bases = [] {
     Random random(1);
     std::string all(length, 'N');
-    for (char& base : all) base = base_letters[random.below(4)];
+    for (char& base : all) base = annotate::base_letters[random.below(4)];
     const std::string intron =
         "GTAAGTCATCACACACATTGCTAGGCAAGCATGCCAACCGATCTTACTAACTTTTTCTTTCTTTTTCCAG";
     const std::string gene = "GCTAGCCACCATGGCTAAAAAAGATTGGCA" + intron +
@@ -37,7 +37,7 @@ inline const std::string& sequence() {
 }
 
 inline std::string mirrored(std::string bases) {
-  reverse_complement(bases);
+  annotate::reverse_complement(bases);
   return bases;
 }
 
@@ -79,7 +79,7 @@ struct Record {
   std::string ref;
   std::string alt;
 
-  Allele allele() const { return {.chrom = chrom, .pos = pos, .ref = ref, .alt = alt}; }
+  io::Allele allele() const { return {.chrom = chrom, .pos = pos, .ref = ref, .alt = alt}; }
   /// The same change to the gene on contig 2.
   Record mirror() const {
     return {"2", length + 2 - pos - std::ssize(ref), mirrored(ref), mirrored(alt)};
@@ -96,7 +96,7 @@ inline Record change(int64_t pos, size_t count, const std::string& alt) {
 inline Record random_change(Random& random, uint64_t most) {
   for (;;) {
     std::string alt(random.below(most + 1), 'N');
-    for (char& base : alt) base = base_letters[random.below(4)];
+    for (char& base : alt) base = annotate::base_letters[random.below(4)];
     const int64_t pos = exon1 - 20 + static_cast<int64_t>(random.below(gene_end - exon1 + 40));
     Record record = change(pos, random.below(most + 1), alt);
     if (record.ref != record.alt) return record;

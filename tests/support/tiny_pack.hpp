@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "genome/pack.hpp"
-#include "genome/pack_build.hpp"
+#include "pack/build.hpp"
+#include "pack/pack.hpp"
 
 namespace varfed::testing {
 
@@ -21,36 +21,38 @@ struct TinyPack {
   std::string regions;
 };
 
-inline PackInputs inputs_of(const TinyPack& files) {
+inline pack::PackInputs inputs_of(const TinyPack& files) {
   const auto open = [](const std::string& name, const std::string& content) {
-    return content.empty() ? nullptr : std::make_unique<MemorySource>(name, content);
+    return content.empty() ? nullptr : std::make_unique<io::MemorySource>(name, content);
   };
-  PackInputs inputs{.genome = std::make_unique<MemorySource>("genome.fa", files.fasta),
-                    .genes = std::make_unique<MemorySource>("genes.gff", files.genes),
-                    .gene_network = open("edges.tsv", files.gene_network),
-                    .mane = open("mane.tsv", files.mane),
-                    .frequencies = open("sites.vcf", files.frequencies),
-                    .regions = open("regions.bed", files.regions)};
+  pack::PackInputs inputs{.genome = std::make_unique<io::MemorySource>("genome.fa", files.fasta),
+                          .genes = std::make_unique<io::MemorySource>("genes.gff", files.genes),
+                          .gene_network = open("edges.tsv", files.gene_network),
+                          .mane = open("mane.tsv", files.mane),
+                          .frequencies = open("sites.vcf", files.frequencies),
+                          .regions = open("regions.bed", files.regions)};
   for (const auto& [name, content] : files.tracks) {
-    inputs.tracks.push_back({name, std::make_unique<MemorySource>(name, content)});
+    inputs.tracks.push_back({name, std::make_unique<io::MemorySource>(name, content)});
   }
   for (const std::string& table : files.gene_tables) {
-    inputs.gene_tables.push_back(std::make_unique<MemorySource>("table.tsv", table));
+    inputs.gene_tables.push_back(std::make_unique<io::MemorySource>("table.tsv", table));
   }
   return inputs;
 }
 
-inline Bytes pack_bytes(const PackInputs& inputs) {
-  MemorySink sink;
-  build_pack(inputs, sink);
+inline Bytes pack_bytes(const pack::PackInputs& inputs) {
+  io::MemorySink sink;
+  pack::build_pack(inputs, sink);
   return std::move(sink.bytes);
 }
 
-inline Pack pack_from(Bytes bytes) {
-  return Pack(std::make_unique<MemoryRangeSource>("tiny.vfpack", std::move(bytes)));
+inline pack::Pack pack_from(Bytes bytes) {
+  return pack::Pack(std::make_unique<io::MemoryRangeSource>("tiny.vfpack", std::move(bytes)));
 }
 
 /// A pack in memory, built from text.
-inline Pack tiny_pack(const TinyPack& files) { return pack_from(pack_bytes(inputs_of(files))); }
+inline pack::Pack tiny_pack(const TinyPack& files) {
+  return pack_from(pack_bytes(inputs_of(files)));
+}
 
 }  // namespace varfed::testing

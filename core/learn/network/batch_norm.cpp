@@ -2,7 +2,7 @@
 
 #include "learn/network/eigen_views.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 void BatchNorm::normalise(UnitValues outputs, std::span<const float> parameters) {
   const size_t units = outputs.units;
@@ -35,4 +35,4 @@ void BatchNorm::differentiate(UnitValues derivatives, std::span<const float> par
   values.rowwise() *= row_of(parameters.first(units)) * row_of(std::span(inverse_deviation_));
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -5,7 +5,7 @@
 
 #include "learn/network/head.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// Batch normalisation while training (Ioffe and Szegedy 2015). Its parameters are a gain for each
 /// unit, then a shift for each. A finished network has it folded into its first layer.
@@ -23,4 +23,4 @@ class BatchNorm {
   std::vector<float> inverse_deviation_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::learn

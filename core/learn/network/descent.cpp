@@ -9,7 +9,7 @@
 #include "learn/network/kernels.hpp"
 #include "learn/network/scaling.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 void prefetch(std::span<const float> row) {
@@ -143,4 +143,4 @@ void add_clipped_gradients(Network& network, const Examples& examples,
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

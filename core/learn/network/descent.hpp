@@ -6,11 +6,11 @@
 #include "learn/network/network.hpp"
 
 // What a site does with its own rows. None of it has to agree between platforms.
-namespace varfed {
+namespace varfed::learn {
 
 /// A site's rows, scaled.
 struct Examples {
-  MatrixView inputs;
+  dataset::MatrixView inputs;
   std::span<const uint8_t> labels;
   float pathogenic_weight = 1;
   float benign_weight = 1;
@@ -39,4 +39,4 @@ void add_clipped_gradients(Network& network, const Examples& examples,
                            std::span<const std::vector<uint32_t>> units,
                            std::span<const float> parameters, float clip, std::span<int64_t> sum);
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -6,7 +6,7 @@
 #include "learn/network/head.hpp"
 
 // For the few source files that use Eigen, which is slow to compile.
-namespace varfed {
+namespace varfed::learn {
 
 using Grid = Eigen::Array<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using GridView = Eigen::Map<Grid, Eigen::Unaligned, Eigen::OuterStride<>>;
@@ -25,4 +25,4 @@ inline Eigen::Map<const Row> row_of(std::span<const float> values) {
   return {values.data(), static_cast<Eigen::Index>(values.size())};
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -8,7 +8,7 @@
 #include "base/bytes.hpp"
 #include "base/random.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// The first layer's outputs for a batch: `units` values a row, then zeros up to `stride`.
 struct UnitValues {
@@ -59,4 +59,4 @@ std::unique_ptr<Head> forest_head(size_t trees, size_t depth);
 /// Uniform in ±1/√inputs, as PyTorch starts a linear layer.
 float initial_weight(Random& random, size_t inputs);
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -9,7 +9,7 @@
 
 #include "base/processors.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 using Lanes [[gnu::vector_size(product_lanes * sizeof(float))]] = float;
@@ -85,4 +85,4 @@ void momentum_step(const MomentumRule& rule, size_t count, const float* gradient
   step_here(rule, count, gradient, anchor, velocity, parameters);
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

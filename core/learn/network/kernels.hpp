@@ -6,7 +6,7 @@
 // The loops in which a network spends its time. Eigen fixes its instruction set when it is
 // compiled; these pick AVX2 or AVX-512 at run time. Each lane does plain IEEE operations in a fixed
 // order, so every platform gets the same bits and prediction can use them too.
-namespace varfed {
+namespace varfed::learn {
 
 /// The rows of a right-hand factor and of a product hold a multiple of this many values.
 inline constexpr size_t product_lanes = 16;
@@ -38,4 +38,4 @@ struct MomentumRule {
 void momentum_step(const MomentumRule& rule, size_t count, const float* gradient,
                    const float* anchor, float* velocity, float* parameters);
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -4,7 +4,7 @@
 #include "learn/network/head.hpp"
 #include "learn/network/kernels.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 using Lanes = Eigen::Array<float, 1, product_lanes>;
@@ -85,4 +85,4 @@ class MlpHead : public Head {
 
 std::unique_ptr<Head> mlp_head(size_t hidden) { return std::make_unique<MlpHead>(hidden); }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -6,10 +6,10 @@
 
 #include "learn/network/kernels.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
-Strided strided(MatrixView matrix) {
+Strided strided(dataset::MatrixView matrix) {
   return {matrix.values, matrix.rows, matrix.width, matrix.width};
 }
 
@@ -59,20 +59,20 @@ std::vector<float> Network::initial_parameters() const {
   return parameters;
 }
 
-UnitValues Network::first_layer(std::span<const float> parameters, MatrixView inputs,
+UnitValues Network::first_layer(std::span<const float> parameters, dataset::MatrixView inputs,
                                 std::vector<float>& room) const {
   room.resize(inputs.rows * stride_);
   multiply(strided(inputs), parameters.data(), stride_, room.data());
   return {room.data(), inputs.rows, units(), stride_};
 }
 
-void Network::predict(std::span<const float> parameters, MatrixView inputs,
+void Network::predict(std::span<const float> parameters, dataset::MatrixView inputs,
                       std::span<float> scores) const {
   std::vector<float> room;
   architecture_.head->predict(first_layer(parameters, inputs, room), head_part(parameters), scores);
 }
 
-void Network::differentiate(std::span<const float> parameters, MatrixView inputs,
+void Network::differentiate(std::span<const float> parameters, dataset::MatrixView inputs,
                             const Targets& targets, std::span<float> gradient) {
   const UnitValues outputs = first_layer(parameters, inputs, outputs_);
   const std::span<const float> norm = parameters.subspan(norm_start());
@@ -85,4 +85,4 @@ void Network::differentiate(std::span<const float> parameters, MatrixView inputs
   for (size_t at = 0; at < connected_.size(); ++at) gradient[at] *= connected_[at];
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "learn/dataset.hpp"
+#include "dataset/dataset.hpp"
 #include "learn/network/batch_norm.hpp"
 #include "learn/network/head.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 struct Architecture {
   std::shared_ptr<Head> head;
@@ -37,12 +37,13 @@ class Network {
   std::vector<float> initial_parameters() const;
 
   /// The first layer, written into `room`.
-  UnitValues first_layer(std::span<const float> parameters, MatrixView inputs,
+  UnitValues first_layer(std::span<const float> parameters, dataset::MatrixView inputs,
                          std::vector<float>& room) const;
   /// Leaves out batch normalisation. The same bits on every platform.
-  void predict(std::span<const float> parameters, MatrixView inputs, std::span<float> scores) const;
-  void differentiate(std::span<const float> parameters, MatrixView inputs, const Targets& targets,
-                     std::span<float> gradient);
+  void predict(std::span<const float> parameters, dataset::MatrixView inputs,
+               std::span<float> scores) const;
+  void differentiate(std::span<const float> parameters, dataset::MatrixView inputs,
+                     const Targets& targets, std::span<float> gradient);
 
  private:
   template <class T>
@@ -60,4 +61,4 @@ class Network {
   BatchNorm batch_norm_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -5,7 +5,7 @@
 
 #include "learn/network/network.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 constexpr uint32_t format_version = 1;
@@ -19,7 +19,7 @@ class NetworkClassifier : public Classifier {
 
   std::string_view kind() const override { return network_.architecture().head->kind(); }
 
-  void predict(MatrixView rows, std::span<float> scores) const override {
+  void predict(dataset::MatrixView rows, std::span<float> scores) const override {
     constexpr size_t block = 128;  // stays in the cache
     std::vector<float> inputs(std::min(block, rows.rows) * scaling_.inputs());
     for (size_t first = 0; first < rows.rows; first += block) {
@@ -90,4 +90,4 @@ std::unique_ptr<Classifier> load_neural_forest(ByteReader& in, size_t width) {
   return load_rest(forest_head(trees, read_size(in, deepest_neural_tree)), in, width);
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -7,7 +7,7 @@
 #include "learn/network/head.hpp"
 #include "learn/network/scaling.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// No parameter of a model is larger in magnitude, so no score can overflow.
 inline constexpr float largest_parameter = 1e6;
@@ -20,4 +20,4 @@ std::unique_ptr<Classifier> network_classifier(std::shared_ptr<Head> head, Scali
 std::unique_ptr<Classifier> load_mlp(ByteReader& in, size_t width);
 std::unique_ptr<Classifier> load_neural_forest(ByteReader& in, size_t width);
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -4,7 +4,7 @@
 #include "learn/network/network_classifier.hpp"
 #include "learn/network/network_training.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 /// The defaults in which the two networks differ, chosen by cross-validation
@@ -89,7 +89,7 @@ Learner network_learner(std::string_view name, std::string_view summary,
           .summary = summary,
           .read_settings = [](Settings& settings, SumKind sums) { read(settings, sums); },
           .begin =
-              [](Settings& settings, const Dataset& data, const TrainingContext& context) {
+              [](Settings& settings, const dataset::Dataset& data, const TrainingContext& context) {
                 return begin_network(read(settings, context.sums), data, context);
               },
           .load = load};
@@ -106,4 +106,4 @@ Learner neural_forest_learner() {
                                       load_neural_forest);
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

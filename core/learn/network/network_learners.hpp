@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "learn/learners.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// A network's weights have run out of range. Its training still holds the last good model.
 class Divergence : public Error {
@@ -14,4 +14,4 @@ class Divergence : public Error {
 Learner mlp_learner();
 Learner neural_forest_learner();
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -8,7 +8,7 @@
 #include "learn/network/network_learners.hpp"
 #include "learn/network/scaling.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 constexpr double census_budget = 0.05;
@@ -43,7 +43,8 @@ std::vector<double> weighted_mean(const Sum& sum) {
 
 class NetworkTraining : public Training {
  public:
-  NetworkTraining(NetworkSettings settings, const Dataset& data, const TrainingContext& context)
+  NetworkTraining(NetworkSettings settings, const dataset::Dataset& data,
+                  const TrainingContext& context)
       : settings_(std::move(settings)),
         data_(data),
         seed_(context.seed),
@@ -51,7 +52,7 @@ class NetworkTraining : public Training {
         network_(settings_.architecture, census_.scaling.inputs(), seed_),
         strategy_(settings_.strategy, 0),
         parameters_(network_.initial_parameters()) {
-    if (noised_) units_ = privacy_units(data);
+    if (noised_) units_ = dataset::privacy_units(data);
   }
 
   bool done() const override { return sums_ == planned_sums(); }
@@ -204,7 +205,7 @@ class NetworkTraining : public Training {
   }
 
   NetworkSettings settings_;
-  const Dataset& data_;
+  const dataset::Dataset& data_;
   uint64_t seed_;
   bool noised_;
   size_t sums_ = 0;
@@ -219,7 +220,7 @@ class NetworkTraining : public Training {
 
 }  // namespace
 
-std::unique_ptr<Training> begin_network(NetworkSettings settings, const Dataset& data,
+std::unique_ptr<Training> begin_network(NetworkSettings settings, const dataset::Dataset& data,
                                         const TrainingContext& context) {
   const Head& head = *settings.architecture.head;
   if (context.start != nullptr) {
@@ -236,4 +237,4 @@ std::unique_ptr<Training> begin_network(NetworkSettings settings, const Dataset&
   return std::make_unique<NetworkTraining>(std::move(settings), data, context);
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

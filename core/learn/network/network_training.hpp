@@ -4,7 +4,7 @@
 #include "learn/network/descent.hpp"
 #include "learn/network/strategy.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 struct NetworkSettings {
   Architecture architecture;
@@ -18,7 +18,7 @@ struct NetworkSettings {
 };
 
 /// Its sums are a census for scaling, the rounds, and with batch normalisation one more for that.
-std::unique_ptr<Training> begin_network(NetworkSettings settings, const Dataset& data,
+std::unique_ptr<Training> begin_network(NetworkSettings settings, const dataset::Dataset& data,
                                         const TrainingContext& context);
 
-}  // namespace varfed
+}  // namespace varfed::learn

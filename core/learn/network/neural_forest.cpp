@@ -5,7 +5,7 @@
 #include "learn/network/head.hpp"
 #include "learn/network/kernels.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 /// Node n has the children 2n + 1 and 2n + 2, and the leaves come last. Everything is laid out as
@@ -103,4 +103,4 @@ std::unique_ptr<Head> forest_head(size_t trees, size_t depth) {
   return std::make_unique<ForestHead>(trees, depth);
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 // The census is [rows, pathogenic rows], then each column's missing values, each one's sum, and
@@ -38,11 +38,11 @@ struct Range {
 };
 
 /// Noise grows with the range, so an unstated one is narrower then: ±255, against ±4 billion.
-std::vector<Range> ranges_of(const Schema& schema, bool noised) {
+std::vector<Range> ranges_of(const features::Schema& schema, bool noised) {
   const float reach = noised ? 8 : 32;
   std::vector<Range> ranges;
-  for (const FeatureGroup& group : schema.groups) {
-    for (const Column& column : group.columns) {
+  for (const features::FeatureGroup& group : schema.groups) {
+    for (const features::Column& column : group.columns) {
       const Range stated{signed_log(column.low), signed_log(column.high), true};
       ranges.push_back(stated.low < stated.high ? stated : Range{-reach, reach, false});
     }
@@ -75,7 +75,7 @@ void standardise(const Scaling& scaling, float limit, float* values) {
 
 }  // namespace
 
-void Scaling::apply(MatrixView rows, float* scaled) const {
+void Scaling::apply(dataset::MatrixView rows, float* scaled) const {
   for (size_t index = 0; index < rows.rows; ++index) {
     const std::span<const float> row = rows.row(index);
     for (const uint32_t column : columns) *scaled++ = row[column];
@@ -110,13 +110,13 @@ Scaling load_scaling(ByteReader& in, size_t width) {
   return scaling;
 }
 
-SumShape census_shape(const Schema& schema, bool noised) {
+SumShape census_shape(const features::Schema& schema, bool noised) {
   return {.length = totals + per_column * schema.width(),
           .largest = most_network_rows * static_cast<int64_t>(census_scale(schema.width(), noised)),
           .sensitivity = noised ? network_sensitivity : 0};
 }
 
-void contribute_census(const Dataset& data, bool noised, std::span<int64_t> vector) {
+void contribute_census(const dataset::Dataset& data, bool noised, std::span<int64_t> vector) {
   const std::vector<Range> ranges = ranges_of(data.schema, noised);
   const size_t width = ranges.size();
   const double scale = census_scale(width, noised);
@@ -145,7 +145,8 @@ void contribute_census(const Dataset& data, bool noised, std::span<int64_t> vect
       vector[at] += static_cast<int64_t>(sums[at] * weight);
   };
   if (noised) {
-    for (const std::vector<uint32_t>& unit : privacy_units(data)) add(unit, scale / unit.size());
+    for (const std::vector<uint32_t>& unit : dataset::privacy_units(data))
+      add(unit, scale / unit.size());
   } else {
     std::vector<uint32_t> rows(data.size());
     std::iota(rows.begin(), rows.end(), 0);
@@ -153,7 +154,7 @@ void contribute_census(const Dataset& data, bool noised, std::span<int64_t> vect
   }
 }
 
-Census read_census(const Schema& schema, bool noised, const Sum& sum) {
+Census read_census(const features::Schema& schema, bool noised, const Sum& sum) {
   const std::vector<Range> ranges = ranges_of(schema, noised);
   const double scale = census_scale(ranges.size(), noised);
   const auto total = [&](size_t at) { return static_cast<double>(sum.values[at]) / scale; };
@@ -183,4 +184,4 @@ Census read_census(const Schema& schema, bool noised, const Sum& sum) {
   return census;
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -7,7 +7,7 @@
 #include "base/bytes.hpp"
 #include "learn/training.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// Turns a row of features into a network's inputs. Each is a column's signed logarithm, held
 /// within [low, high] and standardised. A missing value becomes 0, which is the mean.
@@ -22,7 +22,7 @@ struct Scaling {
   /// The last input is always 1, and its weights are the biases.
   size_t inputs() const { return columns.size() + watched.size() + 1; }
   /// Writes inputs() values for each row.
-  void apply(MatrixView rows, float* scaled) const;
+  void apply(dataset::MatrixView rows, float* scaled) const;
 };
 
 void save_scaling(const Scaling& scaling, ByteWriter& out);
@@ -40,8 +40,8 @@ struct Census {
   double pathogenic = 0;
 };
 
-SumShape census_shape(const Schema& schema, bool noised);
-void contribute_census(const Dataset& data, bool noised, std::span<int64_t> vector);
-Census read_census(const Schema& schema, bool noised, const Sum& sum);
+SumShape census_shape(const features::Schema& schema, bool noised);
+void contribute_census(const dataset::Dataset& data, bool noised, std::span<int64_t> vector);
+Census read_census(const features::Schema& schema, bool noised, const Sum& sum);
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 bool is_adaptive(StrategyKind kind) { return kind >= StrategyKind::fedadagrad; }
@@ -50,4 +50,4 @@ void Strategy::step(std::span<double> changes) {
   }
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -6,7 +6,7 @@
 
 #include "learn/settings.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 /// FedAvg (McMahan et al. 2017), FedProx (Li et al. 2020), and the three adaptive strategies of
 /// Reddi et al. 2021, Algorithm 2. FedProx differs from FedAvg only in the sites' loss.
@@ -36,4 +36,4 @@ class Strategy {
   std::vector<double> variance_;
 };
 
-}  // namespace varfed
+}  // namespace varfed::learn

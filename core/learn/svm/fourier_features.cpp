@@ -10,7 +10,7 @@
 #include "base/exact_math.hpp"
 #include "base/random.hpp"
 
-namespace varfed::svm {
+namespace varfed::learn::svm {
 namespace {
 
 /// In standard deviations. The kernel is nothing long before, and phases stay precise.
@@ -48,8 +48,8 @@ void to_cosines_and_sines(std::span<float> phases, float* sines, float scale) {
 
 }  // namespace
 
-FourierFeatures::FourierFeatures(MatrixView rows, std::vector<Kernel> kernels, double gamma,
-                                 uint64_t seed)
+FourierFeatures::FourierFeatures(dataset::MatrixView rows, std::vector<Kernel> kernels,
+                                 double gamma, uint64_t seed)
     : seed_(seed), gamma_(static_cast<float>(gamma)), kernels_(std::move(kernels)) {
   if (coefficient_count() > most_coefficients) {
     throw Error("{} columns are too many for an SVM with so many frequencies", rows.width);
@@ -151,4 +151,4 @@ float dot(std::span<const float> a, const float* b) {
   return std::accumulate(sums.begin(), sums.end(), 0.0F);
 }
 
-}  // namespace varfed::svm
+}  // namespace varfed::learn::svm

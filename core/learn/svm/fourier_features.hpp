@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "base/bytes.hpp"
-#include "learn/dataset.hpp"
+#include "dataset/dataset.hpp"
 
-namespace varfed::svm {
+namespace varfed::learn::svm {
 
 /// A Gaussian kernel over a run of columns.
 struct Kernel {
@@ -27,7 +27,8 @@ class FourierFeatures {
 
   /// Each kernel is exp(-gamma × the mean squared difference of its columns), with the columns
   /// standardised on `rows` and a missing value taken as the mean.
-  FourierFeatures(MatrixView rows, std::vector<Kernel> kernels, double gamma, uint64_t seed);
+  FourierFeatures(dataset::MatrixView rows, std::vector<Kernel> kernels, double gamma,
+                  uint64_t seed);
   FourierFeatures(ByteReader& in, size_t width);
   void save(ByteWriter& out) const;
 
@@ -52,4 +53,4 @@ class FourierFeatures {
 /// Added in a fixed order, so the same on every platform. The length is a multiple of 16.
 float dot(std::span<const float> a, const float* b);
 
-}  // namespace varfed::svm
+}  // namespace varfed::learn::svm

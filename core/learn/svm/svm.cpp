@@ -9,7 +9,7 @@
 #include "base/random.hpp"
 #include "learn/svm/fourier_features.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace svm {
 namespace {
 
@@ -40,7 +40,7 @@ class Svm final : public Classifier {
 
   std::string_view kind() const override { return "svm"; }
 
-  void predict(MatrixView rows, std::span<float> scores) const override {
+  void predict(dataset::MatrixView rows, std::span<float> scores) const override {
     std::vector<float> mapped(weights_.size());
     for (size_t row = 0; row < rows.rows; ++row) {
       features_.map(rows.row(row), mapped);
@@ -80,7 +80,7 @@ std::unique_ptr<Classifier> load(ByteReader& in, size_t width) {
 /// weighted mean of several, plus 1 for the bias.
 class Solver {
  public:
-  Solver(const FourierFeatures& features, const Dataset& data, const SvmSettings& settings,
+  Solver(const FourierFeatures& features, const dataset::Dataset& data, const SvmSettings& settings,
          const TrainingContext& context)
       : kernels_(features.kernels()),
         labels_(data.labels),
@@ -90,7 +90,7 @@ class Solver {
         alphas_(data.size()),
         order_(data.size()),
         random_(~context.seed) {
-    const MatrixView matrix = data.matrix();
+    const dataset::MatrixView matrix = data.matrix();
     context.parallel(data.size(), [&](size_t row) {
       features.map(matrix.row(row),
                    std::span(mapped_).subspan(row * features.size(), features.size()));
@@ -178,10 +178,11 @@ class Solver {
   Random random_;
 };
 
-std::vector<Kernel> choose_kernels(const Schema& schema, bool by_group, int32_t frequencies) {
+std::vector<Kernel> choose_kernels(const features::Schema& schema, bool by_group,
+                                   int32_t frequencies) {
   std::vector<Kernel> kernels;
   uint32_t first = 0;
-  for (const FeatureGroup& group : schema.groups) {
+  for (const features::FeatureGroup& group : schema.groups) {
     if (group.columns.empty()) continue;
     if (by_group || kernels.empty()) kernels.push_back({.first_column = first});
     kernels.back().columns += static_cast<uint32_t>(group.columns.size());
@@ -195,7 +196,7 @@ std::vector<Kernel> choose_kernels(const Schema& schema, bool by_group, int32_t 
 }
 
 template <bool ByGroup>
-std::unique_ptr<Classifier> train(Settings& in, const Dataset& all,
+std::unique_ptr<Classifier> train(Settings& in, const dataset::Dataset& all,
                                   const TrainingContext& context) {
   if (context.start != nullptr) throw UsageError("an SVM cannot go on from a model");
   const SvmSettings settings = read_svm_settings(in);
@@ -203,7 +204,7 @@ std::unique_ptr<Classifier> train(Settings& in, const Dataset& all,
   std::iota(rows.begin(), rows.end(), 0);
   Random(context.seed).shuffle(rows);
   rows.resize(std::min<size_t>(rows.size(), settings.most_rows));
-  const Dataset data = take_rows(all, rows);
+  const dataset::Dataset data = dataset::take_rows(all, rows);
 
   FourierFeatures features(data.matrix(),
                            choose_kernels(data.schema, ByGroup, settings.frequencies),
@@ -245,4 +246,4 @@ Learner multiple_kernel_learner() {
           .train = svm::train<true>};
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

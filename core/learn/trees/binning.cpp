@@ -7,7 +7,7 @@
 
 #include "base/error.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 constexpr uint32_t mantissa_bits = 23;
@@ -156,7 +156,7 @@ struct Binning::Grid {
   }
 };
 
-void check_row_count(const Dataset& data) {
+void check_row_count(const dataset::Dataset& data) {
   if (data.size() <= most_rows) return;
   throw Error("trees are grown on at most {} rows at one site, not {}", most_rows, data.size());
 }
@@ -180,7 +180,7 @@ std::vector<uint8_t> BinnedData::shares_missing() const {
   return shares;
 }
 
-Binning::Binning(const Dataset& data, int32_t bins, ParallelFor parallel)
+Binning::Binning(const dataset::Dataset& data, int32_t bins, ParallelFor parallel)
     : data_(data),
       bins_(static_cast<size_t>(bins)),
       parallel_(std::move(parallel)),
@@ -211,7 +211,7 @@ template <size_t Divisions, class Visit>
 void Binning::visit_cells(const Visit& visit) const {
   constexpr size_t strip = 32;
   constexpr size_t tile = 128;
-  const MatrixView matrix = data_.matrix();
+  const dataset::MatrixView matrix = data_.matrix();
   parallel_((matrix.width + strip - 1) / strip, [&](size_t task) {
     std::array<float, tile> values{};
     std::array<uint32_t, tile> cells{};
@@ -287,4 +287,4 @@ void Binning::finish(std::span<const int64_t> counts) {
   grids_.clear();
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -7,13 +7,13 @@
 #include "learn/training.hpp"
 #include "learn/trees/ensemble.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 inline constexpr int32_t most_bins = 255;
 /// At one site. With it, no entry of any tree learner's vector exceeds `largest_entry`.
 inline constexpr size_t most_rows = size_t{1} << 24;
 inline constexpr int64_t largest_entry = int64_t{1} << 44;
-void check_row_count(const Dataset& data);
+void check_row_count(const dataset::Dataset& data);
 
 /// A value's bin is the number of edges that it reaches, so bin 0 holds the missing values.
 struct ColumnBins {
@@ -50,7 +50,7 @@ class Binning final : public Summing {
  public:
   static constexpr size_t sums = 3;
 
-  Binning(const Dataset& data, int32_t bins, ParallelFor parallel);
+  Binning(const dataset::Dataset& data, int32_t bins, ParallelFor parallel);
   ~Binning() override;
 
   bool done() const override { return round_ == sums; }
@@ -69,7 +69,7 @@ class Binning final : public Summing {
   void visit_cells(const Visit& visit) const;
   void finish(std::span<const int64_t> counts);
 
-  const Dataset& data_;
+  const dataset::Dataset& data_;
   size_t bins_;
   ParallelFor parallel_;
   std::vector<Grid> grids_;
@@ -78,4 +78,4 @@ class Binning final : public Summing {
   BinnedData result_;
 };
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

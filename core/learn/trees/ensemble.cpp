@@ -5,7 +5,7 @@
 
 #include "base/exact_math.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 void Ensemble::keep_first_trees(size_t count) {
   if (count >= roots.size()) return;
@@ -76,4 +76,4 @@ uint8_t to_share(double part, double whole) {
   return static_cast<uint8_t>(std::lround(std::clamp(part / whole, 0.0, 1.0) * share_unit));
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -8,7 +8,7 @@
 
 #include "base/bytes.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// Leaves are integers, so that a total is the same in any order of adding. This many make 1.
 inline constexpr int32_t leaf_unit = 4096;
@@ -84,4 +84,4 @@ uint8_t to_share(double part, double whole);
 void write_ensemble(const Ensemble& ensemble, ByteWriter& out);
 Ensemble read_ensemble(ByteReader& in, size_t width);
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

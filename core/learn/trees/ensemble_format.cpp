@@ -4,7 +4,7 @@
 #include "base/format.hpp"
 #include "learn/trees/ensemble.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 constexpr uint8_t format_version = 1;
@@ -122,4 +122,4 @@ Ensemble read_ensemble(ByteReader& in, size_t width) {
   return ensemble;
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

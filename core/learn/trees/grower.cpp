@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 /// Under this many values, waking other threads costs more than it saves.
@@ -242,4 +242,4 @@ void Grower::add_to(Ensemble& ensemble, std::span<const int32_t> values) const {
   add(add, 0);
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

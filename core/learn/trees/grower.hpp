@@ -6,7 +6,7 @@
 #include "base/random.hpp"
 #include "learn/trees/split.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 struct GrowthRules {
   int32_t depth = 1;
@@ -109,4 +109,4 @@ class Grower final : public Summing {
   int32_t levels_left_ = 0;  ///< after this one
 };
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -7,7 +7,7 @@
 
 #include "base/processors.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 constexpr size_t most_codes = 256;
@@ -102,7 +102,7 @@ FOR_EACH_PROCESSOR void add_bins(const Packed* bins, const Layout::Entry& entry,
 
 }  // namespace
 
-Histograms::Histograms(const BinnedData& data) : data_(data), members_(data.columns.size()) {
+Histograms::Histograms(const BinnedData& data) : data_(data), placements_(data.columns.size()) {
   const std::vector<Bundle> bundles = find_bundles(data);
   slabs_.resize(std::max<size_t>((bundles.size() + slab_width - 1) / slab_width, 1));
   for (size_t index = 0; index < bundles.size(); ++index) {
@@ -117,10 +117,10 @@ Histograms::Histograms(const BinnedData& data) : data_(data), members_(data.colu
     slab.codes.resize(data.rows * slab_width);
     for (size_t row = 0; row < data.rows; ++row) slab.codes[row * slab_width + place] = codes[row];
     for (const uint32_t column : bundle.columns) {
-      members_[column] = {.slab = part, .bundle = place};
+      placements_[column] = {.slab = part, .bundle = place};
       if (lone) continue;
       for (const uint32_t row : bundle.examples) {
-        members_[column].bin_of_code.push_back(data.column(column)[row]);
+        placements_[column].bin_of_code.push_back(data.column(column)[row]);
       }
     }
   }
@@ -138,8 +138,8 @@ bool Histograms::joint_is_cheaper(size_t part, size_t rows, const Layout& layout
   size_t joint = rows * slabs_[part].code_counts.size();
   size_t direct = 0;
   for (const Layout::Entry& entry : layout.entries) {
-    if (members_[entry.column].slab != part) continue;
-    joint += 2 * members_[entry.column].bin_of_code.size();
+    if (placements_[entry.column].slab != part) continue;
+    joint += 2 * placements_[entry.column].bin_of_code.size();
     direct += 2 * rows;
   }
   return joint < direct;
@@ -166,17 +166,17 @@ void Histograms::add_chunk(size_t part, std::span<const uint32_t> rows, const Pa
     add_unpacked(total, histogram.data());
   }
   for (const Layout::Entry& entry : layout.entries) {
-    const Member& member = members_[entry.column];
-    if (member.slab != part) continue;
-    if (use_joint && member.bin_of_code.empty()) {
-      add_bins(joint[member.bundle].data(), entry, histogram);
+    const Placement& placement = placements_[entry.column];
+    if (placement.slab != part) continue;
+    if (use_joint && placement.bin_of_code.empty()) {
+      add_bins(joint[placement.bundle].data(), entry, histogram);
       continue;
     }
     std::array<Packed, most_bins + 1> bins;
     std::fill_n(bins.begin(), entry.bins + 1, 0);
     if (use_joint) {
-      const Packed* by_code = joint[member.bundle].data();
-      for (const uint8_t bin : member.bin_of_code) bins[bin] += *by_code++;
+      const Packed* by_code = joint[placement.bundle].data();
+      for (const uint8_t bin : placement.bin_of_code) bins[bin] += *by_code++;
     } else {
       const uint8_t* bin_of_row = data_.column(entry.column);
       for (const uint32_t row : rows) bins[bin_of_row[row]] += gradients[row];
@@ -185,4 +185,4 @@ void Histograms::add_chunk(size_t part, std::span<const uint32_t> rows, const Pa
   }
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -5,7 +5,7 @@
 
 #include "learn/trees/binning.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// Sums of rows' gradients and hessians, in fixed point.
 struct Totals {
@@ -73,7 +73,7 @@ class Histograms {
     std::vector<uint8_t> codes;  ///< `slab_width` for each row
     std::vector<size_t> code_counts;
   };
-  struct Member {
+  struct Placement {
     size_t slab = 0;
     size_t bundle = 0;
     std::vector<uint8_t> bin_of_code;  ///< empty for a lone column, whose codes are its bins
@@ -85,7 +85,7 @@ class Histograms {
 
   const BinnedData& data_;
   std::vector<Slab> slabs_;
-  std::vector<Member> members_;  ///< for each column
+  std::vector<Placement> placements_;  ///< for each column
 };
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

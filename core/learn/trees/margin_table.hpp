@@ -6,7 +6,7 @@
 
 #include "learn/trees/ensemble.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// An integer function of a row's label and its total so far, worked out once for log-odds from
 /// -12 to 12 in steps of 1/128. Each row of each tree then costs a look-up, not an exponential.
@@ -38,4 +38,4 @@ class MarginTable {
   std::vector<int64_t> values_;
 };
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -9,7 +9,7 @@
 #include "learn/trees/tree_classifier.hpp"
 #include "learn/trees/tree_learners.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace trees {
 namespace {
 
@@ -28,7 +28,8 @@ BayesSettings read_bayes_settings(Settings& in, SumKind sums) {
 
 class NaiveBayes final : public Training {
  public:
-  NaiveBayes(const BayesSettings& settings, const Dataset& data, const TrainingContext& context)
+  NaiveBayes(const BayesSettings& settings, const dataset::Dataset& data,
+             const TrainingContext& context)
       : settings_(settings),
         data_(data),
         binning_(data, settings.bins, context.parallel),
@@ -106,7 +107,7 @@ class NaiveBayes final : public Training {
   }
 
   BayesSettings settings_;
-  const Dataset& data_;
+  const dataset::Dataset& data_;
   Binning binning_;
   Layout layout_;
   Ensemble ensemble_;
@@ -120,11 +121,11 @@ Learner naive_bayes_learner() {
   return {.name = "naive-bayes",
           .summary = "naive Bayes",
           .read_settings = [](Settings& in, SumKind sums) { trees::read_bayes_settings(in, sums); },
-          .begin = [](Settings& in, const Dataset& data,
+          .begin = [](Settings& in, const dataset::Dataset& data,
                       const TrainingContext& context) -> std::unique_ptr<Training> {
             return std::make_unique<trees::NaiveBayes>(trees::read_bayes_settings(in, context.sums),
                                                        data, context);
           }};
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

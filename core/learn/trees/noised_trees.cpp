@@ -9,7 +9,7 @@
 #include "learn/trees/public_bins.hpp"
 #include "learn/trees/tree_classifier.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 /// The longest that one patient's part of a vector may be.
@@ -68,12 +68,12 @@ struct Measured {
 /// each gene. Its bins are the same in every sum, so their noise averages out.
 class Table {
  public:
-  Table(const Dataset& data, uint32_t column, const Column& range)
+  Table(const dataset::Dataset& data, uint32_t column, const features::Column& range)
       : column_(column),
         bins_(even_bins(range, 4096)),
         values_(bins_.edges.size() + 1),
         sums_(values_.size()) {
-    const MatrixView matrix = data.matrix();
+    const dataset::MatrixView matrix = data.matrix();
     for (size_t row = 0; row < matrix.rows; ++row)
       leaves_.push_back(static_cast<uint32_t>(bin_of(bins_, matrix.row(row)[column])));
   }
@@ -127,10 +127,11 @@ class Table {
 
 class NoisedTrees final : public Training {
  public:
-  NoisedTrees(const NoisedSettings& settings, const Dataset& data, const TrainingContext& context)
+  NoisedTrees(const NoisedSettings& settings, const dataset::Dataset& data,
+              const TrainingContext& context)
       : settings_(settings),
         data_(data),
-        patients_(privacy_units(data)),
+        patients_(dataset::privacy_units(data)),
         bins_(data),
         from_scratch_(context.start == nullptr),
         ensemble_(starting_trees(context.start, data.schema.width(), settings.trees + 1)),
@@ -138,8 +139,8 @@ class NoisedTrees final : public Training {
         random_(mix(context.seed, ensemble_.roots.size())),
         rounds_((settings.trees + settings.trees_per_sum - 1) / settings.trees_per_sum) {
     uint32_t index = 0;
-    for (const FeatureGroup& group : data.schema.groups) {
-      for (const Column& column : group.columns) {
+    for (const features::FeatureGroup& group : data.schema.groups) {
+      for (const features::Column& column : group.columns) {
         if (column.name == settings.table_column && settings.table_share > 0)
           table_.emplace(data, index, column);
         ++index;
@@ -274,7 +275,7 @@ class NoisedTrees final : public Training {
   }
 
   NoisedSettings settings_;
-  const Dataset& data_;
+  const dataset::Dataset& data_;
   std::vector<std::vector<uint32_t>> patients_;
   PublicBins bins_;
   bool from_scratch_;
@@ -302,11 +303,12 @@ NoisedSettings read_noised_settings(Settings& in) {
           .table_share = in.number("table_share", 0.5, 0, 0.9)};
 }
 
-std::unique_ptr<Training> begin_noised_trees(const NoisedSettings& settings, const Dataset& data,
+std::unique_ptr<Training> begin_noised_trees(const NoisedSettings& settings,
+                                             const dataset::Dataset& data,
                                              const TrainingContext& context) {
   check_row_count(data);
   if (data.schema.width() == 0) throw Error("there are no columns to grow trees on");
   return std::make_unique<NoisedTrees>(settings, data, context);
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

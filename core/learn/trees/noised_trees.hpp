@@ -2,7 +2,7 @@
 
 #include "learn/learners.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// docs/study-learning.md says what each means.
 struct NoisedSettings {
@@ -21,7 +21,8 @@ NoisedSettings read_noised_settings(Settings& in);
 /// Boosting that spends no privacy on choosing splits (after Maddock et al., CCS 2022). They are
 /// drawn from the public seed, and a sum holds only the gradients and hessians of several trees'
 /// leaves. One column may also have a fine table, which every sum refines.
-std::unique_ptr<Training> begin_noised_trees(const NoisedSettings& settings, const Dataset& data,
+std::unique_ptr<Training> begin_noised_trees(const NoisedSettings& settings,
+                                             const dataset::Dataset& data,
                                              const TrainingContext& context);
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

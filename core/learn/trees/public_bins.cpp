@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 constexpr size_t bins_in_range = 32;
@@ -25,7 +25,7 @@ ColumnBins doubling_bins() {
 
 }  // namespace
 
-ColumnBins even_bins(const Column& column, size_t count) {
+ColumnBins even_bins(const features::Column& column, size_t count) {
   const double range = double{column.high} - column.low;
   if (!(range > 0 && std::isfinite(range))) return doubling_bins();
   std::vector<float> edges(count, any_value);
@@ -39,11 +39,11 @@ size_t bin_of(const ColumnBins& bins, float value) {
   return static_cast<size_t>(std::ranges::upper_bound(bins.edges, value) - bins.edges.begin());
 }
 
-PublicBins::PublicBins(const Dataset& data) : data_{.rows = data.size()} {
-  const MatrixView matrix = data.matrix();
+PublicBins::PublicBins(const dataset::Dataset& data) : data_{.rows = data.size()} {
+  const dataset::MatrixView matrix = data.matrix();
   data_.bins.reserve(data.values.size());
-  for (const FeatureGroup& group : data.schema.groups) {
-    for (const Column& column : group.columns) {
+  for (const features::FeatureGroup& group : data.schema.groups) {
+    for (const features::Column& column : group.columns) {
       const size_t index = data_.columns.size();
       const ColumnBins& bins = data_.columns.emplace_back(even_bins(column, bins_in_range));
       for (size_t row = 0; row < matrix.rows; ++row)
@@ -91,4 +91,4 @@ PublicBins::Cut PublicBins::draw(Random& random) const {
   return cuts_[std::ranges::lower_bound(cumulative_weights_, point) - cumulative_weights_.begin()];
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

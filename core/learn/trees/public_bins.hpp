@@ -3,16 +3,16 @@
 #include "base/random.hpp"
 #include "learn/trees/binning.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// `count` bins of equal width over a column's public range.
-ColumnBins even_bins(const Column& column, size_t count);
+ColumnBins even_bins(const features::Column& column, size_t count);
 size_t bin_of(const ColumnBins& bins, float value);
 
 /// Bins that owe nothing to the rows, and a way to draw splits on them that noised counts steer.
 class PublicBins {
  public:
-  explicit PublicBins(const Dataset& data);
+  explicit PublicBins(const dataset::Dataset& data);
 
   const BinnedData& data() const { return data_; }
   /// The number of bins of all columns, those of missing values included.
@@ -39,4 +39,4 @@ class PublicBins {
   std::vector<double> cumulative_weights_;
 };
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

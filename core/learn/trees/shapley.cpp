@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 /// What the path so far asks of one column.
@@ -24,10 +24,10 @@ struct Player {
 
 class Explainer {
  public:
-  Explainer(const Ensemble& ensemble, std::span<const float> row, const Schema& schema)
+  Explainer(const Ensemble& ensemble, std::span<const float> row, const features::Schema& schema)
       : ensemble_(ensemble),
         row_(row),
-        group_of_(group_of_columns(schema)),
+        group_of_(dataset::group_of_columns(schema)),
         result_{.in_log_odds = ensemble.link == Link::logistic,
                 .baseline = ensemble.bias * ensemble.unit(),
                 .by_group = std::vector<double>(schema.groups.size())} {}
@@ -123,8 +123,8 @@ class Explainer {
 }  // namespace
 
 Explanation shapley_values(const Ensemble& ensemble, std::span<const float> row,
-                           const Schema& schema) {
+                           const features::Schema& schema) {
   return Explainer(ensemble, row, schema).run();
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -3,7 +3,7 @@
 #include "learn/classifier.hpp"
 #include "learn/trees/ensemble.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// TreeSHAP (Lundberg et al. 2020), with feature groups as the players.
 ///
@@ -11,6 +11,6 @@ namespace varfed::trees {
 /// other column is drawn, independently, from its own distribution. That needs one rounded share
 /// for each threshold, where the usual form needs the number of training rows in every node.
 Explanation shapley_values(const Ensemble& ensemble, std::span<const float> row,
-                           const Schema& schema);
+                           const features::Schema& schema);
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -6,7 +6,7 @@
 #include <memory>
 #include <utility>
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 uint32_t depth_below(const Node* node) {
@@ -34,12 +34,12 @@ void lay_out(const Node* node, uint32_t level, uint32_t path, SlicedTrees& slice
 template <size_t Size>
 class Block {
  public:
-  [[gnu::always_inline]] static void run(const SlicedTrees& sliced, MatrixView rows,
+  [[gnu::always_inline]] static void run(const SlicedTrees& sliced, dataset::MatrixView rows,
                                          std::span<int32_t> out) {
     const auto answers = std::make_unique_for_overwrite<Answer[]>(sliced.asked.size());
     for (size_t first = 0; first < rows.rows; first += capacity) {
-      const MatrixView block{rows.row(first).data(), std::min(capacity, rows.rows - first),
-                             rows.width};
+      const dataset::MatrixView block{rows.row(first).data(), std::min(capacity, rows.rows - first),
+                                      rows.width};
       answer_all(sliced.asked, block, answers.get());
       add_trees(sliced, answers.get(), out.subspan(first, block.rows));
     }
@@ -73,7 +73,7 @@ class Block {
   }
 
   [[gnu::always_inline]] static void answer_all(std::span<const Question> questions,
-                                                MatrixView block, Answer* answers) {
+                                                dataset::MatrixView block, Answer* answers) {
     const size_t stripes = (block.rows + Size - 1) / Size;
     union {
       Floats vectors[32];
@@ -100,7 +100,8 @@ class Block {
     }
   }
 
-  [[gnu::always_inline]] static void gather(MatrixView block, size_t column, float* values) {
+  [[gnu::always_inline]] static void gather(dataset::MatrixView block, size_t column,
+                                            float* values) {
     const float* source = block.values + column;
     size_t row = 0;
     for (; row + Size <= block.rows; row += Size) {
@@ -181,12 +182,12 @@ class Block {
 };
 
 #ifdef __x86_64__
-[[gnu::target("avx2")]] void run_avx2(const SlicedTrees& sliced, MatrixView rows,
+[[gnu::target("avx2")]] void run_avx2(const SlicedTrees& sliced, dataset::MatrixView rows,
                                       std::span<int32_t> out) {
   Block<32>::run(sliced, rows, out);
 }
 
-[[gnu::target("avx512f")]] void run_avx512(const SlicedTrees& sliced, MatrixView rows,
+[[gnu::target("avx512f")]] void run_avx512(const SlicedTrees& sliced, dataset::MatrixView rows,
                                            std::span<int32_t> out) {
   Block<64>::run(sliced, rows, out);
 }
@@ -228,7 +229,7 @@ SlicedTrees::SlicedTrees(const Ensemble& ensemble) : leaves(1) {
   trees.resize((trees.size() + batch - 1) / batch * batch);  // these have the first leaf, a zero
 }
 
-void SlicedTrees::totals(const Ensemble& ensemble, MatrixView rows, std::span<int32_t> out,
+void SlicedTrees::totals(const Ensemble& ensemble, dataset::MatrixView rows, std::span<int32_t> out,
                          [[maybe_unused]] size_t vector_size) const {
   std::ranges::fill(out, ensemble.bias);
   for (const uint32_t root : deep_roots) {
@@ -244,4 +245,4 @@ void SlicedTrees::totals(const Ensemble& ensemble, MatrixView rows, std::span<in
   Block<16>::run(*this, rows, out);
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

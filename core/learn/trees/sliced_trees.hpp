@@ -3,10 +3,10 @@
 #include <span>
 #include <vector>
 
-#include "learn/dataset.hpp"
+#include "dataset/dataset.hpp"
 #include "learn/trees/ensemble.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// The sizes of vector, in bytes, that this processor runs, narrowest first.
 std::vector<size_t> vector_sizes();
@@ -32,7 +32,7 @@ struct SlicedTrees {
   explicit SlicedTrees(const Ensemble& ensemble);
 
   /// Writes Ensemble::total_for each row, given the ensemble that this was made from.
-  void totals(const Ensemble& ensemble, MatrixView rows, std::span<int32_t> out,
+  void totals(const Ensemble& ensemble, dataset::MatrixView rows, std::span<int32_t> out,
               size_t vector_size) const;
 
   std::vector<Tree> trees;
@@ -42,4 +42,4 @@ struct SlicedTrees {
   std::vector<uint32_t> deep_roots;
 };
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -5,7 +5,7 @@
 #include "base/processors.hpp"
 #include "base/random.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 /// A split's score as a fraction, so that most candidates lose without a division.
@@ -151,4 +151,4 @@ std::optional<Split> best_split(std::span<const int64_t> histogram, const Layout
   return search.best();
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

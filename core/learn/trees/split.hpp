@@ -4,7 +4,7 @@
 
 #include "learn/trees/histograms.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// In the integer units of the hessians.
 struct SplitRules {
@@ -28,4 +28,4 @@ struct Split {
 std::optional<Split> best_split(std::span<const int64_t> histogram, const Layout& layout,
                                 const SplitRules& rules, uint64_t seed);
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -7,7 +7,7 @@
 #include "learn/trees/shapley.hpp"
 #include "learn/trees/sliced_trees.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 class TreeClassifier final : public Classifier {
@@ -16,7 +16,7 @@ class TreeClassifier final : public Classifier {
 
   std::string_view kind() const override { return "trees"; }
 
-  void predict(MatrixView rows, std::span<float> scores) const override {
+  void predict(dataset::MatrixView rows, std::span<float> scores) const override {
     std::array<int32_t, 2048> totals;
     for (size_t first = 0; first < rows.rows; first += totals.size()) {
       const size_t count = std::min(totals.size(), rows.rows - first);
@@ -27,13 +27,13 @@ class TreeClassifier final : public Classifier {
 
   void save(ByteWriter& out) const override { write_ensemble(ensemble_, out); }
 
-  Explanation explain(std::span<const float> row, const Schema& schema) const override {
+  Explanation explain(std::span<const float> row, const features::Schema& schema) const override {
     return shapley_values(ensemble_, row, schema);
   }
 
   const Ensemble& ensemble() const { return ensemble_; }
 
-  void add_up(MatrixView rows, std::span<int32_t> totals) const {
+  void add_up(dataset::MatrixView rows, std::span<int32_t> totals) const {
     // A block costs about as much as walking this many rows.
     constexpr size_t least_block = 4;
     if (rows.rows < least_block) {
@@ -83,10 +83,10 @@ Ensemble starting_trees(const Classifier* start, size_t width, size_t more) {
   return ensemble;
 }
 
-std::vector<int32_t> totals_for(const Ensemble& ensemble, MatrixView rows) {
+std::vector<int32_t> totals_for(const Ensemble& ensemble, dataset::MatrixView rows) {
   std::vector<int32_t> totals(rows.rows);
   TreeClassifier(ensemble).add_up(rows, totals);
   return totals;
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -5,7 +5,7 @@
 #include "learn/classifier.hpp"
 #include "learn/trees/ensemble.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 /// Of kind "trees", whichever learner grew them.
 std::unique_ptr<Classifier> make_classifier(Ensemble ensemble);
@@ -16,6 +16,6 @@ std::unique_ptr<Classifier> load_trees(ByteReader& in, size_t width);
 Ensemble starting_trees(const Classifier* start, size_t width, size_t more);
 
 /// Ensemble::total_for each row.
-std::vector<int32_t> totals_for(const Ensemble& ensemble, MatrixView rows);
+std::vector<int32_t> totals_for(const Ensemble& ensemble, dataset::MatrixView rows);
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

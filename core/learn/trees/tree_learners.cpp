@@ -6,7 +6,7 @@
 #include "learn/trees/tree_classifier.hpp"
 #include "learn/trees/tree_training.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 using trees::Method;
@@ -69,7 +69,8 @@ void read_settings(Settings& in, SumKind sums) {
 }
 
 template <Method Which>
-std::unique_ptr<Training> begin(Settings& in, const Dataset& data, const TrainingContext& context) {
+std::unique_ptr<Training> begin(Settings& in, const dataset::Dataset& data,
+                                const TrainingContext& context) {
   if (Which != Method::gradient_boosting) {
     trees::refuse_start(context);
   } else if (context.sums == SumKind::noised) {
@@ -120,4 +121,4 @@ Learner decision_tree_learner() {
   return tree_learner<Method::one_tree>("decision-tree", "one decision tree");
 }
 
-}  // namespace varfed
+}  // namespace varfed::learn

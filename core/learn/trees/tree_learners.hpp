@@ -2,7 +2,7 @@
 
 #include "learn/learners.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 
 Learner boosted_trees_learner();
 Learner random_forest_learner();
@@ -19,4 +19,4 @@ void refuse_start(const TrainingContext& context);
 
 }  // namespace trees
 
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -8,7 +8,7 @@
 #include "learn/trees/margin_table.hpp"
 #include "learn/trees/tree_classifier.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 namespace {
 
 /// The most copies of a row in a bootstrap sample, and the most that AdaBoost lets one weigh.
@@ -45,7 +45,8 @@ GrowthRules growth_rules(const TreeSettings& settings, double weight_unit, bool 
 
 class TreeTraining final : public Training {
  public:
-  TreeTraining(const TreeSettings& settings, const Dataset& data, const TrainingContext& context)
+  TreeTraining(const TreeSettings& settings, const dataset::Dataset& data,
+               const TrainingContext& context)
       : settings_(settings),
         data_(data),
         seed_(context.seed),
@@ -55,7 +56,7 @@ class TreeTraining final : public Training {
         binning_(data, settings.bins, context.parallel),
         ensemble_(starting_trees(context.start, data.schema.width(), settings.trees)),
         margins_(totals_for(ensemble_, data.matrix())),
-        identities_(row_identities(data)),
+        identities_(dataset::row_identities(data)),
         gradients_(data.size()) {
     if (!is_boosted(settings.method)) ensemble_.link = Link::average;
     const uint64_t limit = chance_limit(settings.patience > 0 ? settings.validation_share : 0);
@@ -242,7 +243,7 @@ class TreeTraining final : public Training {
   }
 
   TreeSettings settings_;
-  const Dataset& data_;
+  const dataset::Dataset& data_;
   uint64_t seed_;
   bool alone_;
   bool from_scratch_;
@@ -270,9 +271,9 @@ class TreeTraining final : public Training {
 
 }  // namespace
 
-std::unique_ptr<Training> begin_trees(const TreeSettings& settings, const Dataset& data,
+std::unique_ptr<Training> begin_trees(const TreeSettings& settings, const dataset::Dataset& data,
                                       const TrainingContext& context) {
   return std::make_unique<TreeTraining>(settings, data, context);
 }
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

@@ -2,7 +2,7 @@
 
 #include "learn/learners.hpp"
 
-namespace varfed::trees {
+namespace varfed::learn::trees {
 
 enum class Method : uint8_t { gradient_boosting, adaboost, random_forest, extra_trees, one_tree };
 
@@ -26,7 +26,7 @@ struct TreeSettings {
 
 /// Bins the columns, then grows trees from histograms. The methods differ only in each row's
 /// gradient and in what a leaf makes of their sum.
-std::unique_ptr<Training> begin_trees(const TreeSettings& settings, const Dataset& data,
+std::unique_ptr<Training> begin_trees(const TreeSettings& settings, const dataset::Dataset& data,
                                       const TrainingContext& context);
 
-}  // namespace varfed::trees
+}  // namespace varfed::learn::trees

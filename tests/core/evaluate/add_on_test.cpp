@@ -9,7 +9,7 @@
 #include "features/featurizer.hpp"
 #include "support/errors.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 using testing::fails_with;
@@ -19,10 +19,10 @@ constexpr double true_slope = 0.4;
 /// Generated rows: missense, a signal, and phyloP. Given the label, phyloP has a density that rises
 /// or falls exponentially about 3, so its true term in the log odds is true_slope × (phyloP - 3).
 /// A pathogenic row is four times as likely to have a value.
-Dataset rows_with_patchy_track(size_t rows) {
-  Dataset data{.variant_class = VariantClass::coding};
+dataset::Dataset rows_with_patchy_track(size_t rows) {
+  dataset::Dataset data{.variant_class = features::VariantClass::coding};
   data.schema.groups = {{.name = "others", .columns = {{"missense", 0, 1}, {"signal", -2, 2}}},
-                        track_group("phyloP100")};
+                        features::track_group("phyloP100")};
   Random random(3);
   for (uint32_t row = 0; row < rows; ++row) {
     const double signal = 4 * random.uniform() - 2;
@@ -34,7 +34,7 @@ Dataset rows_with_patchy_track(size_t rows) {
     const auto value = static_cast<float>(pathogenic ? 10 - depth : depth - 4);
     const bool has_value = random.uniform() < (pathogenic ? 0.6 : 0.15);
     data.values.insert(data.values.end(), {row % 5 == 0 ? 0.0F : 1.0F, static_cast<float>(signal),
-                                           has_value ? value : missing});
+                                           has_value ? value : features::missing});
     data.labels.push_back(pathogenic ? 1 : 0);
     data.info.push_back({.identity = random.next(), .contig = std::to_string(1 + row % 6)});
   }
@@ -49,31 +49,32 @@ TrainingOptions with_add_on() {
 }
 
 TEST(AddOn, RecoversTheTracksTermAndLearnsNothingFromHavingAValue) {
-  const Dataset data = rows_with_patchy_track(8000);
+  const dataset::Dataset data = rows_with_patchy_track(8000);
   const Trained trained = ModelTraining({&data, 1}, with_add_on()).run();
-  const Model model = load_model(save_model(trained.model), "the model");
+  const model::Model model = model::load_model(model::save_model(trained.model), "the model");
   const auto log_odds = [&](float missense, float value) {
     const std::array row = {missense, 0.0F, value};
     float score = 0;
-    model.members.at(0).classifier->predict({row.data(), 1, row.size()}, {&score, 1});
+    model.submodels.at(0).classifier->predict({row.data(), 1, row.size()}, {&score, 1});
     return std::log(score / (1 - score));
   };
   // Learning from the gaps would add log 4, or 1.4, to each.
   for (const float value : {-3.0F, 3.0F, 9.0F}) {
-    EXPECT_NEAR(log_odds(1, value) - log_odds(1, missing), true_slope * (value - 3), 0.4) << value;
+    EXPECT_NEAR(log_odds(1, value) - log_odds(1, features::missing), true_slope * (value - 3), 0.4)
+        << value;
   }
-  EXPECT_EQ(log_odds(0, 9), log_odds(0, missing));
+  EXPECT_EQ(log_odds(0, 9), log_odds(0, features::missing));
 
   const DatasetScores& held_out = trained.held_out.datasets[0];
   std::vector<float> corrected = held_out.scores;
   for (size_t row = 0; row < data.size(); ++row) {
-    if (std::isnan(held_out.uncorrected[row])) corrected[row] = missing;
+    if (std::isnan(held_out.uncorrected[row])) corrected[row] = features::missing;
   }
   EXPECT_GT(roc_auc(corrected, data.labels), roc_auc(held_out.uncorrected, data.labels) + 0.05);
 }
 
 TEST(AddOn, RefusesTooFewValuesAnUnknownTrackAndAnotherLearner) {
-  const Dataset data = rows_with_patchy_track(200);
+  const dataset::Dataset data = rows_with_patchy_track(200);
   TrainingOptions options = with_add_on();
   const auto start = [&] { return ModelTraining({&data, 1}, options).task_count(); };
   EXPECT_TRUE(fails_with(start, "an add-on needs 30 of each"));
@@ -84,4 +85,4 @@ TEST(AddOn, RefusesTooFewValuesAnUnknownTrackAndAnotherLearner) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -6,7 +6,7 @@
 #include "evaluate/curves.hpp"
 
 // The expected figures are scikit-learn's, from metrics_reference.py.
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 /// Generated, with many ties, some of them at 0.5.
@@ -105,4 +105,4 @@ TEST(Curves, TheCautiousThresholdIsTheWidestThatIsAccurateEnough) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::evaluate

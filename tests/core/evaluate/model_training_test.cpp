@@ -10,14 +10,14 @@
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 using Product = TrainingOptions::Product;
 using testing::fails_with;
 
-Dataset on_chromosomes(size_t rows, size_t chromosomes) {
-  Dataset data = testing::generated_rows(rows, 5);
+dataset::Dataset on_chromosomes(size_t rows, size_t chromosomes) {
+  dataset::Dataset data = testing::generated_rows(rows, 5);
   for (size_t row = 0; row < rows; ++row)
     data.info[row].contig = std::to_string(1 + row % chromosomes);
   return data;
@@ -29,7 +29,7 @@ TrainingOptions quick(Product product) {
 }
 
 TEST(Folds, KeepEachChromosomeWholeAndAreAboutOneSize) {
-  const Dataset data = on_chromosomes(2300, 23);
+  const dataset::Dataset data = on_chromosomes(2300, 23);
   EXPECT_EQ(chromosome_folds(data, each_chromosome).size(), 23);
   const Folds folds = chromosome_folds(data, 5);
   std::set<std::pair<std::string, uint32_t>> places;
@@ -40,7 +40,7 @@ TEST(Folds, KeepEachChromosomeWholeAndAreAboutOneSize) {
 }
 
 TEST(Folds, OneChromosomeCannotBeHeldOutButCanBeTrainedOn) {
-  const Dataset data = on_chromosomes(200, 1);
+  const dataset::Dataset data = on_chromosomes(200, 1);
   EXPECT_TRUE(
       fails_with([&] { ModelTraining({&data, 1}, quick(Product::scores)); }, "on chromosome '1'"));
   const ModelTraining training({&data, 1}, quick(Product::model));
@@ -49,7 +49,7 @@ TEST(Folds, OneChromosomeCannotBeHeldOutButCanBeTrainedOn) {
 }
 
 TEST(Training, AHeldOutScoreNeverDependsOnItsOwnChromosomesLabels) {
-  Dataset data = on_chromosomes(600, 3);
+  dataset::Dataset data = on_chromosomes(600, 3);
   const auto held_out = [&] {
     return ModelTraining({&data, 1}, quick(Product::scores)).run().held_out.datasets[0].scores;
   };
@@ -62,19 +62,20 @@ TEST(Training, AHeldOutScoreNeverDependsOnItsOwnChromosomesLabels) {
 }
 
 TEST(Training, ASavedBundleScoresEachRowWithTheClassifierThatNeverSawIt) {
-  const Dataset data = on_chromosomes(460, 23);
+  const dataset::Dataset data = on_chromosomes(460, 23);
   const Trained trained = ModelTraining({&data, 1}, quick(Product::bundle)).run();
-  const Member member = load_model(save_model(trained.model), "bundle").members.at(0);
-  EXPECT_EQ(member.held_out.size(), 23);
-  EXPECT_EQ(score_rows(member, data), trained.held_out.datasets[0].scores);
-  EXPECT_EQ(&member.classifier_for("Y"), member.classifier.get());
+  const model::Submodel submodel =
+      model::load_model(model::save_model(trained.model), "bundle").submodels.at(0);
+  EXPECT_EQ(submodel.held_out.size(), 23);
+  EXPECT_EQ(score_rows(submodel, data), trained.held_out.datasets[0].scores);
+  EXPECT_EQ(&submodel.classifier_for("Y"), submodel.classifier.get());
 }
 
 TEST(Training, SavedModelsHoldNoValueOfAnyRow) {
-  const Dataset data = on_chromosomes(200, 4);
-  for (const Learner& learner : learners()) {
+  const dataset::Dataset data = on_chromosomes(200, 4);
+  for (const learn::Learner& learner : learn::learners()) {
     const TrainingOptions options{.recipe = {std::string(learner.name)}, .folds = 2};
-    const Bytes file = save_model(ModelTraining({&data, 1}, options).run().model);
+    const Bytes file = model::save_model(ModelTraining({&data, 1}, options).run().model);
     for (size_t row = 0; row < data.size(); ++row) {
       const auto value = std::bit_cast<std::array<uint8_t, 4>>(data.matrix().row(row)[0]);
       ASSERT_TRUE(std::ranges::search(file, value).empty()) << learner.name << ", row " << row;
@@ -83,22 +84,22 @@ TEST(Training, SavedModelsHoldNoValueOfAnyRow) {
 }
 
 TEST(Training, SavedTreesHoldNoCountsSoThriceTheRowsGiveTheSameBytes) {
-  const auto saved = [](const Dataset& data) {
+  const auto saved = [](const dataset::Dataset& data) {
     ByteWriter out;
-    train_classifier({.settings = R"({"trees": 5, "depth": 2, "l2": 0, "least_leaf_weight": 0})"},
-                     data)
+    learn::train_classifier(
+        {.settings = R"({"trees": 5, "depth": 2, "l2": 0, "least_leaf_weight": 0})"}, data)
         ->save(out);
     return out.take();
   };
-  const Dataset once = on_chromosomes(640, 4);
-  Dataset thrice = once;
-  append_rows(thrice, once);
-  append_rows(thrice, once);
+  const dataset::Dataset once = on_chromosomes(640, 4);
+  dataset::Dataset thrice = once;
+  dataset::append_rows(thrice, once);
+  dataset::append_rows(thrice, once);
   EXPECT_EQ(saved(thrice), saved(once));
 }
 
 TEST(Training, WorkersThatShareTheTasksOutMakeTheSameModel) {
-  const Dataset data = on_chromosomes(400, 8);
+  const dataset::Dataset data = on_chromosomes(400, 8);
   const ModelTraining whole({&data, 1}, quick(Product::model));
   std::vector<Bytes> results(whole.task_count());
   for (size_t task = results.size(); task-- > 0;) {
@@ -106,12 +107,12 @@ TEST(Training, WorkersThatShareTheTasksOutMakeTheSameModel) {
   }
   size_t reported = 0;
   const Trained alone = whole.run(run_in_order, [&](size_t done) { reported = done; });
-  EXPECT_EQ(save_model(whole.finish(results).model), save_model(alone.model));
+  EXPECT_EQ(model::save_model(whole.finish(results).model), model::save_model(alone.model));
   EXPECT_EQ(reported, 6);
 }
 
 TEST(Training, RefusesOneLabelAndTooFewRows) {
-  Dataset data = on_chromosomes(30, 3);
+  dataset::Dataset data = on_chromosomes(30, 3);
   const auto train = [&] { ModelTraining({&data, 1}, quick(Product::model)); };
   EXPECT_TRUE(fails_with(train, "too few"));
   std::ranges::fill(data.labels, 1);
@@ -119,17 +120,17 @@ TEST(Training, RefusesOneLabelAndTooFewRows) {
 }
 
 TEST(Sampling, BalancedRowsHaveEquallyManyOfEachLabelAndVaryWithTheSeed) {
-  const Dataset data = on_chromosomes(500, 2);
+  const dataset::Dataset data = on_chromosomes(500, 2);
   const std::vector<uint32_t> offered = chromosome_folds(data, 2).rows_in(0);
   const std::vector<uint32_t> rows = balanced_rows(data, offered, 40, 1);
   EXPECT_EQ(rows.size(), 80);
-  EXPECT_EQ(std::ranges::count(take_rows(data, rows).labels, 1), 40);
+  EXPECT_EQ(std::ranges::count(dataset::take_rows(data, rows).labels, 1), 40);
   EXPECT_TRUE(std::ranges::includes(offered, rows));
   EXPECT_NE(rows, balanced_rows(data, offered, 40, 2));
 }
 
 TEST(Sampling, TheProximityFilterKeepsBenignRowsWithinTheDistanceOnOneChromosome) {
-  Dataset data{.labels = {1, 0, 0, 0, 0, 0}};
+  dataset::Dataset data{.labels = {1, 0, 0, 0, 0, 0}};
   for (const int64_t start : {5000, 4000, 3999, 6000, 6001, 5000}) {
     data.info.push_back({.start = start, .end = start + 1, .contig = "1"});
   }
@@ -138,7 +139,7 @@ TEST(Sampling, TheProximityFilterKeepsBenignRowsWithinTheDistanceOnOneChromosome
 }
 
 TEST(Sampling, AfterMatchingLengthSaysNothingOfTheLabel) {
-  Dataset data;
+  dataset::Dataset data;
   Random random(3);
   for (int row = 0; row < 4000; ++row) {
     data.labels.push_back(row % 2);
@@ -157,4 +158,4 @@ TEST(Sampling, AfterMatchingLengthSaysNothingOfTheLabel) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -6,11 +6,11 @@
 
 #include "support/generated_rows.hpp"
 
-namespace varfed {
+namespace varfed::evaluate {
 namespace {
 
 TEST(Selection, FindsTheInformativeGroupAndNeverSeesTheRowsThatJudgeIt) {
-  Dataset data = testing::generated_rows(1200, 4);
+  dataset::Dataset data = testing::generated_rows(1200, 4);
   for (size_t row = 0; row < data.size(); ++row)
     data.info[row].contig = std::to_string(1 + row % 6);
   const Candidate offer{
@@ -18,8 +18,8 @@ TEST(Selection, FindsTheInformativeGroupAndNeverSeesTheRowsThatJudgeIt) {
       .training = {.recipe = {.settings = R"({"trees": 10, "learning_rate": 0.4})"}}};
   Halves halves(data, 0);
   EXPECT_EQ(halves.choosing.size() + halves.judging.size(), data.size());
-  for (const RowInfo& info : halves.judging.info) {
-    ASSERT_EQ(std::ranges::count(halves.choosing.info, info.contig, &RowInfo::contig), 0);
+  for (const dataset::RowInfo& info : halves.judging.info) {
+    ASSERT_EQ(std::ranges::count(halves.choosing.info, info.contig, &dataset::RowInfo::contig), 0);
   }
   const std::vector<SelectionStep> steps = select_forward(halves, offer, 2, 1);
   ASSERT_EQ(steps.size(), 2);
@@ -34,4 +34,4 @@ TEST(Selection, FindsTheInformativeGroupAndNeverSeesTheRowsThatJudgeIt) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::evaluate

@@ -7,8 +7,10 @@
 #include "support/tiny_pack.hpp"
 
 // The expected values were worked out from the coordinates below, without the code.
-namespace varfed::testing {
+namespace varfed::features {
 namespace {
+
+using namespace testing;
 
 // ABC1 (+) codes 1100-1200, 2000-2100 and 3000-3100, and has a shorter second transcript.
 // ABC2 (-) codes 5000-5300. XYZ (+) codes 9000-9090. RNA codes nothing.
@@ -19,7 +21,7 @@ const std::string genes =
     "RNA\tT4\t1\t+\t6000\t6100\t6100\t6100\t1\t6000,\t6100,\n"
     "XYZ\tT5\t1\t+\t9000\t9090\t9000\t9090\t1\t9000,\t9090,\n";
 
-Pack pack_of(const std::string& bases) {
+pack::Pack pack_of(const std::string& bases) {
   return tiny_pack({.fasta = ">1\n" + bases,
                     .genes = genes,
                     .tracks = {{"gerp", "variableStep chrom=1 span=100\n1901 1\n2001 4\n8001 9\n"},
@@ -30,10 +32,10 @@ Pack pack_of(const std::string& bases) {
 struct Deleted {
   int64_t start;
   int64_t end;
-  Allele allele() const {
+  io::Allele allele() const {
     return {.chrom = "1",
             .pos = start,
-            .form = Allele::Form::span,
+            .form = io::Allele::Form::span,
             .span_start = start,
             .span_end = end};
   }
@@ -42,8 +44,8 @@ struct Deleted {
 Features deleting(int64_t start, int64_t end, const std::string& group, size_t unknown_bases = 0) {
   std::string bases = std::string(20'000, 'A') + std::string(unknown_bases, 'N');
   bases[start - 1] = 'C';  // or the deletion would slide to the left
-  const Pack pack = pack_of(bases);
-  Featurizer featurizer(&pack, VcfHeader{});
+  const pack::Pack pack = pack_of(bases);
+  Featurizer featurizer(&pack, io::VcfHeader{});
   const Features all = features_of(featurizer, Deleted{start, end}, {group});
   Features features;
   for (const auto& [name, value] : all) features[name.substr(group.size() + 1)] = value;
@@ -124,4 +126,4 @@ TEST(DeletionGroups, APanelsGenesSayNothingOfWhatLiesBetweenThem) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::features

@@ -14,20 +14,20 @@ using Features = std::map<std::string, float>;
 
 /// A record's values by column; none if it lacks the data for them.
 template <class Record = tiny_gene::Record>
-Features features_of(Featurizer& featurizer, const Record& record,
+Features features_of(features::Featurizer& featurizer, const Record& record,
                      const std::vector<std::string>& groups) {
-  const Description& description = featurizer.describe(record.allele());
+  const annotate::Description& description = featurizer.describe(record.allele());
   EXPECT_TRUE(description.scorable()) << description.note;
-  const Schema schema = featurizer.schema(class_of(description), groups);
-  const Plan plan = featurizer.plan(schema);
+  const features::Schema schema = featurizer.schema(features::class_of(description), groups);
+  const features::Plan plan = featurizer.plan(schema);
   if (!featurizer.has_data(plan)) return {};
   constexpr float unwritten = -12345;
   std::vector<float> row(plan.width + 1, unwritten);
   featurizer.fill(plan, row.data());
   EXPECT_EQ(std::ranges::find(row, unwritten), row.end() - 1) << "a group's width is wrong";
   Features features;
-  for (const FeatureGroup& group : schema.groups) {
-    for (const Column& column : group.columns) {
+  for (const features::FeatureGroup& group : schema.groups) {
+    for (const features::Column& column : group.columns) {
       EXPECT_TRUE(features.emplace(column.name, row[features.size()]).second) << column.name;
     }
   }

@@ -4,10 +4,11 @@
 #include "featurized.hpp"
 
 // The groups of the bundled models, against values worked out from the made-up gene's sequence.
-namespace varfed::testing {
+namespace varfed::features {
 namespace {
 
-using namespace tiny_gene;
+using namespace testing;
+using namespace testing::tiny_gene;
 
 class ModelGroups : public ::testing::Test {
  protected:
@@ -15,7 +16,7 @@ class ModelGroups : public ::testing::Test {
     return features_of(featurizer, change(pos, count, alt), {"sequence"});
   }
 
-  Pack pack = tiny_pack(files());
+  pack::Pack pack = tiny_pack(files());
   Featurizer featurizer{&pack, {}};
 };
 
@@ -81,7 +82,7 @@ TEST_F(ModelGroups, NoticeANewUpstreamStartAndARepeat) {
 TEST(MissingSequence, IsNeverMadeUp) {
   TinyPack cut = files();
   cut.fasta[cut.fasta.find("CCCAGCTAA")] = 'N';
-  const Pack pack = tiny_pack(cut);
+  const pack::Pack pack = tiny_pack(cut);
   Featurizer featurizer(&pack, {});
   const Record missense = change(start_codon + 4, 1, "T");
   EXPECT_TRUE(features_of(featurizer, missense, {"protein"}).empty());
@@ -99,7 +100,7 @@ TEST(Decay, IsEscapedNearTheStartAndAfterTheLastJunction) {
       genes += format_erased(part, std::make_format_args(kind, first, last));
     }
   }
-  const Pack pack = tiny_pack(
+  const pack::Pack pack = tiny_pack(
       {.fasta = ">1\nATG" + codons + std::string(100, 'T') + codons + "TAA\n", .genes = genes});
   Featurizer featurizer(&pack, {});
   const auto escapes = [&](int64_t pos, const std::string& ref, const std::string& alt) {
@@ -138,4 +139,4 @@ TEST_F(ModelGroups, OfAnyChangeAreNumbersOrMissing) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::features

@@ -5,10 +5,11 @@
 #include "support/errors.hpp"
 
 // Every expected value is worked out from the made-up gene's sequence, or is a published one.
-namespace varfed::testing {
+namespace varfed::features {
 namespace {
 
-using namespace tiny_gene;
+using namespace testing;
+using namespace testing::tiny_gene;
 
 TinyPack files_with_tracks() {
   TinyPack pack = files();
@@ -27,7 +28,7 @@ class PaperGroups : public ::testing::Test {
     return features_of(featurizer, record, {group});
   }
 
-  Pack pack = tiny_pack(files_with_tracks());
+  pack::Pack pack = tiny_pack(files_with_tracks());
   Featurizer featurizer{&pack, {}};
   Record missense = change(start_codon + 4, 1, "T");  // ATG G[C]T AAA, Ala to Val
 };
@@ -145,4 +146,4 @@ TEST_F(PaperGroups, APlanSaysWhatIsLacking) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::features

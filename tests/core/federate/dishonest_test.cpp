@@ -4,10 +4,12 @@
 #include "support/errors.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
 
-using Ids = std::vector<MemberId>;
+using namespace testing;
+
+using Ids = std::vector<privacy::MemberId>;
 
 /// Runs a study of five sites through an aggregator that rewrites some of what it sends.
 class Dishonest : public ::testing::Test {
@@ -32,14 +34,14 @@ class Dishonest : public ::testing::Test {
 
   /// Changes the list that `victim` is sent at one stage of round 1.
   template <class T>
-  void tamper_with_list(size_t victim, Stage stage,
+  void tamper_with_list(size_t victim, privacy::Stage stage,
                         const std::function<void(std::vector<T>&)>& change) {
     tamper([=, this](size_t id, wire::Reply& reply) {
       for (wire::Part& task : reply.tasks) {
         if (id != victim || task.stage != stage || task.id.round != 1) continue;
-        auto list = read_array_message<T>(task.body, "a task");
+        auto list = privacy::read_array_message<T>(task.body, "a task");
         change(list);
-        task.body = forged = array_message(list);
+        task.body = forged = privacy::array_message(list);
         return true;
       }
       return false;
@@ -47,10 +49,10 @@ class Dishonest : public ::testing::Test {
   }
 
   /// Changes the logged sum of round 1 on its way to every site.
-  void tamper_with_sum(const std::function<void(PaddedSum&)>& change) {
+  void tamper_with_sum(const std::function<void(privacy::PaddedSum&)>& change) {
     tamper([=, this](size_t, wire::Reply& reply) {
       if (reply.head.rounds != 2 || reply.log.empty()) return false;
-      std::vector<PaddedSum> sums = logged_sums(world);
+      std::vector<privacy::PaddedSum> sums = logged_sums(world);
       change(sums[1]);
       reply.log = forged = write_log_record(sums[1]);
       return true;
@@ -76,27 +78,29 @@ class Dishonest : public ::testing::Test {
 };
 
 TEST_F(Dishonest, ASwappedKeyStopsTheSite) {
-  tamper_with_list<SignedAdvert>(0, Stage::shares, [](auto& list) {
-    list[2].advert.mask_key = exchange_key(entropy_from(7));
+  tamper_with_list<privacy::SignedAdvert>(0, privacy::Stage::shares, [](auto& list) {
+    list[2].advert.mask_key = privacy::exchange_key(entropy_from(7));
   });
   expect_caught(0, "did not sign for this sum");
 }
 
 TEST_F(Dishonest, ASwappedNonceStopsTheSite) {
-  tamper_with_list<SignedAdvert>(0, Stage::shares,
-                                 [](auto& list) { list[2].advert.nonce[0] ^= 1; });
+  tamper_with_list<privacy::SignedAdvert>(0, privacy::Stage::shares,
+                                          [](auto& list) { list[2].advert.nonce[0] ^= 1; });
   expect_caught(0, "did not sign for this sum");
 }
 
 TEST_F(Dishonest, KeysFromAnEarlierSumStopTheSite) {
-  world.run_until(0, Stage::shares);
-  const auto old = read_array_message<SignedAdvert>(world.rounds().tasks_for(0)[0].body, "keys");
-  tamper_with_list<SignedAdvert>(0, Stage::shares, [&](auto& list) { list[3] = old[3]; });
+  world.run_until(0, privacy::Stage::shares);
+  const auto old = privacy::read_array_message<privacy::SignedAdvert>(
+      world.rounds().tasks_for(0)[0].body, "keys");
+  tamper_with_list<privacy::SignedAdvert>(0, privacy::Stage::shares,
+                                          [&](auto& list) { list[3] = old[3]; });
   expect_caught(0, "did not sign for this sum");
 }
 
 TEST_F(Dishonest, AnAddedSiteStopsTheSite) {
-  tamper_with_list<SignedAdvert>(0, Stage::shares, [](auto& list) {
+  tamper_with_list<privacy::SignedAdvert>(0, privacy::Stage::shares, [](auto& list) {
     list.push_back(list.back());
     list.back().advert.member = 5;
   });
@@ -104,41 +108,47 @@ TEST_F(Dishonest, AnAddedSiteStopsTheSite) {
 }
 
 TEST_F(Dishonest, ACohortUnderTheThresholdStopsTheSiteAtTheKeys) {
-  tamper_with_list<SignedAdvert>(0, Stage::shares, [](auto& list) { list.resize(3); });
+  tamper_with_list<privacy::SignedAdvert>(0, privacy::Stage::shares,
+                                          [](auto& list) { list.resize(3); });
   expect_caught(0, "3 sites, under the threshold of 4");
 }
 
 TEST_F(Dishonest, ACohortUnderTheThresholdStopsTheSiteBeforeItsVector) {
-  tamper_with_list<SealedShares>(0, Stage::vector, [](auto& list) { list.resize(2); });
+  tamper_with_list<privacy::SealedShares>(0, privacy::Stage::vector,
+                                          [](auto& list) { list.resize(2); });
   expect_caught(0, "3 sites, under the threshold of 4");
 }
 
 TEST_F(Dishonest, ACohortUnderTheThresholdStopsTheSiteAtTheSurvivors) {
-  tamper_with_list<MemberId>(0, Stage::survivors, [](auto& list) { list.resize(3); });
+  tamper_with_list<privacy::MemberId>(0, privacy::Stage::survivors,
+                                      [](auto& list) { list.resize(3); });
   expect_caught(0, "3 sites, under the threshold of 4");
 }
 
 TEST_F(Dishonest, OneSignatureCountedTwiceStopsTheSite) {
-  tamper_with_list<Endorsement>(0, Stage::unmask, [](auto& list) { list[1] = list[0]; });
+  tamper_with_list<privacy::Endorsement>(0, privacy::Stage::unmask,
+                                         [](auto& list) { list[1] = list[0]; });
   expect_caught(0, "twice");
 }
 
 TEST_F(Dishonest, AnAlteredShareStopsTheSite) {
-  tamper_with_list<SealedShares>(0, Stage::vector, [](auto& list) { list[1].cipher[5] ^= 1; });
+  tamper_with_list<privacy::SealedShares>(0, privacy::Stage::vector,
+                                          [](auto& list) { list[1].cipher[5] ^= 1; });
   expect_caught(0, "shares were altered");
 }
 
 TEST_F(Dishonest, ASiteShownAnotherSurvivorListReleasesNoShare) {
-  world.run_until(1, Stage::survivors);
+  world.run_until(1, privacy::Stage::survivors);
   // Site 0 signs a list without site 4, and is then shown the others' signatures on the true one.
-  tamper_with_list<MemberId>(0, Stage::survivors, [](auto& list) { list.pop_back(); });
+  tamper_with_list<privacy::MemberId>(0, privacy::Stage::survivors,
+                                      [](auto& list) { list.pop_back(); });
   world.exchange();
   released_since[0] = 0;
   tamper([this](size_t id, wire::Reply& reply) {
     if (id != 0) return false;
     const auto signatures = world.rounds().tasks_for(1).at(0);
     forged = signatures.body;
-    reply.tasks = {{signatures.id, Stage::unmask, forged}};
+    reply.tasks = {{signatures.id, privacy::Stage::unmask, forged}};
     return true;
   });
   world.collect(0, true);
@@ -146,29 +156,30 @@ TEST_F(Dishonest, ASiteShownAnotherSurvivorListReleasesNoShare) {
 }
 
 TEST_F(Dishonest, ASiteSignsOnlyOneSurvivorListAnAttempt) {
-  world.run_until(1, Stage::unmask);
+  world.run_until(1, privacy::Stage::unmask);
   tamper([this](size_t id, wire::Reply& reply) {
     if (id != 0) return false;
-    forged = array_message(Ids{0, 1, 2, 3});
-    reply.tasks = {{{0, 1}, Stage::survivors, forged}};
+    forged = privacy::array_message(Ids{0, 1, 2, 3});
+    reply.tasks = {{{0, 1}, privacy::Stage::survivors, forged}};
     return true;
   });
   expect_caught(0, "conflicting lists");
 }
 
 TEST_F(Dishonest, AnAlteredSumStopsEverySite) {
-  tamper_with_sum([](PaddedSum& sum) { sum.values[3] = field::add(sum.values[3], 1); });
+  tamper_with_sum(
+      [](privacy::PaddedSum& sum) { sum.values[3] = privacy::field::add(sum.values[3], 1); });
   for (size_t id = 0; id < 5; ++id) expect_caught(id, "its tag is wrong");
   EXPECT_EQ(world.members[0].learning->sums.size(), 1);
 }
 
 TEST_F(Dishonest, AnEarlierSumUnderThisRoundsSignaturesStopsTheSite) {
-  tamper_with_sum([this](PaddedSum& sum) { sum.values = logged_sums(world)[0].values; });
+  tamper_with_sum([this](privacy::PaddedSum& sum) { sum.values = logged_sums(world)[0].values; });
   expect_caught(0, "its tag is wrong");
 }
 
 TEST_F(Dishonest, ASumWithASurvivorStruckOffStopsTheSite) {
-  tamper_with_sum([](PaddedSum& sum) { sum.survivors.pop_back(); });
+  tamper_with_sum([](privacy::PaddedSum& sum) { sum.survivors.pop_back(); });
   expect_caught(0, "did not sign the logged sum");
 }
 
@@ -176,8 +187,8 @@ TEST_F(Dishonest, AForkedLogIsRefusedWhileRunningAndAfterARestart) {
   World other(world.study);
   other.start_all();
   other.start(0);  // so that it draws other keys
-  other.run_until(2, Stage::vector);
-  world.run_until(2, Stage::survivors);
+  other.run_until(2, privacy::Stage::vector);
+  world.run_until(2, privacy::Stage::survivors);
   world.log = other.log;
   world.start_aggregator();
   deceived.fill(true);
@@ -188,9 +199,9 @@ TEST_F(Dishonest, AForkedLogIsRefusedWhileRunningAndAfterARestart) {
 }
 
 TEST_F(Dishonest, ALogThatWasRolledBackIsRefused) {
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   const Bytes earlier = world.log;
-  world.run_until(2, Stage::survivors);
+  world.run_until(2, privacy::Stage::survivors);
   world.log = earlier;
   world.start_aggregator();
   deceived.fill(true);
@@ -212,7 +223,7 @@ TEST_F(Dishonest, AReplayIsIgnored) {
   world.on_answer = [&](size_t id, Bytes& bytes) {
     if (id == 0) heard.push_back(bytes);
   };
-  world.run_until(2, Stage::vector);
+  world.run_until(2, privacy::Stage::vector);
   world.exchange();
   world.on_answer = nullptr;
   StudySite& site = *world.members[0].site;
@@ -244,8 +255,9 @@ TEST_F(Dishonest, AStrangerIsRefusedAndMaySendAlmostNothing) {
     EXPECT_TRUE(answer.hang_up && answer.log_size == 0);
     return std::get<wire::Refusal>(wire::read(answer.message)).reason;
   };
-  const auto hello = [](size_t signer, MemberId as, const wire::Challenge& challenge) {
-    const Signature proof = identity_of(signer).signer.sign(hello_statement(challenge, as, {}));
+  const auto hello = [](size_t signer, privacy::MemberId as, const wire::Challenge& challenge) {
+    const privacy::Signature proof =
+        identity_of(signer).signer.sign(hello_statement(challenge, as, {}));
     return wire::write(wire::Hello{as, {}, proof, {.turn = 1}});
   };
   using enum wire::Reason;
@@ -275,7 +287,7 @@ TEST(Mismatch, AnotherStudyOrVersionStopsASiteBeforeItSendsAnything) {
 TEST(Mismatch, ASiteWithAnotherModelIsLeftOutOfTheSumAndStops) {
   World world(signed_study(terms_for(4)));
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   world.members[3].learning->state[0] ^= 1;
   world.settle();
   EXPECT_TRUE(stopped_with(world, 3, "another model"));
@@ -312,7 +324,7 @@ TEST(Recording, NoValueSumOrModelIsInTheTrafficOrOnAnyDisk) {
   world.on_sent = record;
   world.on_answer = record;
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   world.kill(3);
   world.wait(0);
   world.wait(world.waits.lost);
@@ -324,7 +336,8 @@ TEST(Recording, NoValueSumOrModelIsInTheTrafficOrOnAnyDisk) {
     return as_text(recording).find(as_text(bytes)) != std::string::npos;
   };
   const auto holds_value = [&](int64_t value) {
-    return holds(bytes_of(value).first(6)) || holds(bytes_of(field::encode(value)).first(6));
+    return holds(privacy::bytes_of(value).first(6)) ||
+           holds(privacy::bytes_of(privacy::field::encode(value)).first(6));
   };
   const ToyLearning& learning = *world.members[0].learning;
   for (size_t round = 0; round < 3; ++round) {
@@ -334,10 +347,11 @@ TEST(Recording, NoValueSumOrModelIsInTheTrafficOrOnAnyDisk) {
         EXPECT_FALSE(holds_value(ToyLearning::value(id, round, at)));
     }
   }
-  EXPECT_FALSE(holds(hash_parts("toy", {Hash{}, bytes_of_all(learning.sums[0])})));
+  EXPECT_FALSE(holds(
+      privacy::hash_parts("toy", {privacy::Hash{}, privacy::bytes_of_all(learning.sums[0])})));
   EXPECT_FALSE(holds(world.study.open_key(identity_of(0))));
-  EXPECT_TRUE(holds(bytes_of(logged_sums(world)[0].values[0]))) << "the search cannot see";
+  EXPECT_TRUE(holds(privacy::bytes_of(logged_sums(world)[0].values[0]))) << "the search cannot see";
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

@@ -3,45 +3,50 @@
 #include "support/errors.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
+
+using namespace testing;
 
 /// Five sites' sides of one sum, whose messages a test carries by hand. The threshold is four.
 class SumGuards : public ::testing::Test {
  protected:
   SumGuards() {
-    for (MemberId id = 0; id < 5; ++id) {
-      SumMember& member = members.emplace_back(setting, id, signer_of(id), random);
+    for (privacy::MemberId id = 0; id < 5; ++id) {
+      privacy::SumMember& member = members.emplace_back(setting, id, signer_of(id), random);
       const Bytes advert = member.advertise();
-      adverts.push_back(ByteReader(advert, "keys").get<SignedAdvert>());
+      adverts.push_back(ByteReader(advert, "keys").get<privacy::SignedAdvert>());
     }
   }
 
-  const Signer& signer_of(MemberId id) { return signers.emplace_back(identity_of(id).signer); }
+  const privacy::Signer& signer_of(privacy::MemberId id) {
+    return signers.emplace_back(identity_of(id).signer);
+  }
 
   /// Shows site `id` the first `listed[id]` keys, and then gives site 0 the shares of sites 1 to 3.
   void mask_without_site_4(const std::array<size_t, 4>& listed = {5, 5, 5, 5}) {
-    std::vector<SealedShares> for_first;
-    for (MemberId id = 0; id < 4; ++id) {
-      std::vector<SignedAdvert> shown = adverts;
+    std::vector<privacy::SealedShares> for_first;
+    for (privacy::MemberId id = 0; id < 4; ++id) {
+      std::vector<privacy::SignedAdvert> shown = adverts;
       shown.resize(listed[id]);
-      const Bytes shares = members[id].share(array_message(shown));
+      const Bytes shares = members[id].share(privacy::array_message(shown));
       if (id != 0)
-        for_first.push_back({id, read_array_message<SealedShares>(shares, "")[0].cipher});
+        for_first.push_back(
+            {id, privacy::read_array_message<privacy::SealedShares>(shares, "")[0].cipher});
     }
-    members[0].mask(array_message(for_first), {1}, {});
+    members[0].mask(privacy::array_message(for_first), {1}, {});
   }
 
   Study study = signed_study(terms_for(5));
-  SumSetting setting = sum_setting(study, {}, {});
-  SecureRandom random{entropy_from(1)};
-  std::deque<Signer> signers;
-  std::deque<SumMember> members;
-  std::vector<SignedAdvert> adverts;
+  privacy::SumSetting setting = sum_setting(study, {}, {});
+  privacy::SecureRandom random{entropy_from(1)};
+  std::deque<privacy::Signer> signers;
+  std::deque<privacy::SumMember> members;
+  std::vector<privacy::SignedAdvert> adverts;
 };
 
 TEST_F(SumGuards, KeysAndTheNonceAreFreshEachTime) {
-  const SumMember again(setting, 0, signer_of(0), random);
+  const privacy::SumMember again(setting, 0, signer_of(0), random);
   EXPECT_NE(again.advert().nonce, members[0].advert().nonce);
   EXPECT_NE(again.advert().mask_key, members[0].advert().mask_key);
   EXPECT_NE(again.advert().cipher_key, members[0].advert().cipher_key);
@@ -49,20 +54,23 @@ TEST_F(SumGuards, KeysAndTheNonceAreFreshEachTime) {
 
 TEST_F(SumGuards, AListOfKeysMustHoldTheSitesOwn) {
   adverts.erase(adverts.begin());
-  EXPECT_TRUE(fails_with([&] { members[0].share(array_message(adverts)); }, "this site's own"));
+  EXPECT_TRUE(
+      fails_with([&] { members[0].share(privacy::array_message(adverts)); }, "this site's own"));
 }
 
 TEST_F(SumGuards, AColluderCannotSignAnothersKeyAsItsOwn) {
   auto& [copied, signature] = adverts[4];
   copied.mask_key = adverts[1].advert.mask_key;
-  signature = signer_of(4).sign(advert_statement(setting, copied));
-  EXPECT_TRUE(fails_with([&] { members[0].share(array_message(adverts)); }, "repeats a key"));
+  signature = signer_of(4).sign(privacy::advert_statement(setting, copied));
+  EXPECT_TRUE(
+      fails_with([&] { members[0].share(privacy::array_message(adverts)); }, "repeats a key"));
 }
 
 TEST_F(SumGuards, KeysSignedForAnotherStudyAreRefused) {
-  const SumSetting other = sum_setting(signed_study(terms_for(5), 1), {}, {});
-  adverts[4].signature = signer_of(4).sign(advert_statement(other, adverts[4].advert));
-  EXPECT_TRUE(fails_with([&] { members[0].share(array_message(adverts)); }, "did not sign"));
+  const privacy::SumSetting other = sum_setting(signed_study(terms_for(5), 1), {}, {});
+  adverts[4].signature = signer_of(4).sign(privacy::advert_statement(other, adverts[4].advert));
+  EXPECT_TRUE(
+      fails_with([&] { members[0].share(privacy::array_message(adverts)); }, "did not sign"));
 }
 
 TEST_F(SumGuards, SitesShownDifferentListsOfKeysCannotReadEachOthersShares) {
@@ -71,7 +79,8 @@ TEST_F(SumGuards, SitesShownDifferentListsOfKeysCannotReadEachOthersShares) {
 
 TEST_F(SumGuards, ASiteSignsNoSurvivorWithWhomItSharesNoMask) {
   mask_without_site_4();
-  EXPECT_TRUE(fails_with([&] { members[0].endorse(array_message(setting.cohort)); }, "no place"));
+  EXPECT_TRUE(
+      fails_with([&] { members[0].endorse(privacy::array_message(setting.cohort)); }, "no place"));
 }
 
 /// Site 0 of five, apart from its aggregator. A finished study supplies its log.
@@ -89,30 +98,32 @@ class SiteGuards : public ::testing::Test {
     return terms;
   }
 
-  bool answers(SumId id, Stage stage = Stage::keys) {
+  bool answers(privacy::SumId id, privacy::Stage stage = privacy::Stage::keys) {
     return !contributor->answer({id, stage, {}}).empty();
   }
 
   /// As only the threshold of sites together could.
-  static std::vector<Endorsement> signed_by_all(const Hash& statement) {
-    std::vector<Endorsement> all;
-    for (MemberId id = 0; id < 5; ++id) all.push_back({id, identity_of(id).signer.sign(statement)});
+  static std::vector<privacy::Endorsement> signed_by_all(const privacy::Hash& statement) {
+    std::vector<privacy::Endorsement> all;
+    for (privacy::MemberId id = 0; id < 5; ++id)
+      all.push_back({id, identity_of(id).signer.sign(statement)});
     return all;
   }
 
-  ::testing::AssertionResult refuses_though_signed(PaddedSum sum, std::string_view cause) {
-    const SumSetting setting = sum_setting(world.study, replay.head(), sum.id);
-    sum.endorsements = signed_by_all(survivor_statement(setting, sum.basis, sum.survivors));
+  ::testing::AssertionResult refuses_though_signed(privacy::PaddedSum sum, std::string_view cause) {
+    const privacy::SumSetting setting = sum_setting(world.study, replay.head(), sum.id);
+    sum.endorsements =
+        signed_by_all(privacy::survivor_statement(setting, sum.basis, sum.survivors));
     return fails_with([&] { replay.apply(sum); }, cause);
   }
 
   World world{signed_study(sampling_round_one())};
-  std::vector<PaddedSum> sums;
+  std::vector<privacy::PaddedSum> sums;
   Identity identity = identity_of(world.study.cohort_of(1, false).front());
   ToyLearning learning{world.plan, 0};
   Replay replay{world.study, identity, learning.as_learning()};
   SiteRecord record;
-  SecureRandom random{entropy_from(1)};
+  privacy::SecureRandom random{entropy_from(1)};
   std::optional<Contributor> contributor{std::in_place, replay, identity.signer, record, random};
 };
 
@@ -132,12 +143,13 @@ TEST_F(SiteGuards, ARestartedSiteMakesNoSecondKeysForOneAttempt) {
 TEST_F(SiteGuards, NoRoundIsSkipped) {
   EXPECT_FALSE(answers({0, 2}));
   ASSERT_TRUE(answers({0, 1}));
-  EXPECT_FALSE(answers({0, 1}, Stage::vector));
+  EXPECT_FALSE(answers({0, 1}, privacy::Stage::vector));
 }
 
 TEST_F(SiteGuards, ASiteOutsideTheSampledCohortStaysOut) {
-  MemberId outsider = 0;
-  for (const MemberId member : world.study.cohort_of(1, false)) outsider += member == outsider;
+  privacy::MemberId outsider = 0;
+  for (const privacy::MemberId member : world.study.cohort_of(1, false))
+    outsider += member == outsider;
   const Identity other = identity_of(outsider);
   const Replay theirs(world.study, other, learning.as_learning());
   EXPECT_TRUE(Contributor(theirs, other.signer, record, random).answer({{0, 1}}).empty());
@@ -146,11 +158,11 @@ TEST_F(SiteGuards, ASiteOutsideTheSampledCohortStaysOut) {
 TEST_F(SiteGuards, ARetryCannotKeepASampledCohort) {
   ASSERT_TRUE(answers({1, 1}));
   replay.apply(sums[0]);
-  EXPECT_TRUE(fails_with([&] { answers({1, 1}, Stage::vector); }, "sampled cohort"));
+  EXPECT_TRUE(fails_with([&] { answers({1, 1}, privacy::Stage::vector); }, "sampled cohort"));
 }
 
 TEST_F(SiteGuards, ALoggedSumMustFollowTheHeadAndHoldOnlyTheCohort) {
-  PaddedSum forked = sums[0];
+  privacy::PaddedSum forked = sums[0];
   forked.basis.previous[0] ^= 1;
   EXPECT_TRUE(refuses_though_signed(forked, "forked"));
   sums[0].survivors.push_back({.member = 5});
@@ -160,8 +172,8 @@ TEST_F(SiteGuards, ALoggedSumMustFollowTheHeadAndHoldOnlyTheCohort) {
 TEST_F(SiteGuards, ALogEndsNeitherBeforeNorAfterTheLastSum) {
   const LogEnd early{signed_by_all(final_statement(world.study, replay.head()))};
   EXPECT_TRUE(fails_with([&] { replay.apply(early); }, "ends before"));
-  for (const PaddedSum& sum : sums) replay.apply(sum);
-  PaddedSum extra = sums.back();
+  for (const privacy::PaddedSum& sum : sums) replay.apply(sum);
+  privacy::PaddedSum extra = sums.back();
   ++extra.id.round;
   extra.basis = replay.basis();
   EXPECT_TRUE(refuses_though_signed(extra, "goes on after"));
@@ -175,4 +187,4 @@ TEST_F(SiteGuards, TheModelsHashCannotBeMadeWithoutTheStudysKey) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

@@ -6,8 +6,10 @@
 #include "federate/contributor.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
+
+using namespace testing;
 
 #ifdef __EMSCRIPTEN__
 constexpr uint64_t schedules = 60;
@@ -20,37 +22,38 @@ class Watch {
  public:
   explicit Watch(World& world) : world_(world) {
     world.on_sent = [this](size_t id, const Bytes& sent) {
-      for (const wire::Part& answer : answers_in(sent)) check(static_cast<MemberId>(id), answer);
+      for (const wire::Part& answer : answers_in(sent))
+        check(static_cast<privacy::MemberId>(id), answer);
     };
   }
 
  private:
-  void check(MemberId id, const wire::Part& answer) {
+  void check(privacy::MemberId id, const wire::Part& answer) {
     const Bytes body(answer.body.begin(), answer.body.end());
     const auto [earlier, is_new] = answers_.try_emplace({id, answer.id, answer.stage}, body);
     EXPECT_EQ(earlier->second, body) << "two answers to one task";
     if (!is_new) return;
     const SiteRecord record = read_site_record(world_.members[id].disk, world_.study, id);
     EXPECT_GE(record.last_sum, answer.id) << "sent before it was stored";
-    if (answer.stage == Stage::keys) {
-      const Nonce nonce = ByteReader(body, "keys").get<Advert>().nonce;
+    if (answer.stage == privacy::Stage::keys) {
+      const privacy::Nonce nonce = ByteReader(body, "keys").get<privacy::Advert>().nonce;
       EXPECT_TRUE(nonces_.insert(nonce).second) << "a pad was used again";
     }
-    if (answer.stage != Stage::vector) return;
+    if (answer.stage != privacy::Stage::vector) return;
     EXPECT_EQ(record.head.rounds, answer.id.round);
     const double charge = ++vectors_[id] / static_cast<double>(world_.plan.rounds);
     if (world_.study.budget) EXPECT_GE(record.shares_spent, charge - 1e-12) << "budget forgotten";
   }
 
   World& world_;
-  std::map<std::tuple<MemberId, SumId, Stage>, Bytes> answers_;
-  std::set<Nonce> nonces_;
-  std::map<MemberId, int> vectors_;
+  std::map<std::tuple<privacy::MemberId, privacy::SumId, privacy::Stage>, Bytes> answers_;
+  std::set<privacy::Nonce> nonces_;
+  std::map<privacy::MemberId, int> vectors_;
 };
 
 struct Coverage {
-  std::set<Stage> site_restarts;
-  std::set<Stage> aggregator_restarts;
+  std::set<privacy::Stage> site_restarts;
+  std::set<privacy::Stage> aggregator_restarts;
   size_t finished = 0;
   size_t paused = 0;
 };
@@ -110,12 +113,12 @@ void run_schedule(const Study& study, uint64_t seed, Coverage& coverage) {
   for (uint64_t steps = random.below(250); steps > 0; --steps) disturb(world, random, coverage);
 
   // Then the network mends, but some sites may never come back.
-  std::vector<MemberId> dead;
-  for (const MemberId id : study.sites()) {
+  std::vector<privacy::MemberId> dead;
+  for (const privacy::MemberId id : study.sites()) {
     if (random.below(8) == 0) dead.push_back(id);
   }
   for (size_t id = 0; id < world.members.size(); ++id) world.connect(id);
-  for (const MemberId id : dead) world.kill(id);
+  for (const privacy::MemberId id : dead) world.kill(id);
   world.settle();
   for (int waits = 0; waits < 3; ++waits) world.wait(world.waits.slow);
 
@@ -147,8 +150,9 @@ TEST(Schedules, EachEndsInTheRightSumsOrACleanPause) {
   }
   EXPECT_GT(coverage.finished, schedules / 2);
   EXPECT_GT(coverage.paused, schedules / 20);
-  for (const Stage stage :
-       {Stage::keys, Stage::shares, Stage::vector, Stage::survivors, Stage::unmask}) {
+  for (const privacy::Stage stage :
+       {privacy::Stage::keys, privacy::Stage::shares, privacy::Stage::vector,
+        privacy::Stage::survivors, privacy::Stage::unmask}) {
     if (schedules < 1000) break;
     EXPECT_TRUE(coverage.site_restarts.contains(stage));
     EXPECT_TRUE(coverage.aggregator_restarts.contains(stage));
@@ -156,4 +160,4 @@ TEST(Schedules, EachEndsInTheRightSumsOrACleanPause) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

@@ -3,8 +3,10 @@
 #include "support/errors.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
+
+using namespace testing;
 
 std::string replaced(std::string in, std::string_view from, std::string_view to) {
   EXPECT_NE(in.find(from), std::string::npos) << from;
@@ -17,7 +19,7 @@ std::string replaced(std::string in, std::string_view from, std::string_view to)
 TEST(Keys, AKeyFileOpensWithItsPassphraseAloneAndHidesItsSecret) {
   const Identity identity = new_identity("Hôpital Nord", entropy_from(1));
   const std::string locked = write_key_file(identity, "correct horse", entropy_from(2));
-  EXPECT_EQ(locked.find(to_hex(identity.signer.seed())), std::string::npos);
+  EXPECT_EQ(locked.find(privacy::to_hex(identity.signer.seed())), std::string::npos);
   EXPECT_TRUE(summarise_key_file(locked, "a.key").needs_passphrase);
   EXPECT_EQ(read_key_file(locked, "correct horse", "a.key").signer.seed(), identity.signer.seed());
   EXPECT_TRUE(
@@ -56,7 +58,7 @@ StudyTerms full_terms() {
   StudyTerms terms = terms_for(4, 1);
   terms.budget = {2.5, 1e-7};
   terms.packs = {{"GRCh37", "aaaa"}, {"GRCh38", "bbbb"}};
-  terms.schemas = {{VariantClass::coding, {{{"group", "track", 2, {{"x", -0.1F, 7}}}}}}};
+  terms.schemas = {{features::VariantClass::coding, {{{"group", "track", 2, {{"x", -0.1F, 7}}}}}}};
   return terms;
 }
 
@@ -70,7 +72,7 @@ TEST(StudyFile, HoldsItsTermsHoweverItIsLaidOut) {
   EXPECT_EQ(study.sites().size(), 4);
   EXPECT_EQ(read_study("\xef\xbb\xbf" + replaced(file, "\n", "\r\n\t"), "copy").hash, study.hash);
   EXPECT_EQ(study.open_key(identity_of(0)), study.open_key(identity_of(4)));
-  EXPECT_EQ(file.find(to_hex(study.open_key(identity_of(0)))), std::string::npos);
+  EXPECT_EQ(file.find(privacy::to_hex(study.open_key(identity_of(0)))), std::string::npos);
 }
 
 TEST(StudyFile, NoTermCanBeChangedAfterSigning) {
@@ -91,7 +93,7 @@ TEST(StudyFile, NoTermCanBeChangedAfterSigning) {
 
 TEST(StudyFile, AMemberThatWasGivenAnotherStudyKeyNotices) {
   Study study = signed_study(terms_for(3));
-  study.sealed_keys[1] = seal_to(identity_of(1).card().key, entropy_from(5));
+  study.sealed_keys[1] = privacy::seal_to(identity_of(1).card().key, entropy_from(5));
   EXPECT_TRUE(fails_with([&] { study.open_key(identity_of(1)); }, "does not give Site 1"));
 }
 
@@ -153,7 +155,7 @@ TEST(Membership, AnotherPackOrSchemaIsStoppedBeforeRoundOneAndNamed) {
                          "or the GRCh38 pack bbbb, and this site has the GRCh38 pack cccc"));
   EXPECT_TRUE(fails_with([&] { check_pack(study, {}); }, "this site has none"));
 
-  Dataset rows{VariantClass::coding, study.schemas[0].schema, {1}, {1}, {{}}};
+  dataset::Dataset rows{features::VariantClass::coding, study.schemas[0].schema, {1}, {1}, {{}}};
   Ledger ledger;
   const auto join = [&] { const Membership member(study, identity_of(1), ledger, {rows}, {}, {}); };
   EXPECT_TRUE(fails_with(join, "has not agreed"));
@@ -169,7 +171,8 @@ TEST(Journal, ATornWriteLosesOnlyItselfAndOtherDamageIsAnError) {
   const Bytes second = frame_record(as_bytes("second"));
   whole.insert(whole.end(), second.begin(), second.end());
   const auto sound_size = [](Bytes bytes) {
-    return scan_journal(MemoryRangeSource("the log", std::move(bytes)), [](ByteView, uint64_t) {});
+    return scan_journal(io::MemoryRangeSource("the log", std::move(bytes)),
+                        [](ByteView, uint64_t) {});
   };
   for (size_t size = first_end; size < whole.size(); ++size) {
     EXPECT_EQ(sound_size({whole.begin(), whole.begin() + static_cast<ptrdiff_t>(size)}), first_end);
@@ -203,4 +206,4 @@ TEST(Address, TlsIsRequiredOffLoopback) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

@@ -1,4 +1,4 @@
-#include "federate/study_learning.hpp"
+#include "federate/learning/study_learning.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,29 +7,33 @@
 
 #include "base/random.hpp"
 #include "evaluate/metrics.hpp"
+#include "federate/learning/assessment.hpp"
 #include "federate/simulation.hpp"
-#include "federate/study_learning_assessment.hpp"
 #include "learn/learners.hpp"
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
 
-namespace varfed {
+namespace varfed::federate {
 namespace {
 
 using testing::fails_with;
 
-Dataset rows_of(VariantClass variant_class, size_t rows, uint64_t seed) {
-  Dataset data = testing::generated_rows(rows, seed);
+dataset::Dataset rows_of(features::VariantClass variant_class, size_t rows, uint64_t seed) {
+  dataset::Dataset data = testing::generated_rows(rows, seed);
   data.variant_class = variant_class;
   return data;
 }
 
-Dataset coding(size_t rows, uint64_t seed) { return rows_of(VariantClass::coding, rows, seed); }
+dataset::Dataset coding(size_t rows, uint64_t seed) {
+  return rows_of(features::VariantClass::coding, rows, seed);
+}
 
 LearningPlan plan_for(const std::string& learning, bool noised,
-                      const std::vector<VariantClass>& classes = {VariantClass::coding}) {
-  LearningPlan plan{learning, {}, 5, noised, std::make_shared<Model>()};
-  for (const VariantClass each : classes) plan.classes.push_back({each, coding(0, 0).schema});
+                      const std::vector<features::VariantClass>& classes = {
+                          features::VariantClass::coding}) {
+  LearningPlan plan{learning, {}, 5, noised, std::make_shared<model::Model>()};
+  for (const features::VariantClass each : classes)
+    plan.classes.push_back({each, coding(0, 0).schema});
   return plan;
 }
 
@@ -39,62 +43,64 @@ std::vector<SimulatedSite> coding_sites(std::initializer_list<size_t> sizes) {
   return sites;
 }
 
-std::vector<float> scores_of(const Member& member, const Dataset& data) {
+std::vector<float> scores_of(const model::Submodel& submodel, const dataset::Dataset& data) {
   std::vector<float> scores(data.size());
-  member.classifier->predict(data.matrix(), scores);
+  submodel.classifier->predict(data.matrix(), scores);
   return scores;
 }
 
 /// On new generated rows, where knowing their rule gives 0.89.
-double auc_of(const Member& member) {
-  const Dataset test = coding(2000, 99);
-  return roc_auc(scores_of(member, test), test.labels);
+double auc_of(const model::Submodel& submodel) {
+  const dataset::Dataset test = coding(2000, 99);
+  return evaluate::roc_auc(scores_of(submodel, test), test.labels);
 }
 
 /// Of new generated rows with this label.
-double share_called(const Member& member, uint8_t label, Call call) {
-  const Dataset all = coding(10000, 99);
-  const std::vector<float> scores =
-      scores_of(member, rows_where(all, [&](uint32_t row) { return all.labels[row] == label; }));
+double share_called(const model::Submodel& submodel, uint8_t label, model::Call call) {
+  const dataset::Dataset all = coding(10000, 99);
+  const std::vector<float> scores = scores_of(
+      submodel, dataset::rows_where(all, [&](uint32_t row) { return all.labels[row] == label; }));
   const double called = std::ranges::count(scores, call, [&](float score) {
-    return member.calibration.verdict(score, Stratum::other, "1").call;
+    return submodel.calibration.verdict(score, dataset::Stratum::other, "1").call;
   });
   return called / scores.size();
 }
 
 /// A stand-in for the bundled models, which reads only the first `groups` feature groups.
-std::shared_ptr<Model> reference_model(size_t rows, size_t groups) {
+std::shared_ptr<model::Model> reference_model(size_t rows, size_t groups) {
   std::vector<std::string> names = {"smooth", "counts", "patchy"};
   names.resize(groups);
-  const Dataset data = take_groups(coding(rows, 77), names);
-  const Recipe recipe{"trees", R"({"trees": 60, "depth": 3})"};
-  return std::make_shared<Model>(
-      Model{{{"coding", VariantClass::coding, data.schema, train_classifier(recipe, data)}}});
+  const dataset::Dataset data = dataset::take_groups(coding(rows, 77), names);
+  const learn::Recipe recipe{"trees", R"({"trees": 60, "depth": 3})"};
+  return std::make_shared<model::Model>(
+      model::Model{{{"coding", features::VariantClass::coding, data.schema,
+                     learn::train_classifier(recipe, data)}}});
 }
 
 const std::string few_trees = R"({"settings": {"trees": 30, "depth": 3}})";
 
 TEST(StudyLearning, WithoutNoiseItsTreesAreThoseOfThePooledRowsHeldOutOnesIncluded) {
   const std::vector<SimulatedSite> sites = coding_sites({700, 200, 30});
-  Dataset pooled = coding(0, 0);
-  for (const SimulatedSite& site : sites) append_rows(pooled, site.data[0]);
-  const Member alone{.classifier = train_classifier({"trees", R"({"trees": 30, "depth": 3})"},
-                                                    pooled, {.seed = 5})};
-  const Model shared = simulate(plan_for(few_trees, false), sites)[2]->model();
-  EXPECT_EQ(scores_of(shared.members.at(0), pooled), scores_of(alone, pooled));
+  dataset::Dataset pooled = coding(0, 0);
+  for (const SimulatedSite& site : sites) dataset::append_rows(pooled, site.data[0]);
+  const model::Submodel alone{.classifier = learn::train_classifier(
+                                  {"trees", R"({"trees": 30, "depth": 3})"}, pooled, {.seed = 5})};
+  const model::Model shared = simulate(plan_for(few_trees, false), sites)[2]->model();
+  EXPECT_EQ(scores_of(shared.submodels.at(0), pooled), scores_of(alone, pooled));
 }
 
 TEST(StudyLearning, ClassesShareSumsAndOneWithoutRowsIsLeftOutOfTheModel) {
-  const std::vector classes = {VariantClass::coding, VariantClass::indel, VariantClass::deletion};
+  const std::vector classes = {features::VariantClass::coding, features::VariantClass::indel,
+                               features::VariantClass::deletion};
   std::vector<SimulatedSite> sites = coding_sites({600, 600, 600});
-  sites[0].data.push_back(rows_of(VariantClass::deletion, 1500, 3));
+  sites[0].data.push_back(rows_of(features::VariantClass::deletion, 1500, 3));
   const auto members = simulate(plan_for(few_trees, false, classes), sites);
   EXPECT_EQ(members[0]->planned_sums(),
             StudyLearning(plan_for(few_trees, false), {}).planned_sums());
-  const Model model = members[1]->model();
-  ASSERT_EQ(model.members.size(), 2U);
-  EXPECT_EQ(model.members[1].variant_class, VariantClass::deletion);
-  for (const Member& member : model.members) EXPECT_GT(auc_of(member), 0.84);
+  const model::Model model = members[1]->model();
+  ASSERT_EQ(model.submodels.size(), 2U);
+  EXPECT_EQ(model.submodels[1].variant_class, features::VariantClass::deletion);
+  for (const model::Submodel& member : model.submodels) EXPECT_GT(auc_of(submodel), 0.84);
   EXPECT_NE(members[1]->compare()[1].advice.find("too few"), std::string::npos);
 }
 
@@ -104,9 +110,9 @@ TEST(StudyLearning, ACoordinatorFollowsToTheSameModelAndOtherSumsGiveAnotherHash
   StudyLearning coordinator(plan, {});
   const auto members =
       simulate(plan, coding_sites({300, 300, 300}),
-               {.watch = [&](const Sum& sum, size_t, size_t) { coordinator.absorb(sum); }});
+               {.watch = [&](const learn::Sum& sum, size_t, size_t) { coordinator.absorb(sum); }});
   ASSERT_TRUE(coordinator.done());
-  EXPECT_EQ(save_model(coordinator.model()), save_model(members[1]->model()));
+  EXPECT_EQ(model::save_model(coordinator.model()), model::save_model(members[1]->model()));
   EXPECT_EQ(coordinator.state_hash(), members[2]->state_hash());
   EXPECT_TRUE(coordinator.compare()[0].all_sites);
   EXPECT_FALSE(coordinator.compare()[0].recommended);
@@ -118,7 +124,7 @@ TEST(StudyLearning, ItsHashIsOfTheModelAsItIsNowHoweverOftenItWasAskedFor) {
   const LearningPlan plan = plan_for(R"({"settings": {"trees": 3, "depth": 3}})", false);
   StudyLearning always_asked(plan, {});
   std::vector<std::vector<int64_t>> sums;
-  const auto watch = [&](const Sum& sum, size_t, size_t) {
+  const auto watch = [&](const learn::Sum& sum, size_t, size_t) {
     sums.emplace_back(sum.values.begin(), sum.values.end());
     always_asked.absorb({sums.back()});
     StudyLearning asked_once(plan, {});
@@ -132,32 +138,34 @@ TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
   for (const bool noised : {false, true}) {
     std::vector<SimulatedSite> sites = coding_sites({3000, 3000, 3000});
     // Without noise, one site's rows are enough to calibrate X.
-    for (RowInfo& row : sites[0].data[0].info) row.contig = noised ? "1" : "X";
+    for (dataset::RowInfo& row : sites[0].data[0].info) row.contig = noised ? "1" : "X";
     const auto members =
         simulate(plan_for(R"({"learner": "mlp", "held_out": 0.4})", noised), sites);
-    const Member member = members[0]->model().members.at(0);
-    EXPECT_GT(auc_of(member), 0.86);
-    EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(member), 0.02);
-    EXPECT_GT(share_called(member, 1, Call::damaging), 0.2);
-    EXPECT_LT(share_called(member, 0, Call::damaging), 0.06);
-    EXPECT_GT(share_called(member, 0, Call::tolerated), 0.4);
-    EXPECT_LT(share_called(member, 1, Call::tolerated), 0.13);
-    EXPECT_EQ(member.calibration.verdict(1, Stratum::utr, "1").call, Call::uncertain);
-    EXPECT_EQ(member.calibration.verdict(1, Stratum::other, "X").call,
-              noised ? Call::uncertain : Call::damaging);
+    const model::Submodel submodel = members[0]->model().submodels.at(0);
+    EXPECT_GT(auc_of(submodel), 0.86);
+    EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(submodel), 0.02);
+    EXPECT_GT(share_called(submodel, 1, model::Call::damaging), 0.2);
+    EXPECT_LT(share_called(submodel, 0, model::Call::damaging), 0.06);
+    EXPECT_GT(share_called(submodel, 0, model::Call::tolerated), 0.4);
+    EXPECT_LT(share_called(submodel, 1, model::Call::tolerated), 0.13);
+    EXPECT_EQ(submodel.calibration.verdict(1, dataset::Stratum::utr, "1").call,
+              model::Call::uncertain);
+    EXPECT_EQ(submodel.calibration.verdict(1, dataset::Stratum::other, "X").call,
+              noised ? model::Call::uncertain : model::Call::damaging);
     EXPECT_GT(members[0]->curve().back().auc, 0.85);
   }
 }
 
 TEST(StudyLearning, TheBinsOfANoisedSumKeepTheAucOfScoresThatStayNearAHalf) {
-  const Dataset rows = coding(2000, 1);
+  const dataset::Dataset rows = coding(2000, 1);
   std::vector<float> scores(rows.size());
   for (size_t row = 0; row < rows.size(); ++row) {
     scores[row] = static_cast<float>(0.25 + 0.35 * Random(row).uniform() + 0.15 * rows.labels[row]);
   }
   std::vector<int64_t> counts(assessment_shape(true, true).length);
   contribute_assessment(rows, rows, scores, true, counts);
-  EXPECT_NEAR(read_assessment({counts}, true).auc.value(), roc_auc(scores, rows.labels), 0.01);
+  EXPECT_NEAR(read_assessment({counts}, true).auc.value(), evaluate::roc_auc(scores, rows.labels),
+              0.01);
 }
 
 TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
@@ -186,10 +194,12 @@ TEST(StudyLearning, StartsFromABundledModelOnThatModelsFeatures) {
       plan_for(R"({"start": "bundled", "settings": {"trees": 1, "depth": 1}})", false);
   EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, "no bundled model for coding"));
   plan.bundled = reference_model(5000, 3);
-  const Member member = simulate(plan, coding_sites({30, 30, 30}))[0]->model().members.at(0);
-  EXPECT_EQ(member.schema, plan.bundled->members[0].schema);
-  const Dataset test = take_groups(coding(2000, 99), {{"smooth", "counts", "patchy"}});
-  EXPECT_GT(roc_auc(scores_of(member, test), test.labels), 0.86);
+  const model::Submodel submodel =
+      simulate(plan, coding_sites({30, 30, 30}))[0]->model().submodels.at(0);
+  EXPECT_EQ(submodel.schema, plan.bundled->submodels[0].schema);
+  const dataset::Dataset test =
+      dataset::take_groups(coding(2000, 99), {{"smooth", "counts", "patchy"}});
+  EXPECT_GT(evaluate::roc_auc(scores_of(submodel, test), test.labels), 0.86);
 }
 
 TEST(StudyLearning, AClientRateSamplesTheRoundsAndNoOtherSum) {
@@ -197,9 +207,9 @@ TEST(StudyLearning, AClientRateSamplesTheRoundsAndNoOtherSum) {
   const auto members = simulate(
       plan_for(R"({"preset": "paper", "settings": {"rounds": 3, "learning_rate": 0.01}})", false),
       coding_sites({200, 200, 200, 200, 200, 200, 200, 200}),
-      {.watch = [&](const Sum& sum, size_t, size_t) { sizes.push_back(sum.sites); }});
+      {.watch = [&](const learn::Sum& sum, size_t, size_t) { sizes.push_back(sum.sites); }});
   EXPECT_EQ(sizes, (std::vector<uint32_t>{8, 4, 4, 4, 8}));
-  EXPECT_GT(auc_of(members[0]->model().members.at(0)), 0.84);
+  EXPECT_GT(auc_of(members[0]->model().submodels.at(0)), 0.84);
 }
 
 TEST(StudyLearning, CompletedSettingsStateEveryDefaultAndReadBackTheSame) {
@@ -229,11 +239,11 @@ TEST(StudyLearning, AWrongPlanOrDatasetIsRefusedWithItsCause) {
     const LearningPlan plan = plan_for(learning, true);
     EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, cause));
   }
-  Dataset other = coding(5, 1);
+  dataset::Dataset other = coding(5, 1);
   other.schema.groups[0].version = 2;
   const LearningPlan plan = plan_for("{}", false);
   EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {other}); }, "not the study's"));
-  other.variant_class = VariantClass::indel;
+  other.variant_class = features::VariantClass::indel;
   EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {other}); }, "does not train on indel"));
 }
 
@@ -255,21 +265,23 @@ std::vector<int64_t> vector_of(StudyLearning& site) {
 
 TEST_P(EachNoisedLearner, APatientWithManyRowsInSeveralClassesStaysWithinEverySumsSensitivity) {
   const LearningPlan plan =
-      plan_for(holding_out(0.3, GetParam()), true, {VariantClass::coding, VariantClass::indel});
-  const std::vector<Dataset> others = {coding(60, 1), rows_of(VariantClass::indel, 60, 2)};
+      plan_for(holding_out(0.3, GetParam()), true,
+               {features::VariantClass::coding, features::VariantClass::indel});
+  const std::vector<dataset::Dataset> others = {coding(60, 1),
+                                                rows_of(features::VariantClass::indel, 60, 2)};
   for (uint64_t patient = 1; patient <= 10; ++patient) {
-    std::vector<Dataset> with = others;
-    for (Dataset& data : with) {
-      Dataset theirs = rows_of(data.variant_class, patient * patient, 100 + patient);
-      for (RowInfo& row : theirs.info) row.patient = patient;
-      append_rows(data, theirs);
+    std::vector<dataset::Dataset> with = others;
+    for (dataset::Dataset& data : with) {
+      dataset::Dataset theirs = rows_of(data.variant_class, patient * patient, 100 + patient);
+      for (dataset::RowInfo& row : theirs.info) row.patient = patient;
+      dataset::append_rows(data, theirs);
     }
     StudyLearning one(plan, others);
     StudyLearning other(plan, with);
     double shares = 0;
     double furthest = 0;
     while (!one.done()) {
-      const SumShape shape = one.next_sum();
+      const learn::SumShape shape = one.next_sum();
       const std::vector<int64_t> vector = vector_of(one);
       const std::vector<int64_t> neighbour = vector_of(other);
       double squares = 0;
@@ -289,16 +301,16 @@ TEST_P(EachNoisedLearner, APatientWithManyRowsInSeveralClassesStaysWithinEverySu
 /// likelihood ratio of the planted record being there. Positive means that it says so.
 double evidence_of_planted(LearningPlan plan, bool planted, uint64_t seed, double epsilon) {
   plan.seed = seed;
-  const Dataset known = coding(20, 1);
-  Dataset with = known;
-  Dataset record = coding(1, 2);
+  const dataset::Dataset known = coding(20, 1);
+  dataset::Dataset with = known;
+  dataset::Dataset record = coding(1, 2);
   std::ranges::fill(record.values, 1000);
-  append_rows(with, record);
+  dataset::append_rows(with, record);
 
   StudyLearning if_absent(plan, {known});
   StudyLearning if_present(plan, {with});
   double evidence = 0;
-  const auto watch = [&](const Sum& sum, size_t, size_t) {
+  const auto watch = [&](const learn::Sum& sum, size_t, size_t) {
     const std::vector<int64_t> absent = vector_of(if_absent);
     const std::vector<int64_t> present = vector_of(if_present);
     for (size_t at = 0; at < absent.size(); ++at) {
@@ -327,7 +339,7 @@ TEST_P(EachNoisedLearner, APlantedRecordIsFoundNoMoreOftenThanEpsilonAllows) {
   // ε = 3 alone allows an advantage of tanh(ε/2) = 0.91. Gaussian noise of ρ-zCDP allows only
   // erf(√ρ / 2), about 0.24, so that is the test; the margin is three standard errors.
   constexpr size_t trials = 200;
-  const double allowed = std::erf(std::sqrt(rho_for({})) / 2);
+  const double allowed = std::erf(std::sqrt(privacy::rho_for({})) / 2);
   const LearningPlan plan = plan_for(holding_out(0, GetParam()), true);
   EXPECT_LT(advantage(plan, trials, 3), allowed + 3 * std::sqrt(0.5 / trials));
   EXPECT_GT(advantage(plan, 30, 100), 0.7) << "the attack is too weak to prove anything";
@@ -342,13 +354,13 @@ TEST(StudyPrivacy, WithoutNoiseAPlantedRecordIsAlwaysFound) {
 TEST(Simulation, EachSumHasTheNoiseThatTheAccountantSizesForItsSites) {
   const LearningPlan plan = plan_for(R"({"learner": "mlp", "settings": {"rounds": 20}})", true);
   StudyLearning follower(plan, {});
-  const NoisePlan noise = plan_noise({}, follower.planned_sums(), 8, 1);
+  const privacy::NoisePlan noise = privacy::plan_noise({}, follower.planned_sums(), 8, 1);
   double squares = 0;
   size_t count = 0;
-  const auto watch = [&](const Sum& sum, size_t, size_t) {
-    const SumShape shape = follower.next_sum();
+  const auto watch = [&](const learn::Sum& sum, size_t, size_t) {
+    const learn::SumShape shape = follower.next_sum();
     const double expected =
-        std::sqrt(8) * site_deviation(noise, shape.sensitivity, shape.budget_share);
+        std::sqrt(8) * privacy::site_deviation(noise, shape.sensitivity, shape.budget_share);
     for (const int64_t value : sum.values) squares += std::pow(value / expected, 2);
     count += sum.values.size();
     follower.absorb(sum);
@@ -359,4 +371,4 @@ TEST(Simulation, EachSumHasTheNoiseThatTheAccountantSizesForItsSites) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::federate

@@ -2,8 +2,10 @@
 #include "support/errors.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
+
+using namespace testing;
 
 double mean_square(const std::vector<int64_t>& values) {
   double total = 0;
@@ -11,18 +13,20 @@ double mean_square(const std::vector<int64_t>& values) {
   return total / static_cast<double>(values.size());
 }
 
-TEST(StudyNoise, IsOnByDefaultAtEpsilonThree) { EXPECT_EQ(StudyTerms().budget, (Budget{3, 1e-6})); }
+TEST(StudyNoise, IsOnByDefaultAtEpsilonThree) {
+  EXPECT_EQ(StudyTerms().budget, (privacy::Budget{3, 1e-6}));
+}
 
 TEST(StudyNoise, EachSiteAddsTheShareThatTheSmallestCohortNeeds) {
   StudyTerms terms = terms_for(8);
-  terms.budget = Budget{};
+  terms.budget = privacy::Budget{};
   terms.sampling = {.cohort = 4, .first_round = 1, .end_round = 2};
   World world(signed_study(terms), {.rounds = 2, .length = 4000});
   world.start_all();
   world.settle();
   ASSERT_TRUE(all_finished(world));
   // Two planned sums and three spares, at sensitivity 1000; t − c is 2 in a cohort of four.
-  const double one_site = 1000.0 * 1000 / (2 * rho_for(Budget{}) / 5) / 2;
+  const double one_site = 1000.0 * 1000 / (2 * privacy::rho_for(privacy::Budget{}) / 5) / 2;
   const auto noise = residuals(world, 0);
   EXPECT_NEAR(mean_square(noise[0]) / (8 * one_site), 1, 0.08);
   EXPECT_NEAR(mean_square(noise[1]) / (4 * one_site), 1, 0.08);
@@ -34,12 +38,12 @@ TEST(StudyNoise, EveryVectorSentIsChargedAndASiteWithNoSparesOnlyFollows) {
   int vectors = 0;
   world.on_sent = [&](size_t id, const Bytes& sent) {
     for (const wire::Part& part : answers_in(sent))
-      vectors += id == 0 && part.stage == Stage::vector;
+      vectors += id == 0 && part.stage == privacy::Stage::vector;
   };
   world.start_all();
   // Four times, site 0 alone sends its vector, and then both it and the aggregator crash.
   for (int crash = 0; crash < 4; ++crash) {
-    world.run_until(0, Stage::vector);
+    world.run_until(0, privacy::Stage::vector);
     world.collect(0);
     world.to_site(0, world.members[0].down.front());
     world.start_aggregator();
@@ -48,7 +52,7 @@ TEST(StudyNoise, EveryVectorSentIsChargedAndASiteWithNoSparesOnlyFollows) {
   world.settle();
   ASSERT_TRUE(all_finished(world));
   EXPECT_EQ(vectors, 5);
-  EXPECT_EQ(survivors_of(world, 1), (std::vector<MemberId>{1, 2, 3}));
+  EXPECT_EQ(survivors_of(world, 1), (std::vector<privacy::MemberId>{1, 2, 3}));
   EXPECT_NEAR(world.status(0).epsilon_spent, 3, 1e-6);
   EXPECT_LE(world.status(0).epsilon_spent, 3);
   EXPECT_LT(world.status(1).epsilon_spent, 2);
@@ -99,7 +103,7 @@ TEST(Ledger, ReservesEachStudyOnceAndStopsAtTheSitesLimit) {
   EXPECT_NEAR(ledger.epsilon(), 3, 1e-9);
   ledger.reserve(with_epsilon(3, 2), study_start);
   ledger = read_ledger(write_ledger(ledger), "ledger.json");
-  EXPECT_NEAR(ledger.epsilon(), epsilon_for(2 * rho_for({3, 1e-6}), 1e-6), 1e-9);
+  EXPECT_NEAR(ledger.epsilon(), privacy::epsilon_for(2 * privacy::rho_for({3, 1e-6}), 1e-6), 1e-9);
   EXPECT_TRUE(fails_with([&] { ledger.reserve(with_epsilon(3, 3), study_start); }, "limit of 5"));
   EXPECT_EQ(ledger.reservations.size(), 2);
   EXPECT_TRUE(ledger.holds(first));
@@ -120,4 +124,4 @@ TEST(Ledger, ASiteEnforcesItsOwnFloorWhateverTheFileSays) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

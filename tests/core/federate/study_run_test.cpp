@@ -6,10 +6,12 @@
 #include "support/errors.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
 
-using Ids = std::vector<MemberId>;
+using namespace testing;
+
+using Ids = std::vector<privacy::MemberId>;
 
 TEST(StudyRun, ThreeSitesAndACoordinatorEndWithTheExactSums) {
   World world(signed_study(terms_for(3, 1)));
@@ -34,7 +36,7 @@ TEST(StudyRun, ACoordinatorDoesNotCountTowardsTheThreshold) {
 TEST(StudyRun, ARunningStudyTakesThreeRoundTripsAndOneWriteASum) {
   World world(signed_study(terms_for(4)), {.rounds = 8});
   world.start_all();
-  world.run_until(2, Stage::vector);
+  world.run_until(2, privacy::Stage::vector);
   int trips = 0;
   int writes = 0;
   for (; world.rounds().head().rounds < 7; ++trips) {
@@ -47,8 +49,9 @@ TEST(StudyRun, ARunningStudyTakesThreeRoundTripsAndOneWriteASum) {
 }
 
 TEST(StudyRun, FourSitesRideOutADropoutAtEveryStageWithoutARetry) {
-  for (const Stage stage :
-       {Stage::keys, Stage::shares, Stage::vector, Stage::survivors, Stage::unmask}) {
+  for (const privacy::Stage stage :
+       {privacy::Stage::keys, privacy::Stage::shares, privacy::Stage::vector,
+        privacy::Stage::survivors, privacy::Stage::unmask}) {
     World world(signed_study(terms_for(4)));
     world.start_all();
     world.exchange();
@@ -58,14 +61,14 @@ TEST(StudyRun, FourSitesRideOutADropoutAtEveryStageWithoutARetry) {
     world.wait(world.waits.lost);
     EXPECT_TRUE(all_finished(world));
     EXPECT_EQ(world.rounds().attempt(), 0);
-    EXPECT_EQ(survivors_of(world, 0).size(), stage > Stage::vector ? 4 : 3);
+    EXPECT_EQ(survivors_of(world, 0).size(), stage > privacy::Stage::vector ? 4 : 3);
   }
 }
 
 TEST(StudyRun, BelowTheThresholdItPausesNamesTheMissingAndResumes) {
   World world(signed_study(terms_for(8)));
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   for (const size_t id : {2, 5, 7}) world.kill(id);
   world.settle();
   world.wait(one_day / 2);
@@ -85,7 +88,7 @@ TEST(StudyRun, TheFirstRoundWaitsForEveryoneForAWhileAndALateJoinerCatchesUp) {
   EXPECT_EQ(world.status(0).message, "Waiting for Site 3.");
   world.now += 1;
   world.aggregator->tick(world.now);
-  world.run_until(2, Stage::vector);
+  world.run_until(2, privacy::Stage::vector);
   world.start(3);
   world.settle();
   EXPECT_TRUE(all_finished(world));
@@ -96,7 +99,7 @@ TEST(StudyRun, TheFirstRoundWaitsForEveryoneForAWhileAndALateJoinerCatchesUp) {
 TEST(StudyRun, WhenEverySiteDiesTheAggregatorNamesThemAndStopsAtTheDeadline) {
   World world(signed_study(terms_for(3)));
   world.start_all();
-  world.run_until(1, Stage::survivors);
+  world.run_until(1, privacy::Stage::survivors);
   for (size_t id = 0; id < 3; ++id) world.kill(id);
   world.wait(one_day - 1);
   EXPECT_TRUE(world.rounds().paused());
@@ -112,7 +115,7 @@ TEST(StudyRun, WhenEverySiteDiesTheAggregatorNamesThemAndStopsAtTheDeadline) {
 TEST(StudyRun, ASiteKeepsTheDeadlineByItsOwnClock) {
   World world(signed_study(terms_for(3)));
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   world.collect(0);
   StudySite& site = *world.members[0].site;
   EXPECT_TRUE(site.receive(world.members[0].down.front(), world.study.deadline).send.empty());
@@ -124,7 +127,7 @@ TEST(StudyRun, ASiteKeepsTheDeadlineByItsOwnClock) {
 TEST(StudyRun, TenMinutesOfLocalTrainingLoseNothing) {
   World world(signed_study(terms_for(4)));
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   world.members[2].frozen = true;
   world.settle();
   for (int minute = 0; minute < 10; ++minute) world.wait(60'000);
@@ -137,7 +140,7 @@ TEST(StudyRun, TenMinutesOfLocalTrainingLoseNothing) {
 TEST(StudyRun, ALateUpdateIsRefusedWithAReasonAndTheRoundIsUnharmed) {
   World world(signed_study(terms_for(4)), {.rounds = 6});
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   world.members[2].frozen = true;
   world.settle();
   world.now += world.waits.slow;
@@ -153,7 +156,7 @@ TEST(StudyRun, ALateUpdateIsRefusedWithAReasonAndTheRoundIsUnharmed) {
 TEST(StudyRun, AKeyOpenTwiceIsRefusedWithAReasonAndTheRoundIsUnharmed) {
   World world(signed_study(terms_for(3)));
   world.start_all();
-  world.run_until(1, Stage::vector);
+  world.run_until(1, privacy::Stage::vector);
   world.members.push_back({identity_of(1)});
   world.start(3);
   world.exchange();
@@ -174,12 +177,12 @@ TEST(StudyRun, AfterADroppedLinkASiteRepeatsTheSameBytesAndIsChargedOnce) {
   std::vector<Bytes> vectors;
   world.on_sent = [&](size_t id, const Bytes& sent) {
     for (const wire::Part& part : answers_in(sent)) {
-      if (id == 0 && part.stage == Stage::vector)
+      if (id == 0 && part.stage == privacy::Stage::vector)
         vectors.emplace_back(part.body.begin(), part.body.end());
     }
   };
   world.start_all();
-  world.run_until(0, Stage::vector);
+  world.run_until(0, privacy::Stage::vector);
   world.collect(0);
   world.to_site(0, world.members[0].down.front());
   world.connect(0);
@@ -202,9 +205,9 @@ TEST(StudyRun, ASiteBacksOffToEightSeconds) {
 TEST(StudyRun, ARestartedSiteSitsItsAttemptOutAndARestartedAggregatorOpensANewOne) {
   World world(signed_study(terms_for(3)));
   world.start_all();
-  world.run_until(1, Stage::survivors);
+  world.run_until(1, privacy::Stage::survivors);
   world.start(2);
-  world.run_until(2, Stage::unmask);
+  world.run_until(2, privacy::Stage::unmask);
   EXPECT_EQ(logged_sums(world)[1].id.attempt, 1);
   world.start_aggregator();
   for (size_t id = 0; id < 3; ++id) world.connect(id);
@@ -218,7 +221,7 @@ TEST(StudyRun, SampledCohortsComeFromTheSeedAndARetryTakesEveryone) {
   terms.sampling = {.cohort = 3, .first_round = 1, .end_round = 7};
   World world(signed_study(terms), {.rounds = 8});
   world.start_all();
-  world.run_until(5, Stage::vector);
+  world.run_until(5, privacy::Stage::vector);
   world.start(world.study.cohort_of(5, false)[0]);
   world.settle();
   ASSERT_TRUE(all_finished(world));
@@ -258,7 +261,7 @@ TEST(StudyRun, AValueBeyondTheRangeIsReportedToItsSiteAndNeverClipped) {
 }
 
 TEST(StudyRun, SitesAtTheEdgeOfTheHeadroomDoNotOverflowAndOnePastItIsRefused) {
-  constexpr int64_t edge = field::largest / 5;
+  constexpr int64_t edge = privacy::field::largest / 5;
   const auto extremes = [](size_t, size_t, std::span<int64_t> vector) {
     vector[0] = edge;
     vector[1] = -edge;
@@ -271,7 +274,8 @@ TEST(StudyRun, SitesAtTheEdgeOfTheHeadroomDoNotOverflowAndOnePastItIsRefused) {
   over.start_all();
   over.settle();
   EXPECT_TRUE(stopped_with(over, 0, "would overflow"));
-  EXPECT_TRUE(fails_with([] { check_headroom({1, field::largest / 100}, 100, 4); }, "100 sites"));
+  EXPECT_TRUE(
+      fails_with([] { check_headroom({1, privacy::field::largest / 100}, 100, 4); }, "100 sites"));
 }
 
 TEST(StudyRun, ALongVectorIsAnnouncedAndEveryByteSentIsListed) {
@@ -302,7 +306,7 @@ TEST(StudyRun, AnyMemberCanAuditTheLogAndNoOneElseCan) {
   world.settle();
   ToyLearning learning(world.plan, 0);
   Replay audit(world.study, identity_of(2), learning.as_learning());
-  audit.apply_all(MemoryRangeSource("the log", world.log));
+  audit.apply_all(io::MemoryRangeSource("the log", world.log));
   EXPECT_TRUE(audit.ended());
   EXPECT_EQ(learning.state, world.members[0].learning->state);
   EXPECT_TRUE(fails_with([&] { Replay(world.study, identity_of(3), learning.as_learning()); },
@@ -310,4 +314,4 @@ TEST(StudyRun, AnyMemberCanAuditTheLogAndNoOneElseCan) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

@@ -3,12 +3,14 @@
 #include "io/file.hpp"
 #include "world_checks.hpp"
 
-namespace varfed::testing {
+namespace varfed::federate {
 namespace {
+
+using namespace testing;
 
 std::string path_of(std::string_view name) { return text("tests/core/federate/version1/{}", name); }
 std::string file(std::string_view name) {
-  return std::string(as_text(read_file(path_of(name), 1 << 16)));
+  return std::string(as_text(io::read_file(path_of(name), 1 << 16)));
 }
 
 TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
@@ -21,7 +23,7 @@ TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
   const ToyPlan plan{.rounds = 1, .length = 2};
   ToyLearning learning(plan, 1);
   Replay replay(study, member, learning.as_learning());
-  replay.apply_all(FileRangeSource(path_of("study.vflog")));
+  replay.apply_all(io::FileRangeSource(path_of("study.vflog")));
   ASSERT_TRUE(replay.ended());
   int64_t noise = learning.sums[0][0];
   for (size_t site = 0; site < 3; ++site) noise -= ToyLearning::value(site, 0, 0);
@@ -33,4 +35,4 @@ TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::federate

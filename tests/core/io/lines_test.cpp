@@ -7,7 +7,7 @@
 #include "io/gzip.hpp"
 #include "support/errors.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using testing::fails_with;
@@ -112,4 +112,4 @@ TEST(Lines, AnEndlessLineIsRefused) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::io

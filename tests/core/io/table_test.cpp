@@ -4,7 +4,7 @@
 
 #include "support/errors.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using testing::fails_with;
@@ -52,4 +52,4 @@ TEST(Table, ErrorsNameTheLineAndTheCell) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::io

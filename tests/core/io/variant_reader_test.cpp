@@ -5,7 +5,7 @@
 #include "io/vcf_record.hpp"
 #include "support/errors.hpp"
 
-namespace varfed {
+namespace varfed::io {
 namespace {
 
 using testing::fails_with;
@@ -96,4 +96,4 @@ TEST(Genotype, TellsWhichAllelesAreCarried) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::io

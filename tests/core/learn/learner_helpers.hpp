@@ -8,20 +8,21 @@
 
 namespace varfed::testing {
 
-inline Bytes saved(const Classifier& classifier) {
+inline Bytes saved(const learn::Classifier& classifier) {
   ByteWriter out;
   classifier.save(out);
   return out.take();
 }
 
-inline std::vector<float> scores_of(const Classifier& classifier, const Dataset& data) {
+inline std::vector<float> scores_of(const learn::Classifier& classifier,
+                                    const dataset::Dataset& data) {
   std::vector<float> scores(data.size());
   classifier.predict(data.matrix(), scores);
   return scores;
 }
 
 /// By its definition, since core/evaluate lies above this module.
-inline double auc_of(const Classifier& classifier, const Dataset& data) {
+inline double auc_of(const learn::Classifier& classifier, const dataset::Dataset& data) {
   const std::vector<float> scores = scores_of(classifier, data);
   std::vector<float> benign;
   for (size_t row = 0; row < data.size(); ++row) {
@@ -40,22 +41,24 @@ inline double auc_of(const Classifier& classifier, const Dataset& data) {
 }
 
 struct Federated {
-  std::vector<std::unique_ptr<Classifier>> classifiers;  ///< each site's
+  std::vector<std::unique_ptr<learn::Classifier>> classifiers;  ///< each site's
   size_t sums = 0;
   uint64_t values = 0;
 };
 
 /// Trains with sums added in memory. `present(sum, site)` says who is in each.
 inline Federated federate(
-    const Recipe& recipe, const std::vector<Dataset>& sites, const TrainingContext& context,
+    const learn::Recipe& recipe, const std::vector<dataset::Dataset>& sites,
+    const learn::TrainingContext& context,
     const std::function<bool(size_t, size_t)>& present = [](size_t, size_t) { return true; }) {
-  std::vector<std::unique_ptr<Training>> trainings;
+  std::vector<std::unique_ptr<learn::Training>> trainings;
   trainings.reserve(sites.size());
-  for (const Dataset& site : sites) trainings.push_back(begin_training(recipe, site, context));
+  for (const dataset::Dataset& site : sites)
+    trainings.push_back(begin_training(recipe, site, context));
   Federated result;
   for (; !trainings[0]->done(); ++result.sums) {
     std::vector<int64_t> total(trainings[0]->next_sum().length);
-    Sum sum{.values = total, .sites = 0};
+    learn::Sum sum{.values = total, .sites = 0};
     for (size_t site = 0; site < sites.size(); ++site) {
       if (!present(result.sums, site)) continue;
       std::vector<int64_t> vector(total.size());

@@ -6,8 +6,10 @@
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
 
-namespace varfed::testing {
+namespace varfed::learn {
 namespace {
+
+using namespace testing;
 
 /// Small enough to be quick.
 const Recipe small_recipes[] = {
@@ -59,8 +61,8 @@ TEST(Registry, CompletesSettingsToAFixedPoint) {
 }
 
 TEST(Learners, ScoreAlikeAfterSavingAndInAnyBatch) {
-  const Dataset data = generated_rows(1000, 1);
-  const Dataset fresh = generated_rows(700, 2);
+  const dataset::Dataset data = generated_rows(1000, 1);
+  const dataset::Dataset fresh = generated_rows(700, 2);
   for (const Recipe& recipe : small_recipes) {
     SCOPED_TRACE(recipe.learner);
     const auto trained = train_classifier(recipe, data);
@@ -76,7 +78,7 @@ TEST(Learners, ScoreAlikeAfterSavingAndInAnyBatch) {
 }
 
 TEST(Learners, GiveContributionsThatAddUpToTheScoreAndPassOverNoise) {
-  const Dataset data = generated_rows(1000, 1);
+  const dataset::Dataset data = generated_rows(1000, 1);
   for (const Recipe& recipe : small_recipes) {
     SCOPED_TRACE(recipe.learner);
     const auto classifier = train_classifier(recipe, data);
@@ -96,7 +98,7 @@ TEST(Learners, GiveContributionsThatAddUpToTheScoreAndPassOverNoise) {
 
 TEST(Learners, ScoreInfinitiesAndRowsWithNoValues) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  Dataset data = generated_rows(200, 1);
+  dataset::Dataset data = generated_rows(200, 1);
   const size_t width = data.schema.width();
   std::fill_n(data.values.begin(), width, infinity);
   std::fill_n(data.values.begin() + width, width, -3e38F);
@@ -117,9 +119,9 @@ TEST(Svm, HoldsNoRowsSoItsSizeDoesNotGrowWithThem) {
 
 TEST(Svm, LearnsWhichGroupsKernelsToWeigh) {
   // Six more groups of noise drown one kernel over all columns.
-  const auto with_noise = [](const Dataset& plain, uint64_t seed) {
-    Dataset data = plain;
-    data.schema.groups.resize(10, {.columns = std::vector<Column>(8)});
+  const auto with_noise = [](const dataset::Dataset& plain, uint64_t seed) {
+    dataset::Dataset data = plain;
+    data.schema.groups.resize(10, {.columns = std::vector<features::Column>(8)});
     data.values.clear();
     Random random(seed);
     for (size_t row = 0; row < data.size(); ++row) {
@@ -129,8 +131,8 @@ TEST(Svm, LearnsWhichGroupsKernelsToWeigh) {
     }
     return data;
   };
-  const Dataset data = with_noise(generated_rows(300, 1), 3);
-  const Dataset fresh = with_noise(generated_rows(1000, 2), 4);
+  const dataset::Dataset data = with_noise(generated_rows(300, 1), 3);
+  const dataset::Dataset fresh = with_noise(generated_rows(1000, 2), 4);
   EXPECT_GT(auc_of(*train_classifier({"mkl"}, data), fresh),
             auc_of(*train_classifier({"svm"}, data), fresh) + 0.02);
 }
@@ -162,16 +164,18 @@ TEST(StoredSvm, OfVersion1StillOpensAndScoresAlikeOnEveryPlatform) {
 }
 
 TEST(Datasets, GiveRowsGroupsAndPatients) {
-  Dataset data = generated_rows(5, 1);
+  dataset::Dataset data = generated_rows(5, 1);
   const std::vector<std::string> names = {"noise", "smooth"};
-  const Dataset taken = take_groups(rows_where(data, [](size_t row) { return row == 3; }), names);
+  const dataset::Dataset taken =
+      dataset::take_groups(dataset::rows_where(data, [](size_t row) { return row == 3; }), names);
   const std::span<const float> row = data.matrix().row(3);
   EXPECT_EQ(taken.values, std::vector<float>({row[6], row[7], row[0], row[1]}));
-  EXPECT_TRUE(fails_with([&] { append_rows(data, taken); }, "different columns"));
+  EXPECT_TRUE(fails_with([&] { dataset::append_rows(data, taken); }, "different columns"));
 
   data.info[1].patient = data.info[4].patient = 9;
-  EXPECT_EQ(privacy_units(data), (std::vector<std::vector<uint32_t>>{{0}, {1, 4}, {2}, {3}}));
+  EXPECT_EQ(dataset::privacy_units(data),
+            (std::vector<std::vector<uint32_t>>{{0}, {1, 4}, {2}, {3}}));
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::learn

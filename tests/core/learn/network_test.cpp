@@ -9,7 +9,7 @@
 #include "learn/network/kernels.hpp"
 #include "learn/network/strategy.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 std::vector<float> random_values(size_t count, uint64_t seed) {
@@ -200,4 +200,4 @@ TEST(Strategy, FedYogiMovesTowardsEachSquareByAShareOfIt) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::learn

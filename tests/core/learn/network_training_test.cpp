@@ -7,19 +7,19 @@
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
 
-namespace varfed {
+namespace varfed::learn {
 namespace {
 
 using testing::fails_with;
 using testing::generated_rows;
 
-std::vector<float> scores_of(const Classifier& classifier, const Dataset& data) {
+std::vector<float> scores_of(const Classifier& classifier, const dataset::Dataset& data) {
   std::vector<float> scores(data.size());
   classifier.predict(data.matrix(), scores);
   return scores;
 }
 
-double log_loss(const Classifier& classifier, const Dataset& data) {
+double log_loss(const Classifier& classifier, const dataset::Dataset& data) {
   const std::vector<float> scores = scores_of(classifier, data);
   double sum = 0;
   for (size_t row = 0; row < data.size(); ++row) {
@@ -41,10 +41,11 @@ std::vector<int64_t> vector_of(Training& training) {
 }
 
 /// Trains over exact sums, checks that all sites end with the same bytes, and returns that model.
-std::unique_ptr<Classifier> federate(const Recipe& recipe, const std::vector<Dataset>& sites) {
+std::unique_ptr<Classifier> federate(const Recipe& recipe,
+                                     const std::vector<dataset::Dataset>& sites) {
   std::vector<std::unique_ptr<Training>> trainings;
   trainings.reserve(sites.size());
-  for (const Dataset& site : sites) {
+  for (const dataset::Dataset& site : sites) {
     trainings.push_back(begin_training(recipe, site, {.sums = SumKind::secure}));
   }
   while (!trainings[0]->done()) {
@@ -65,17 +66,17 @@ class EachNetwork : public ::testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(Networks, EachNetwork, ::testing::Values("mlp", "neural-forest"));
 
 TEST_P(EachNetwork, LearnsFromUnscaledColumnsWithMissingValues) {
-  Dataset data = generated_rows(3000, 1);
+  dataset::Dataset data = generated_rows(3000, 1);
   EXPECT_LT(log_loss(*train_classifier({GetParam()}, data), generated_rows(3000, 2)), good_loss);
-  for (FeatureGroup& group : data.schema.groups) {
-    for (Column& column : group.columns) column.low = column.high = 0;
+  for (features::FeatureGroup& group : data.schema.groups) {
+    for (features::Column& column : group.columns) column.low = column.high = 0;
   }
   EXPECT_LT(log_loss(*train_classifier({GetParam()}, data), generated_rows(3000, 2)), good_loss);
 }
 
 TEST_P(EachNetwork, LearnsAcrossSitesWithEveryStrategy) {
-  const std::vector<Dataset> sites = {generated_rows(1500, 1), generated_rows(500, 3),
-                                      generated_rows(0, 4)};
+  const std::vector<dataset::Dataset> sites = {generated_rows(1500, 1), generated_rows(500, 3),
+                                               generated_rows(0, 4)};
   for (const char* strategy : {"fedavg", "fedprox", "fedadagrad", "fedadam", "fedyogi"}) {
     const Recipe recipe{GetParam(), text(R"({{"strategy": "{}", "rounds": 100}})", strategy)};
     EXPECT_LT(log_loss(*federate(recipe, sites), generated_rows(3000, 2)), good_loss) << strategy;
@@ -83,9 +84,9 @@ TEST_P(EachNetwork, LearnsAcrossSitesWithEveryStrategy) {
 }
 
 TEST_P(EachNetwork, WeighsSitesByTheirRowsSoOneFullBatchARoundEqualsPooling) {
-  const std::vector<Dataset> sites = {generated_rows(300, 1), generated_rows(40, 2)};
-  Dataset pooled = sites[0];
-  append_rows(pooled, sites[1]);
+  const std::vector<dataset::Dataset> sites = {generated_rows(300, 1), generated_rows(40, 2)};
+  dataset::Dataset pooled = sites[0];
+  dataset::append_rows(pooled, sites[1]);
   const Recipe recipe{GetParam(), R"({"batch_size": 1000, "rounds": 20, "learning_rate": 1})"};
   const std::vector<float> together = scores_of(*federate(recipe, {pooled}), pooled);
   const std::vector<float> apart = scores_of(*federate(recipe, sites), pooled);
@@ -93,7 +94,7 @@ TEST_P(EachNetwork, WeighsSitesByTheirRowsSoOneFullBatchARoundEqualsPooling) {
 }
 
 TEST_P(EachNetwork, ScoresAlikeInAnyBatchAndAfterSavingAndRefusesDamage) {
-  Dataset data = generated_rows(300, 1);
+  dataset::Dataset data = generated_rows(300, 1);
   data.values[0] = INFINITY;
   const auto classifier = train_classifier({GetParam(), R"({"rounds": 2})"}, data);
   Bytes bytes = saved(*classifier);
@@ -115,15 +116,15 @@ TEST_P(EachNetwork, ScoresAlikeInAnyBatchAndAfterSavingAndRefusesDamage) {
 }
 
 TEST_P(EachNetwork, NoPatientMovesANoisedVectorFurtherThanItsStatedSensitivity) {
-  const Dataset others = generated_rows(50, 1);
-  Dataset patient = generated_rows(40, 2);
+  const dataset::Dataset others = generated_rows(50, 1);
+  dataset::Dataset patient = generated_rows(40, 2);
   for (size_t row = 0; row < patient.size(); ++row) {
     patient.info[row].patient = 9;
     patient.labels[row] = 1;
   }
   std::ranges::fill(patient.values, 1e30F);
-  Dataset with = patient;
-  append_rows(with, others);
+  dataset::Dataset with = patient;
+  dataset::append_rows(with, others);
 
   const Recipe recipe{GetParam(), R"({"rounds": 5, "clip": 0.001})"};
   const auto one = begin_training(recipe, others, {.sums = SumKind::noised});
@@ -147,7 +148,7 @@ TEST_P(EachNetwork, NoPatientMovesANoisedVectorFurtherThanItsStatedSensitivity) 
 
 /// A hash of the model that some generated sums lead to, and of its scores.
 uint64_t fingerprint(const Recipe& recipe, SumKind sums) {
-  const Dataset data = generated_rows(200, 1);
+  const dataset::Dataset data = generated_rows(200, 1);
   const auto training = begin_training(recipe, data, {.seed = 7, .sums = sums});
   training->absorb({vector_of(*training)});
   Random random(8);
@@ -204,15 +205,16 @@ TEST(Networks, LocalBatchNormalisationStaysOutOfTheModelUntilOneLastSum) {
 }
 
 TEST(Networks, BalancingRaisesTheScoresOfARareLabel) {
-  const Dataset all = generated_rows(4000, 1);
-  const Dataset data = rows_where(all, [&](uint32_t row) { return !all.labels[row] || row < 400; });
-  const Dataset test = generated_rows(2000, 2);
+  const dataset::Dataset all = generated_rows(4000, 1);
+  const dataset::Dataset data =
+      dataset::rows_where(all, [&](uint32_t row) { return !all.labels[row] || row < 400; });
+  const dataset::Dataset test = generated_rows(2000, 2);
   EXPECT_GT(log_loss(*train_classifier({"mlp"}, data), test), 0.6);
   EXPECT_LT(log_loss(*train_classifier({"mlp", R"({"balanced": true})"}, data), test), 0.5);
 }
 
 TEST(Networks, DivergenceIsCaughtBeforeEncodingAndTheLastGoodModelIsKept) {
-  const Dataset data = generated_rows(500, 1);
+  const dataset::Dataset data = generated_rows(500, 1);
   const auto training =
       begin_training({"mlp", R"({"learning_rate": 1000, "weight_decay": 1})"}, data);
   training->absorb({vector_of(*training)});
@@ -234,4 +236,4 @@ TEST(Networks, WhatNoiseCannotCoverIsRefused) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::learn

@@ -6,15 +6,17 @@
 #include "learner_helpers.hpp"
 #include "support/real_data.hpp"
 
-namespace varfed::testing {
+namespace varfed::learn {
 namespace {
 
+using namespace testing;
+
 /// The coding rows of many_features, for training and for testing: even chromosomes are the test.
-std::array<Dataset, 2> read_halves() {
-  FileSource source(data_path("snv/many_features.grch37.tsv.gz"));
-  LineReader lines(source);
-  TableReader table(lines);
-  FeatureGroup group;
+std::array<dataset::Dataset, 2> read_halves() {
+  io::FileSource source(data_path("snv/many_features.grch37.tsv.gz"));
+  io::LineReader lines(source);
+  io::TableReader table(lines);
+  features::FeatureGroup group;
   std::vector<size_t> columns;
   for (const std::string_view name : split(
            "GC CpG priPhCons mamPhCons verPhCons priPhyloP mamPhyloP verPhyloP GerpN GerpS GerpRS "
@@ -27,11 +29,11 @@ std::array<Dataset, 2> read_halves() {
   const size_t chrom = table.require({"chrom"});
   const size_t coding = table.require({"coding"});
   const size_t label = table.require({"label"});
-  std::array<Dataset, 2> halves;
+  std::array<dataset::Dataset, 2> halves;
   halves.fill({.schema = {{group}}});
   while (table.next()) {
     if (table.integer(coding) == 0) continue;
-    Dataset& half = halves[parse_integer(table.cell(chrom)).value_or(1) % 2 == 0 ? 1 : 0];
+    dataset::Dataset& half = halves[parse_integer(table.cell(chrom)).value_or(1) % 2 == 0 ? 1 : 0];
     for (const size_t column : columns)
       half.values.push_back(static_cast<float>(table.number(column)));
     half.labels.push_back(static_cast<uint8_t>(table.integer(label)));
@@ -59,4 +61,4 @@ TEST(Learners, AreWithinAHundredthOfScikitLearnOnTheSameRows) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::learn

@@ -5,8 +5,10 @@
 #include "learner_helpers.hpp"
 #include "support/errors.hpp"
 
-namespace varfed::testing {
+namespace varfed::learn {
 namespace {
+
+using namespace testing;
 
 using trees::Ensemble;
 
@@ -61,7 +63,7 @@ TEST(SlicedTrees, EqualThePlainWalkForEveryVectorSizeAndBatch) {
   for (const size_t rows : {0, 1, 15, 16, 17, 64, 127, 128, 129, 300, 512, 513, 1100}) {
     std::vector<float> values = random_rows(random, rows);
     if (rows > 0) values[0] = trees::any_value;
-    const MatrixView matrix{values.data(), rows, width};
+    const dataset::MatrixView matrix{values.data(), rows, width};
     std::vector<int32_t> expected(rows);
     for (size_t row = 0; row < rows; ++row)
       expected[row] = ensemble.total_for(matrix.row(row).data());
@@ -133,7 +135,7 @@ double expected_total(const Ensemble& ensemble, std::vector<float> row, uint32_t
 }
 
 TEST(TreeShap, EqualsTheMeanGainOverEveryOrderOfTheGroups) {
-  const Schema schema{
+  const features::Schema schema{
       {{.columns = {{}, {}}}, {.columns = {{}}}, {.columns = {{}}}, {.columns = {{}}}}};
   constexpr std::array<uint32_t, 4> columns_of = {0b11, 0b100, 0b1000, 0b10000};
   Random random(3);
@@ -163,4 +165,4 @@ TEST(TreeShap, EqualsTheMeanGainOverEveryOrderOfTheGroups) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::learn

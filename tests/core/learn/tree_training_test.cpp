@@ -8,39 +8,41 @@
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
 
-namespace varfed::testing {
+namespace varfed::learn {
 namespace {
+
+using namespace testing;
 
 constexpr float missing = std::numeric_limits<float>::quiet_NaN();
 
-Dataset one_column(const std::vector<float>& values, std::vector<uint8_t> labels = {}) {
+dataset::Dataset one_column(const std::vector<float>& values, std::vector<uint8_t> labels = {}) {
   labels.resize(values.size());
   return {.schema = {{{.name = "x", .columns = {{"x"}}}}},
           .values = values,
           .labels = labels,
-          .info = std::vector<RowInfo>(values.size())};
+          .info = std::vector<dataset::RowInfo>(values.size())};
 }
 
-trees::BinnedData binned(const Dataset& data, int32_t bins) {
+trees::BinnedData binned(const dataset::Dataset& data, int32_t bins) {
   trees::Binning binning(data, bins, run_in_order);
   run_alone(binning);
   return binning.result();
 }
 
 /// Four sites that differ sharply, one of them without rows.
-std::vector<Dataset> uneven_sites(const Dataset& data) {
+std::vector<dataset::Dataset> uneven_sites(const dataset::Dataset& data) {
   const auto site_of = [&](size_t row) {
     if (data.matrix().row(row)[0] > 1) return 0;
     return data.labels[row] != 0 && row % 3 != 0 ? 1 : 2;
   };
-  std::vector<Dataset> sites;
+  std::vector<dataset::Dataset> sites;
   for (const int site : {0, 1, 2, 3}) {
-    sites.push_back(rows_where(data, [&](size_t row) { return site_of(row) == site; }));
+    sites.push_back(dataset::rows_where(data, [&](size_t row) { return site_of(row) == site; }));
   }
   return sites;
 }
 
-double log_loss(const Classifier& classifier, const Dataset& data) {
+double log_loss(const Classifier& classifier, const dataset::Dataset& data) {
   const std::vector<float> scores = scores_of(classifier, data);
   double loss = 0;
   for (size_t row = 0; row < data.size(); ++row) {
@@ -74,8 +76,9 @@ TEST(Binning, MakesBinsOfAboutEqualCounts) {
 
 TEST(Binning, AgreesWithItsEdgesEvenAtASiteThatWasNotCounted) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  const Dataset counted = one_column({-3, -0.0F, 0, 1, 1, 90, missing, infinity, 1e-44F});
-  const Dataset absent = one_column({-infinity, -2, -1, -0.0F, 0.4F, 0.6F, 40, 50, 3e38F, missing});
+  const dataset::Dataset counted = one_column({-3, -0.0F, 0, 1, 1, 90, missing, infinity, 1e-44F});
+  const dataset::Dataset absent =
+      one_column({-infinity, -2, -1, -0.0F, 0.4F, 0.6F, 40, 50, 3e38F, missing});
   trees::Binning first(counted, 32, run_in_order);
   trees::Binning second(absent, 32, run_in_order);
   while (!first.done()) {
@@ -96,7 +99,7 @@ TEST(Binning, AgreesWithItsEdgesEvenAtASiteThatWasNotCounted) {
 
 TEST(BoostedTrees, TakeANewtonStepFromThePrior) {
   // At a prior of 1/2, four rows of one label have G = ±2 and H = 1, so a leaf is ±2 / (1 + l2).
-  const Dataset data = one_column({1, 2, 3, 4, 5, 6, 7, 8}, {0, 0, 0, 0, 1, 1, 1, 1});
+  const dataset::Dataset data = one_column({1, 2, 3, 4, 5, 6, 7, 8}, {0, 0, 0, 0, 1, 1, 1, 1});
   const auto classifier = train_classifier(
       {.settings =
            R"({"trees":1,"depth":1,"learning_rate":1,"l2":1,"row_share":1,"least_leaf_weight":0})"},
@@ -124,7 +127,7 @@ TEST(BoostedTrees, LearnFromWhetherAValueIsMissing) {
 TEST(BoostedTrees, FollowTheirClassWeights) {
   std::vector<uint8_t> labels(100, 1);
   labels.resize(1000);
-  const Dataset data = one_column(std::vector<float>(1000, 1), labels);
+  const dataset::Dataset data = one_column(std::vector<float>(1000, 1), labels);
   const auto score = [&](const std::string& more) {
     return scores_of(*train_classifier({.settings = R"({"row_share":1)" + more + "}"}, data),
                      data)[0];
@@ -135,8 +138,8 @@ TEST(BoostedTrees, FollowTheirClassWeights) {
 }
 
 TEST(BoostedTrees, StopEarlyBeforeTheyOverfit) {
-  const Dataset data = generated_rows(1500, 1);
-  const Dataset fresh = generated_rows(3000, 2);
+  const dataset::Dataset data = generated_rows(1500, 1);
+  const dataset::Dataset fresh = generated_rows(3000, 2);
   const std::string greedy = R"({"trees":200,"learning_rate":0.4,"l2":0,"least_leaf_weight":0)";
   const auto stopped = train_classifier({.settings = greedy + R"(,"patience":10})"}, data);
   const auto unstopped = train_classifier({.settings = greedy + "}"}, data);
@@ -146,7 +149,7 @@ TEST(BoostedTrees, StopEarlyBeforeTheyOverfit) {
 }
 
 TEST(BoostedTrees, GoOnFromAModelAsIfTheyHadNotPaused) {
-  const Dataset data = generated_rows(1000, 1);
+  const dataset::Dataset data = generated_rows(1000, 1);
   const auto first = train_classifier({.settings = R"({"trees":12})"}, data);
   const auto resumed =
       train_classifier({.settings = R"({"trees":8})"}, data, {.start = first.get()});
@@ -160,7 +163,7 @@ TEST(BoostedTrees, GoOnFromAModelAsIfTheyHadNotPaused) {
 }
 
 TEST(BoostedTrees, DoNotDependOnTheOrderOfTasks) {
-  const Dataset data = generated_rows(70000, 1);
+  const dataset::Dataset data = generated_rows(70000, 1);
   size_t tasks = 0;
   const ParallelFor backwards = [&](size_t count, const auto& task) {
     for (tasks += count; count > 0;) task(--count);
@@ -172,11 +175,11 @@ TEST(BoostedTrees, DoNotDependOnTheOrderOfTasks) {
 }
 
 TEST(BoostedTrees, StillLearnWhenSitesComeAndGo) {
-  const Dataset data = generated_rows(4000, 1);
-  const Dataset fresh = generated_rows(3000, 2);
-  std::vector<Dataset> sites;
+  const dataset::Dataset data = generated_rows(4000, 1);
+  const dataset::Dataset fresh = generated_rows(3000, 2);
+  std::vector<dataset::Dataset> sites;
   for (const size_t site : {0, 1, 2, 3}) {
-    sites.push_back(rows_where(data, [&](size_t row) { return row % 4 == site; }));
+    sites.push_back(dataset::rows_where(data, [&](size_t row) { return row % 4 == site; }));
   }
   const Recipe recipe{.settings = R"({"trees":60,"depth":4})"};
   const Federated result =
@@ -196,7 +199,7 @@ TEST(BoostedTrees, NeverSubtractHistogramsOfDifferentSites) {
   std::iota(low.begin(), low.end(), 0.0F);
   std::vector<uint8_t> labels(200);
   std::fill_n(labels.begin(), 60, 1);
-  const std::vector<Dataset> sites = {
+  const std::vector<dataset::Dataset> sites = {
       one_column(low, labels),
       one_column(std::vector<float>(20, 199), std::vector<uint8_t>(20, 1))};
   const Federated result = federate(
@@ -225,8 +228,8 @@ const Case cases[] = {
 };
 
 TEST(TreeLearners, EqualPooledTrainingBitForBitOnEveryPlatform) {
-  const Dataset data = generated_rows(2000, 1);
-  const Dataset fresh = generated_rows(2000, 2);
+  const dataset::Dataset data = generated_rows(2000, 1);
+  const dataset::Dataset fresh = generated_rows(2000, 2);
   for (const auto& [recipe, hash] : cases) {
     SCOPED_TRACE(recipe.learner + recipe.settings);
     const auto pooled = train_classifier(recipe, data);
@@ -241,7 +244,7 @@ TEST(TreeLearners, EqualPooledTrainingBitForBitOnEveryPlatform) {
 }
 
 TEST(TreeLearners, GiveAScoreEvenFromDataWithNothingToLearn) {
-  for (const Dataset& data :
+  for (const dataset::Dataset& data :
        {one_column({}), one_column({1}, {1}), one_column({missing, missing}, {0, 1})}) {
     for (const auto& [recipe, hash] : cases) {
       const float score = scores_of(*train_classifier(recipe, data), one_column({1}))[0];
@@ -251,4 +254,4 @@ TEST(TreeLearners, GiveAScoreEvenFromDataWithNothingToLearn) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::learn

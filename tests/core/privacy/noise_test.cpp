@@ -10,8 +10,10 @@
 #include "privacy/cohort.hpp"
 #include "support/errors.hpp"
 
-namespace varfed::testing {
+namespace varfed::privacy {
 namespace {
+
+using namespace testing;
 
 std::vector<int64_t> draws(size_t count, int64_t deviation, uint8_t seed = 0) {
   SecureRandom random(Secret{{seed}});
@@ -138,4 +140,4 @@ TEST(Accountant, APlantedRecordIsDetectedNoMoreThanEpsilonAllows) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::privacy

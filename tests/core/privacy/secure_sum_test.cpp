@@ -9,8 +9,10 @@
 #include "privacy/sum_member.hpp"
 #include "support/errors.hpp"
 
-namespace varfed::testing {
+namespace varfed::privacy {
 namespace {
+
+using namespace testing;
 
 using field::Residue;
 using Ids = std::vector<MemberId>;
@@ -202,4 +204,4 @@ TEST_F(InnerLayer, AMaskServesOneStudyRoundAttemptAndModel) {
 }
 
 }  // namespace
-}  // namespace varfed::testing
+}  // namespace varfed::privacy

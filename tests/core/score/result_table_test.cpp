@@ -8,7 +8,7 @@
 
 #include "base/random.hpp"
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 using Numbers = std::vector<uint32_t>;
@@ -33,21 +33,23 @@ const std::vector<TableRow> five = {
      .alt = "G",
      .gene = "PTEN",
      .change = "p.Met1?",
-     .terms = term::start_lost,
+     .terms = annotate::term::start_lost,
      .score = 0.7F,
-     .verdict = {.likelihood_ratio = 40, .call = Call::damaging, .evidence = Evidence::pp3_strong},
+     .verdict = {.likelihood_ratio = 40,
+                 .call = model::Call::damaging,
+                 .evidence = model::Evidence::pp3_strong},
      .genotype = "0/1",
-     .carried = Carried::yes,
+     .carried = io::Carried::yes,
      .depth = "31",
      .filter = "PASS",
      .frequency = NAN},
     {.chrom = "chrX",
      .pos = 5,
-     .terms = term::intergenic,
+     .terms = annotate::term::intergenic,
      .score = 0.1F,
-     .verdict = {.likelihood_ratio = 0.1F, .call = Call::tolerated},
+     .verdict = {.likelihood_ratio = 0.1F, .call = model::Call::tolerated},
      .genotype = "1",
-     .carried = Carried::yes,
+     .carried = io::Carried::yes,
      .filter = ".",
      .frequency = 0.3F},
     {.chrom = "chr2",
@@ -58,21 +60,21 @@ const std::vector<TableRow> five = {
     {.chrom = "chr2",
      .pos = 3,
      .gene = "MSH2&EPCAM",
-     .terms = term::transcript_ablation,
+     .terms = annotate::term::transcript_ablation,
      .score = 0.9F,
      .verdict = {.likelihood_ratio = 3},
      .genotype = "1|1",
-     .carried = Carried::yes,
+     .carried = io::Carried::yes,
      .filter = "LowQual",
      .frequency = 0.001F},
     {.chrom = "chrM",
      .pos = 1,
      .gene = "MT-ND1",
-     .terms = term::missense | term::splice_region,
+     .terms = annotate::term::missense | annotate::term::splice_region,
      .score = 0.5F,
      .verdict = {.likelihood_ratio = 3},
      .genotype = "0/0",
-     .carried = Carried::no,
+     .carried = io::Carried::no,
      .filter = "PASS",
      .frequency = 0},
 };
@@ -102,7 +104,8 @@ TEST(ResultTable, RanksByLikelihoodRatioThenScoreWithTheUnscoredLast) {
 }
 
 TEST(ResultTable, RanksAnUnscoredFrameshiftAboveVariantsThatLookHarmless) {
-  ResultTable table = table_of({five[1], {.terms = term::frameshift, .score = NAN}, five[0]});
+  ResultTable table =
+      table_of({five[1], {.terms = annotate::term::frameshift, .score = NAN}, five[0]});
   table.select({});
   EXPECT_EQ(table.view(0, 3), (Numbers{2, 1, 0}));
 }
@@ -117,10 +120,10 @@ TEST(ResultTable, SortsByEachColumn) {
 }
 
 TEST(ResultTable, FiltersByEachColumn) {
-  EXPECT_EQ(found({.terms = term::splice_region}), (Numbers{4}));
-  EXPECT_EQ(found({.least_impact = Impact::high}), (Numbers{0, 3}));
+  EXPECT_EQ(found({.terms = annotate::term::splice_region}), (Numbers{4}));
+  EXPECT_EQ(found({.least_impact = annotate::Impact::high}), (Numbers{0, 3}));
   EXPECT_EQ(found({.unscored_only = true}), (Numbers{2}));
-  EXPECT_EQ(found({.call = Call::uncertain}), (Numbers{3, 4}));
+  EXPECT_EQ(found({.call = model::Call::uncertain}), (Numbers{3, 4}));
   EXPECT_EQ(found({.least_score = 0.7F}), (Numbers{0, 3}));
   EXPECT_EQ(found({.genotypes = Genotypes::heterozygous}), (Numbers{0}));
   EXPECT_EQ(found({.genotypes = Genotypes::homozygous}), (Numbers{3, 1}));
@@ -159,4 +162,4 @@ TEST(ResultTable, SortingBitByBitEqualsAStableSortOfAll) {
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::score

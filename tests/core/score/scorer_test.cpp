@@ -6,7 +6,7 @@
 #include <new>
 
 #include "base/strings.hpp"
-#include "learn/bundled.hpp"
+#include "model/bundled.hpp"
 #include "score/result_writer.hpp"
 #include "support/tiny_gene.hpp"
 
@@ -24,13 +24,13 @@ void* operator new(size_t size, const std::nothrow_t&) noexcept { return std::ma
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 
-namespace varfed {
+namespace varfed::score {
 namespace {
 
 /// Small changes all over the made-up gene. `gap` follows each tab.
-Chunk random_chunk(size_t lines, std::string_view gap = "") {
+io::Chunk random_chunk(size_t lines, std::string_view gap = "") {
   Random random(1);
-  Chunk chunk;
+  io::Chunk chunk;
   for (size_t line = 0; line < lines; ++line) {
     const auto [chrom, pos, ref, alt] = testing::tiny_gene::random_change(random, 1 + line % 3);
     const std::string id(1 + random.below(70), 'i');
@@ -42,22 +42,22 @@ Chunk random_chunk(size_t lines, std::string_view gap = "") {
 
 class Scoring : public ::testing::Test {
  protected:
-  std::string_view written(const Chunk& chunk, ResultWriter& writer) {
+  std::string_view written(const io::Chunk& chunk, ResultWriter& writer) {
     const ScoredChunk& scored = scorer.score(chunk);
     EXPECT_EQ(scored.tally.count(Outcome::scored), scored.results.size());
     writer.write(scored, out);
     return out.view();
   }
 
-  const Pack pack = testing::tiny_pack(testing::tiny_gene::files());
-  const Model model = bundled_model();
+  const pack::Pack pack = testing::tiny_pack(testing::tiny_gene::files());
+  const model::Model model = model::bundled_model();
   const ScoreJob job{"test.vcf", {.columns = 8}, &pack, &model};
   Scorer scorer{job};
   QuickText out;
 };
 
 TEST_F(Scoring, AllocatesNothingOnceItsBuffersHaveGrown) {
-  const Chunk chunk = random_chunk(3000);
+  const io::Chunk chunk = random_chunk(3000);
   for (const bool vcf : {false, true}) {
     ResultWriter writer(job, {.vcf = vcf});
     written(chunk, writer);
@@ -69,7 +69,7 @@ TEST_F(Scoring, AllocatesNothingOnceItsBuffersHaveGrown) {
 }
 
 TEST_F(Scoring, ScoringOnlyTheChosenWritesWhatScoringAllDoes) {
-  Chunk chunk = random_chunk(500);
+  io::Chunk chunk = random_chunk(500);
   Random random(2);
   const auto [chrom, pos, ref, alt] = testing::tiny_gene::random_change(random, 1);
   chunk.text += text("{}\t{}\t.\t{}\t{},{}GG\t9\tPASS\t.\n", chrom, pos, ref, alt, ref);
@@ -81,7 +81,7 @@ TEST_F(Scoring, ScoringOnlyTheChosenWritesWhatScoringAllDoes) {
     writer.write(scorer.score(chunk), out, chosen);
     const std::string expected(out.view());
     const ScoredChunk& scored = scorer.score(chunk, chosen);
-    EXPECT_EQ(scored.results[0].member, nullptr);
+    EXPECT_EQ(scored.results[0].submodel, nullptr);
     writer.write(scored, out, chosen);
     EXPECT_EQ(out.view(), expected);
   }
@@ -94,16 +94,16 @@ TEST_F(Scoring, PaddedColumnsGiveTheSameRecordsAsTidyOnes) {
 }
 
 TEST_F(Scoring, ARecordIsWrittenAlikeAloneAndAmongOthers) {
-  const Chunk chunk = random_chunk(700);
+  const io::Chunk chunk = random_chunk(700);
   ResultWriter writer(job, {.vcf = true});
   const std::string together(written(chunk, writer));
   std::string_view expected = together;
   for (std::string_view rest = chunk.text; !rest.empty();) {
-    const Chunk line{.text = std::string(take_until(rest, '\n')) + '\n'};
+    const io::Chunk line{.text = std::string(take_until(rest, '\n')) + '\n'};
     ResultWriter own_writer(job, {.vcf = true});
     ASSERT_EQ(trim(written(line, own_writer)), take_until(expected, '\n'));
   }
 }
 
 }  // namespace
-}  // namespace varfed
+}  // namespace varfed::score

@@ -1,0 +1,100 @@
+#include "annotate/spliced.hpp"
+
+#include <algorithm>
+
+namespace varfed::annotate {
+
+void Strand::read(int64_t start, std::span<char> bases) const {
+  genome->read_bases(contig, oriented(start, start + std::ssize(bases), reverse).start, bases);
+  if (reverse) reverse_complement(bases);
+}
+
+char Strand::base(int64_t position) const {
+  return reverse ? complement(genome->base(contig, -position - 1)) : genome->base(contig, position);
+}
+
+std::string_view reversed_alt(std::string_view alt, std::string& storage) {
+  storage = alt;
+  reverse_complement(storage);
+  return storage;
+}
+
+void Spliced::assign(const pack::Transcript& model, const Strand& model_strand,
+                     GeneticCode model_code) {
+  transcript = &model;
+  strand = model_strand;
+  code = model_code;
+  extent = oriented(model.start, model.end, model.reverse);
+  coding_extent = oriented(model.cds_start, model.cds_end, model.reverse);
+  mrna_.clear();
+  protein_.clear();
+
+  exons.clear();
+  for (const varfed::pack::Exon& exon : model.exons) {
+    exons.push_back({oriented(exon.start, exon.end, model.reverse)});
+  }
+  if (model.reverse) std::ranges::reverse(exons);
+  const int64_t padding = model.is_coding() ? (3 - model.phase) % 3 : 0;
+  int64_t offset = padding;
+  for (Exon& exon : exons) {
+    exon.offset = offset;
+    offset += exon.length();
+  }
+  cds = model.is_coding() ? offsets_of(coding_extent).value_or(Range{padding, padding}) : Range{};
+  cds.start -= padding;
+  coding_exons = model.is_coding() ? static_cast<int64_t>(exon_after(coding_extent.end - 1) + 1 -
+                                                          exon_after(coding_extent.start))
+                                   : 0;
+}
+
+size_t Spliced::search_exons(int64_t position) const {
+  return last_exon_ = std::ranges::upper_bound(exons, position, {}, &Exon::end) - exons.begin();
+}
+
+std::optional<int64_t> Spliced::offset_of(int64_t position) const {
+  const size_t index = exon_after(position);
+  if (index == exons.size() || position < exons[index].start) return std::nullopt;
+  return exons[index].offset + position - exons[index].start;
+}
+
+std::optional<Range> Spliced::offsets_of(const Range& range) const {
+  const std::optional<int64_t> first = offset_of(range.start);
+  const std::optional<int64_t> last = range.length() == 1 ? first : offset_of(range.end - 1);
+  if (first && last) return Range{*first, *last + 1};
+  if (range.length() > 0 || (!first && !last)) return std::nullopt;
+  const int64_t edge = first ? *first : *last + 1;
+  return Range{edge, edge};
+}
+
+int64_t Spliced::protein_length() const {
+  return std::max<int64_t>(
+      cds.length() / 3 - !transcript->has(pack::Transcript::cds_end_incomplete), 0);
+}
+
+void Spliced::read_mrna() const {
+  mrna_.assign(length(), 'N');
+  for (const Exon& exon : exons) {
+    strand.read(exon.start, std::span(mrna_).subspan(exon.offset, exon.length()));
+  }
+}
+
+void Spliced::read_protein() const {
+  const std::string_view codons = std::string_view(mrna()).substr(cds.start, cds.length());
+  translate(codons, code, protein_);
+  has_gap_ = protein_.find('X', 1) != std::string::npos;  // the first codon may be incomplete
+  // A TGA that an annotated protein reads through is selenocysteine.
+  for (size_t stop = protein_.find('*'); stop != std::string::npos && stop + 1 < protein_.size();
+       stop = protein_.find('*', stop + 1)) {
+    if (codons.substr(stop * 3, 3) == "TGA") protein_[stop] = 'U';
+  }
+}
+
+void SplicedCache::fill(std::unique_ptr<Spliced>& slot, const pack::Transcript& transcript,
+                        pack::PackCursor& genome, pack::ContigId contig) {
+  if (!slot) slot = std::make_unique<Spliced>();
+  const bool mitochondrial = genome.pack().contigs()[contig].name == "MT";
+  slot->assign(transcript, {&genome, contig, transcript.reverse},
+               mitochondrial ? GeneticCode::mitochondrial : GeneticCode::standard);
+}
+
+}  // namespace varfed::annotate

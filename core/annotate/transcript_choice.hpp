@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "annotate/effect.hpp"
+#include "pack/pack.hpp"
+
+namespace varfed::annotate {
+
+/// Why a transcript may stand for its gene. Those of a gene's highest standing do.
+enum class Standing : uint8_t { other, protein_coding, canonical, mane, listed };
+
+/// A lab's own transcripts, matched whatever their version and case.
+class TranscriptList {
+ public:
+  explicit TranscriptList(const std::vector<std::string>& names);
+  bool has(std::string_view name) const;
+
+ private:
+  std::vector<std::string> names_;
+};
+
+/// Says which of a pack's transcripts stand for their genes.
+class TranscriptChoice {
+ public:
+  explicit TranscriptChoice(const TranscriptList& list) : list_(list) {}
+  bool is_preferred(const pack::Transcript& transcript, pack::PackCursor& genome,
+                    pack::ContigId contig);
+
+ private:
+  enum class Verdict : uint8_t { unknown, preferred, passed_over };
+
+  Standing standing_of(const pack::Transcript& transcript) const;
+
+  const TranscriptList& list_;
+  std::vector<Verdict> verdicts_;  ///< by transcript number
+  std::vector<const pack::Transcript*> siblings_;
+};
+
+/// Below 0 if `a` is the one to report, above 0 if `b` is, and 0 if nothing here tells them apart.
+int compare_for_report(const Effect& a, const Effect& b);
+
+}  // namespace varfed::annotate

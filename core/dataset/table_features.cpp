@@ -1,0 +1,216 @@
+#include "dataset/table_features.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/strings.hpp"
+#include "features/group.hpp"
+#include "features/residues.hpp"
+#include "io/table_layout.hpp"
+#include "io/variant_text.hpp"
+
+namespace varfed::dataset {
+namespace {
+
+constexpr std::string_view joint = "::";
+constexpr size_t most_levels = 32;
+/// A rarer value teaches nothing, and in a model file it could point to a row.
+constexpr size_t least_rows_of_a_level = 10;
+
+constexpr std::pair<std::string_view, float features::Residue::*> residue_properties[] = {
+    {"hydropathy", &features::Residue::hydropathy}, {"volume", &features::Residue::volume},
+    {"polarity", &features::Residue::polarity},     {"charge", &features::Residue::charge},
+    {"helix", &features::Residue::helix},           {"sheet", &features::Residue::sheet}};
+
+size_t residue_in(std::string_view cell) {
+  return cell.size() == 1 ? features::residue_index(to_upper(cell[0])) : features::residue_count;
+}
+
+std::optional<std::pair<double, double>> parse_fraction(std::string_view cell) {
+  const auto part = parse_integer(take_until(cell, '/'));
+  const auto whole = parse_integer(cell);
+  if (!part || !whole || *whole <= 0) return std::nullopt;
+  return std::pair<double, double>(*part, *whole);
+}
+
+std::optional<double> parse_truth(std::string_view cell) {
+  if (equal_ignoring_case(cell, "true")) return 1;
+  if (equal_ignoring_case(cell, "false")) return 0;
+  return std::nullopt;
+}
+
+float derive(std::string_view how, std::string_view cell) {
+  const std::string_view verb = take_until(how, ' ');
+  if (verb == "is") return equal_ignoring_case(cell, how) ? 1 : 0;
+  if (verb == "has") return (annotate::parse_terms(cell) & annotate::parse_terms(how)) != 0 ? 1 : 0;
+  const size_t residue = residue_in(cell);
+  if (verb == "residue")
+    return residue < features::residue_count ? static_cast<float>(residue) : features::missing;
+  for (const auto& [name, property] : residue_properties) {
+    if (verb == name)
+      return residue < features::residue_count ? features::residues[residue].*property
+                                               : features::missing;
+  }
+  const auto fraction = parse_fraction(cell);
+  if (!fraction) return features::missing;
+  const auto [part, whole] = *fraction;
+  if (verb == "share") return static_cast<float>(part / whole);
+  return static_cast<float>(verb == "part" ? part : whole);
+}
+
+}  // namespace
+
+bool is_never_a_feature(std::string_view column) {
+  static const std::vector<std::string> patterns = {"peer_*",
+                                                    "pos_*",
+                                                    "start_grch*",
+                                                    "end_grch*",
+                                                    "*_hg19",
+                                                    "*_hg38",
+                                                    "patient*",
+                                                    "sample*",
+                                                    "proband*",
+                                                    "submitter*",
+                                                    "id",
+                                                    "*_id",
+                                                    "rsid",
+                                                    "site",
+                                                    "split",
+                                                    "fold",
+                                                    "batch",
+                                                    "source",
+                                                    "coding",
+                                                    "label",
+                                                    "clnsig*",
+                                                    "clinsig",
+                                                    "clinical_significance",
+                                                    "classification",
+                                                    "acmg*",
+                                                    "review_status",
+                                                    "*stars*",
+                                                    "first_seen",
+                                                    "",
+                                                    "unnamed: *"};
+  const auto is_it = [&](std::string_view name) { return io::same_name(column, name); };
+  return fits_any(column, patterns) ||
+         std::ranges::any_of(io::VariantColumns::expected_names(), is_it);
+}
+
+void TableColumn::add(size_t row, const Records& records, size_t column) {
+  numbers_.resize(row + 1, features::missing);
+  words_.resize(row + 1);
+  const std::string_view cell = records.cell(column);
+  if (io::is_missing(cell)) return;
+  std::optional<double> number = records.number(column);
+  if (!number) number = parse_truth(cell);
+  if (number) {
+    numbers_[row] = static_cast<float>(*number);
+    if (!std::isfinite(numbers_[row]))
+      records.fail_cell(column, "which is too large for a feature");
+    ++number_cells_;
+    return;
+  }
+  if (text_cells_++ == 0) {
+    first_text_ = text("{}, line {}: column {} holds {}", records.file_name(),
+                       records.line_number(), quote(name_), quote(cell));
+  }
+  const auto [word, is_new] = word_of_.try_emplace(to_lower(cell), spellings_.size());
+  if (is_new) spellings_.push_back(word->first);
+  words_[row] = word->second;
+}
+
+bool TableColumn::is_missing_at(size_t row) const {
+  return std::isnan(numbers_[row]) && words_[row] == 0;
+}
+
+bool TableColumn::holds_residues() const {
+  const auto is_residue = [](std::string_view cell) {
+    return residue_in(cell) < features::residue_count;
+  };
+  return std::ranges::count_if(spellings_, is_residue) >= 15;
+}
+
+void TableColumn::require_numbers() const {
+  if (text_cells_ == 0) return;
+  throw Error("{}, where a number is expected; correct it, write NA, or ignore the column",
+              first_text_);
+}
+
+std::vector<features::Column> TableColumn::features(std::span<const uint32_t> rows,
+                                                    std::vector<std::string>& notes) const {
+  if (name_.find(joint) != std::string::npos || name_.ends_with(':') ||
+      std::ranges::any_of(name_, [](unsigned char c) { return c < ' '; })) {
+    throw Error(
+        "column {} cannot be a feature: take the colons or control characters out of its name",
+        quote(name_));
+  }
+  if (text_cells_ > number_cells_) return text_features(rows, notes);
+  require_numbers();
+  const auto differs = [&](uint32_t row) {
+    return std::bit_cast<uint32_t>(numbers_[row]) != std::bit_cast<uint32_t>(numbers_[rows[0]]);
+  };
+  if (std::ranges::none_of(rows, differs)) return {};
+  return {{name_}};
+}
+
+std::vector<features::Column> TableColumn::text_features(std::span<const uint32_t> rows,
+                                                         std::vector<std::string>& notes) const {
+  std::vector<size_t> counts(spellings_.size());
+  for (const uint32_t row : rows) ++counts[words_[row]];
+  const size_t filled = rows.size() - counts[0];
+  size_t fractions = 0;
+  size_t consequences = 0;
+  std::map<std::string, size_t> levels;
+  std::map<std::string, size_t> terms;
+  for (size_t word = 1; word < counts.size(); ++word) {
+    if (counts[word] == 0) continue;
+    annotate::Terms held = annotate::parse_terms(spellings_[word]);
+    fractions += parse_fraction(spellings_[word]) ? counts[word] : 0;
+    consequences += held != 0 ? counts[word] : 0;
+    levels["is " + spellings_[word]] = counts[word];
+    for (; held != 0; held &= held - 1)
+      terms[text("has {}", annotate::term_name(held))] += counts[word];
+  }
+  const auto named = [&](std::string_view how) { return text("{}{}{}", name_, joint, how); };
+  if (filled == 0) return {};
+  if (fractions * 10 >= filled * 9)
+    return {{named("part")}, {named("whole")}, {named("share"), 0, 1}};
+  if (levels.size() > most_levels && consequences * 10 >= filled * 9) {
+    levels = terms;
+  } else if (levels.size() > most_levels) {
+    notes.push_back(text("column {} is no feature: its many texts look like names", quote(name_)));
+    return {};
+  }
+  std::vector<features::Column> columns;
+  if (holds_residues() && levels.size() > 1) {
+    for (const auto& [name, property] : residue_properties) columns.push_back({named(name)});
+  }
+  for (const auto& [how, count] : levels) {
+    const bool printable = std::ranges::none_of(how, [](unsigned char c) { return c < ' '; });
+    const bool nameable = printable && how.find(joint) == std::string::npos && !how.ends_with(':');
+    if (count >= least_rows_of_a_level && count < rows.size() && nameable) {
+      columns.push_back({named(how), 0, 1});
+    }
+  }
+  return columns;
+}
+
+std::vector<float> TableColumn::values(std::string_view feature,
+                                       std::span<const uint32_t> rows) const {
+  std::vector<float> result;
+  result.reserve(rows.size());
+  const size_t split_at = feature.find(joint);
+  if (split_at == std::string_view::npos) {
+    require_numbers();
+    for (const uint32_t row : rows) result.push_back(numbers_[row]);
+    return result;
+  }
+  std::vector<float> by_word;
+  for (const std::string& spelling : spellings_) {
+    by_word.push_back(derive(feature.substr(split_at + joint.size()), spelling));
+  }
+  for (const uint32_t row : rows) result.push_back(by_word[words_[row]]);
+  return result;
+}
+
+}  // namespace varfed::dataset

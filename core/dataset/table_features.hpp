@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "dataset/records.hpp"
+#include "features/schema.hpp"
+
+// Features from a table's own columns. A feature's name says how to make it, so a model's schema
+// is all that is needed to read another table in the same way:
+//   GerpS                     the number in that column
+//   Segway::is R5             1 where the cell holds that text
+//   consequence::has intron_variant
+//   aa_ref::volume            a property of the amino acid with that letter
+//   Exon::part, ::whole, ::share   of a cell such as 3/12
+namespace varfed::dataset {
+
+/// The `source` of groups that only a table can supply.
+inline constexpr std::string_view table_source = "table column";
+
+/// Coordinates, labels, sites, patients, splits and other tools' scores.
+bool is_never_a_feature(std::string_view column);
+
+/// The cells of one column, by input row.
+class TableColumn {
+ public:
+  explicit TableColumn(std::string name) : name_(std::move(name)) {}
+
+  const std::string& name() const { return name_; }
+  void add(size_t row, const Records& records, size_t column);
+  bool is_missing_at(size_t row) const;
+  /// Whether its texts are mostly amino acids' letters.
+  bool holds_residues() const;
+
+  /// The features that these rows give; none if they are all alike or hold identifiers, which
+  /// `notes` is then told. Throws if a few cells hold text among numbers.
+  std::vector<features::Column> features(std::span<const uint32_t> rows,
+                                         std::vector<std::string>& notes) const;
+  /// One feature's value for each of `rows`.
+  std::vector<float> values(std::string_view feature, std::span<const uint32_t> rows) const;
+
+ private:
+  void require_numbers() const;
+  std::vector<features::Column> text_features(std::span<const uint32_t> rows,
+                                              std::vector<std::string>& notes) const;
+
+  std::string name_;
+  std::vector<float> numbers_;   ///< NaN for text and for no value
+  std::vector<uint32_t> words_;  ///< a place in `spellings_`; 0 for no value
+  std::vector<std::string> spellings_ = {""};
+  std::map<std::string, uint32_t, std::less<>> word_of_;
+  size_t number_cells_ = 0;
+  size_t text_cells_ = 0;
+  std::string first_text_;  ///< where it stands and what it is, for a message
+};
+
+}  // namespace varfed::dataset

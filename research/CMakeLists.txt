@@ -1,0 +1,5 @@
+# The papers' experiments. Only the command runs them, so WebAssembly leaves them out.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(varfed_research STATIC ${sources})
+target_include_directories(varfed_research PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(varfed_research PUBLIC varfed_core)
