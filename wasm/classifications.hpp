@@ -10,9 +10,10 @@ namespace varfed::wasm {
 EMSCRIPTEN_DECLARE_VAL_TYPE(Classifications);
 
 /// For a study, the pack must be one of its own and the features are those that it states.
-Labelled read_classifications(const Classifications& given, const federate::Study* study = nullptr);
+dataset::Labelled read_classifications(const Classifications& given,
+                                       const federate::Study* study = nullptr);
 /// With the features that a model takes.
-Labelled read_classifications(const Classifications& given,
-                              std::vector<dataset::ClassSchema> schemas);
+dataset::Labelled read_classifications(const Classifications& given,
+                                       std::vector<dataset::ClassSchema> schemas);
 
 }  // namespace varfed::wasm

@@ -100,7 +100,7 @@ TEST(StudyLearning, ClassesShareSumsAndOneWithoutRowsIsLeftOutOfTheModel) {
   const model::Model model = members[1]->model();
   ASSERT_EQ(model.submodels.size(), 2U);
   EXPECT_EQ(model.submodels[1].variant_class, features::VariantClass::deletion);
-  for (const model::Submodel& member : model.submodels) EXPECT_GT(auc_of(submodel), 0.84);
+  for (const model::Submodel& submodel : model.submodels) EXPECT_GT(auc_of(submodel), 0.84);
   EXPECT_NE(members[1]->compare()[1].advice.find("too few"), std::string::npos);
 }
 
