@@ -29,7 +29,8 @@ if(EMSCRIPTEN)
 else()
   add_notices("GCC's runtime" ${packaged}/gcc-libs/RUNTIME.LIBRARY.EXCEPTION
               /usr/share/common-licenses/GPL-3)
-  list(APPEND packages cli11 cpp-httplib libdeflate libsodium libzlib openssl zstd)
+  list(APPEND packages cli11 libboost-headers libdeflate libsodium libzlib openssl zstd
+       libcurl icu keyutils krb5 libnghttp2 libpsl libssh2)
 endif()
 foreach(package IN LISTS packages)
   add_notices(${package} ${packaged}/${package}/*)

@@ -1,18 +1,17 @@
 find_package(CLI11 REQUIRED)
-find_package(httplib REQUIRED)
+find_package(CURL 8.16 REQUIRED)
 find_package(OpenSSL REQUIRED)
 find_package(Threads REQUIRED)
+find_path(BOOST_HEADERS boost/beast.hpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(varfed ${sources})
 target_include_directories(varfed PRIVATE .)
 # The work is in the core; optimising options and sockets further only slows the build.
 target_compile_options(varfed PRIVATE -O1)
-target_link_libraries(varfed PRIVATE varfed_research CLI11::CLI11 httplib::httplib OpenSSL::SSL
+target_link_libraries(varfed PRIVATE varfed_research CLI11::CLI11 CURL::libcurl OpenSSL::SSL
                                      Threads::Threads)
-# With glibc's getaddrinfo_a, a busy machine crashes about one connection in 7,000. The plain
-# getaddrinfo has the resolver's own time limit.
-target_compile_options(varfed PRIVATE -UCPPHTTPLIB_USE_NON_BLOCKING_GETADDRINFO)
+target_include_directories(varfed SYSTEM PRIVATE ${BOOST_HEADERS})
 
 # The libraries travel with the command, so that it runs without the build environment.
 # A path that CMake rewrites on installing is padded with empty entries, which mean the current

@@ -1,14 +1,17 @@
 #include "download.hpp"
 
-#include <httplib.h>
-
+#include <algorithm>
+#include <chrono>
+#include <exception>
 #include <filesystem>
 #include <fstream>
+#include <memory>
+#include <system_error>
 #include <thread>
 
 #include "base/error.hpp"
-#include "base/strings.hpp"
 #include "console.hpp"
+#include "curl.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
 
@@ -17,135 +20,131 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Hospitals often reach the outside only through the proxy that https_proxy names.
-void use_proxy(httplib::Client& client) {
-  const char* setting = std::getenv("https_proxy");
-  if (setting == nullptr) setting = std::getenv("HTTPS_PROXY");
-  if (setting == nullptr || *setting == 0) return;
-  std::string_view rest = setting;
-  if (rest.starts_with("http://")) rest.remove_prefix(7);
-  if (rest.find('@') != std::string_view::npos) {
-    std::string_view password = take_until(rest, '@');
-    const std::string user(take_until(password, ':'));
-    client.set_proxy_basic_auth(user, std::string(password));
-  }
-  rest = take_until(rest, '/');
-  const std::string host(take_until(rest, ':'));
-  client.set_proxy(host, static_cast<int>(parse_integer(rest).value_or(80)));
-}
+constexpr int most_fruitless_attempts = 4;
+constexpr std::chrono::seconds longest_wait{600};
 
-class Download {
+/// One request for what is still missing of a file.
+class Attempt {
  public:
-  Download(std::string url, const std::string& path)
-      : url_(std::move(url)), path_(path), part_(path + ".part"), tag_(path + ".tag") {}
+  Attempt(const std::string& url, const std::string& path)
+      : curl(url), path_(path), part_(path + ".part"), tag_(path + ".tag") {
+    curl.set(CURLOPT_PROTOCOLS_STR, url.starts_with("https:") ? "https" : "http,https");
+    curl.set(CURLOPT_FOLLOWLOCATION, 1L);
+    curl.set(CURLOPT_FAILONERROR, 1L);
+    curl.set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl.set(CURLOPT_LOW_SPEED_TIME, 60L);
+    curl.set(CURLOPT_WRITEDATA, this);
+    curl.set(CURLOPT_WRITEFUNCTION, &Attempt::on_bytes);
+    if (!fs::exists(tag_) || !fs::exists(part_)) return;
+    held = fs::file_size(part_);
+    const std::string condition = text("If-Range: {}", as_text(io::read_file(tag_, 4096)));
+    headers_.reset(curl_slist_append(nullptr, condition.c_str()));
+    curl.set(CURLOPT_HTTPHEADER, headers_.get());
+    curl.set(CURLOPT_RANGE, text("{}-", held).c_str());
+  }
 
-  uint64_t bytes_held() const { return fs::exists(part_) ? fs::file_size(part_) : 0; }
-
-  /// One request. Returns why it failed if another may do better, and otherwise throws.
-  std::string attempt() {
-    const size_t path_start = std::min(url_.find('/', url_.find("//") + 2), url_.size());
-    httplib::Client client(url_.substr(0, path_start));
-    if (!client.is_valid()) throw Error("{} is not an address", quote(url_));
-    client.set_follow_location(true);
-    client.set_decompress(false);
-    client.set_payload_max_length(std::numeric_limits<size_t>::max());
-    client.set_connection_timeout(30);
-    client.set_read_timeout(60);
-    if (url_.starts_with("https:")) use_proxy(client);
-
-    httplib::Headers headers = {{"Accept-Encoding", "identity"}};
-    done_ = fs::exists(tag_) ? bytes_held() : 0;
-    if (done_ > 0) {
-      headers.emplace("Range", text("bytes={}-", done_));
-      headers.emplace("If-Range", as_text(io::read_file(tag_, 4096)));
-    }
-    status_ = 0;
-    const httplib::Result result = client.Get(
-        url_.substr(path_start), headers,
-        [this](const httplib::Response& response) { return begin(response); },
-        [this](const char* bytes, size_t size) { return append(bytes, size); });
+  CURLcode run() {
+    const CURLcode result = curl_easy_perform(curl.handle());
+    if (failure_) std::rethrow_exception(failure_);
     if (file_.is_open()) file_.close();
     if (!file_) throw Error("cannot write {}: {}", part_, std::generic_category().message(errno));
-    return conclude(result);
+    if (result == CURLE_OK && !begun_) return CURLE_GOT_NOTHING;
+    if (result == CURLE_OK) fs::rename(part_, path_);
+    if (result == CURLE_OK || curl.status() == 416) fs::remove(tag_);
+    return result;
   }
 
+  Curl curl;
+  uint64_t held = 0;  ///< bytes of the file
+
  private:
-  bool begin(const httplib::Response& response) {
-    status_ = response.status;
-    const bool resumed =
-        status_ == httplib::PartialContent_206 &&
-        response.get_header_value("Content-Range").starts_with(text("bytes {}-", done_));
-    if (status_ != httplib::OK_200 && !resumed) return false;
-    if (!resumed) {
-      done_ = 0;
+  static size_t on_bytes(char* bytes, size_t /*one*/, size_t size, void* self) {
+    auto& attempt = *static_cast<Attempt*>(self);
+    try {
+      if ((attempt.begun_ || attempt.begin()) && attempt.append(bytes, size)) return size;
+    } catch (const std::exception&) {
+      attempt.failure_ = std::current_exception();
+    }
+    return CURL_WRITEFUNC_ERROR;
+  }
+
+  std::string header(const char* name) const {
+    curl_header* found = nullptr;
+    const bool has =
+        curl_easy_header(curl.handle(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK;
+    return has ? found->value : "";
+  }
+
+  bool begin() {
+    if (curl.status() != 206 || !header("Content-Range").starts_with(text("bytes {}-", held))) {
+      held = 0;
       fs::remove(part_);
       fs::remove(tag_);
+      if (curl.status() != 200) return false;
       // Without a strong mark of its version, the rest of a file may not belong to its start.
-      std::string tag = response.get_header_value("ETag");
-      if (!tag.starts_with('"')) tag = response.get_header_value("Last-Modified");
+      std::string tag = header("ETag");
+      if (!tag.starts_with('"')) tag = header("Last-Modified");
       if (!tag.empty()) write_file(tag_, as_bytes(tag));
     }
-    total_ = done_ + response.get_header_value_u64("Content-Length");
+    total_ =
+        held + std::max<curl_off_t>(0, curl.get<curl_off_t>(CURLINFO_CONTENT_LENGTH_DOWNLOAD_T));
     file_.open(part_, std::ios::binary | std::ios::app);
-    return file_.good();
+    return begun_ = true;
   }
 
   bool append(const char* bytes, size_t size) {
     constexpr uint64_t megabyte = 1'000'000;
-    if (done_ / megabyte != (done_ + size) / megabyte) {
-      show_progress(text("{}: {} of {} MB", fs::path(path_).filename().string(), done_ / megabyte,
-                         std::max(total_, done_) / megabyte));
+    if (held / megabyte != (held + size) / megabyte) {
+      show_progress(text("{}: {} of {} MB", fs::path(path_).filename().string(), held / megabyte,
+                         std::max(total_, held) / megabyte));
     }
-    done_ += size;
+    held += size;
     return file_.write(bytes, static_cast<std::streamsize>(size)).good();
   }
 
-  std::string conclude(const httplib::Result& result) {
-    if (result && done_ >= total_ && done_ > 0 && status_ / 100 == 2) {
-      fs::rename(part_, path_);
-      fs::remove(tag_);
-      return {};
-    }
-    const bool refused_range =
-        status_ == httplib::RangeNotSatisfiable_416 ||
-        (status_ == httplib::PartialContent_206 && result.error() == httplib::Error::Canceled);
-    if (refused_range) fs::remove(tag_);
-    if (status_ >= 400 && status_ < 500 && status_ != httplib::TooManyRequests_429 &&
-        !refused_range) {
-      throw Error("cannot download {}: the server answered {} {}", url_, status_,
-                  httplib::status_message(status_));
-    }
-    if (status_ >= 300) return text("the server answered {}", status_);
-    return result ? "the file ended early" : httplib::to_string(result.error());
-  }
-
-  std::string url_;
   std::string path_;
   std::string part_;
   std::string tag_;  ///< holds the server's mark of the version that `part_` is the start of
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr,
+                                                                       curl_slist_free_all};
   std::ofstream file_;
-  int status_ = 0;
-  uint64_t done_ = 0;
+  std::exception_ptr failure_;
+  bool begun_ = false;
   uint64_t total_ = 0;
 };
+
+bool may_pass(CURLcode result, long status) {
+  if (status >= 400 && status < 500) return status == 408 || status == 416 || status == 429;
+  return result != CURLE_PEER_FAILED_VERIFICATION && result != CURLE_SSL_CACERT_BADFILE &&
+         result != CURLE_URL_MALFORMAT && result != CURLE_UNSUPPORTED_PROTOCOL;
+}
 
 }  // namespace
 
 void download(const std::string& url, const std::string& path) {
-  constexpr int most_fruitless_attempts = 4;
-  Download transfer(url, path);
-  uint64_t furthest = transfer.bytes_held();
+  uint64_t furthest = 0;
   for (int fruitless = 0;;) {
-    const std::string failure = transfer.attempt();
-    if (failure.empty()) return;
-    fruitless = transfer.bytes_held() > furthest ? 0 : fruitless + 1;
-    furthest = std::max(furthest, transfer.bytes_held());
-    if (fruitless == most_fruitless_attempts) {
-      throw Error("cannot download {}: {}. Run the same command again to go on from here", url,
-                  failure);
+    Attempt attempt(url, path);
+    furthest = std::max(furthest, attempt.held);
+    const CURLcode result = attempt.run();
+    if (result == CURLE_OK) return;
+    const std::string cause = attempt.curl.explain(result);
+    if (!may_pass(result, attempt.curl.status())) {
+      throw Error("cannot download {}: {}{}", url, cause,
+                  result == CURLE_PEER_FAILED_VERIFICATION
+                      ? "; SSL_CERT_FILE names a file of authorities to trust"
+                      : "");
     }
-    say(text("{}; trying again", failure));
-    std::this_thread::sleep_for(std::chrono::milliseconds(100 << 2 * fruitless));
+    fruitless = attempt.held > furthest ? 0 : fruitless + 1;
+    furthest = std::max(furthest, attempt.held);
+    const std::chrono::seconds asked(attempt.curl.get<curl_off_t>(CURLINFO_RETRY_AFTER));
+    if (fruitless == most_fruitless_attempts || asked > longest_wait) {
+      throw Error("cannot download {}: {}. Run the same command later to go on from here", url,
+                  cause);
+    }
+    say(text("{}; trying again{}", cause,
+             asked.count() > 0 ? text(" in {} s", asked.count()) : ""));
+    std::this_thread::sleep_for(asked + std::chrono::milliseconds(100 << 2 * fruitless));
   }
 }
 

@@ -1,9 +1,13 @@
 #!/usr/bin/env bash
 # Installs each program that is missing, from the Debian package of its name in lower case.
+# PROGRAM=PACKAGE names another package.
 set -euo pipefail
 
 missing=()
-for program in "$@"; do command -v "$program" >/dev/null || missing+=("${program,,}"); done
+for wanted in "$@"; do
+  package=${wanted#*=}
+  command -v "${wanted%=*}" >/dev/null || missing+=("${package,,}")
+done
 [ ${#missing[@]} -gt 0 ] || exit 0
 
 if ! command -v apt-get >/dev/null; then

@@ -2,6 +2,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "command.hpp"
+#include "federate/address.hpp"
 #include "output_file.hpp"
 #include "study/files.hpp"
 #include "study/service.hpp"

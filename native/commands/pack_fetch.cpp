@@ -7,12 +7,19 @@
 #include "io/file.hpp"
 #include "io/hashed_source.hpp"
 #include "pack/recipe.hpp"
+#include "pack/source_check.hpp"
 #include "pack_files.hpp"
 
 namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
+
+Bytes start_of(const std::string& path) {
+  Bytes start(pack::checked_start);
+  start.resize(io::FileSource(path).read(start));
+  return start;
+}
 
 class PackFetch : public Command {
  public:
@@ -58,10 +65,17 @@ class PackFetch : public Command {
   }
 
   void fetch(const pack::RecipeSource& source, const std::string& path) const {
+    if (fs::exists(path) && pack::is_web_page(start_of(path))) fs::remove(path);
     if (!fs::exists(path)) {
       const std::string url = mirror_.empty() ? source.url : mirror_ + "/" + source.file_name();
       say(text("Downloading {}", url));
       download(url, path);
+      try {
+        pack::check_download(source.file_name(), start_of(path));
+      } catch (const Error&) {
+        fs::remove(path);
+        throw;
+      }
     }
     if (source.sha256.empty()) return;
     io::FileSource file(path);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "federate/rounds.hpp"
-#include "study/sockets.hpp"
+#include "study/server.hpp"
 
 namespace varfed::native {
 

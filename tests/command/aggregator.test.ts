@@ -3,10 +3,10 @@ import { equal, match, ok } from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { connect } from "node:net";
+import { connect, createServer, type AddressInfo, type Socket } from "node:net";
 import { afterEach, test } from "node:test";
 import { attempt } from "../support/command.ts";
-import { freePort, killAll, roster } from "../support/study.ts";
+import { freePort, killAll, roster, until } from "../support/study.ts";
 
 afterEach(killAll);
 
@@ -83,4 +83,25 @@ test("a silent stranger is cut off, while a waiting site keeps its connection", 
     await stranger(host)
   ).closed;
   ok(!aggregator.said().includes("disconnected"));
+});
+
+test("a site that connects again has its old connection cut at once", async () => {
+  const port = await freePort();
+  const links: Socket[] = [];
+  // Loses the site's end after its greeting, while the aggregator's end waits for a request.
+  const relay = createServer((site) => {
+    const aggregator = connect(port, "127.0.0.1").on("error", () => undefined);
+    aggregator.on("data", (bytes) => site.write(bytes));
+    let pieces = 0;
+    site.on("error", () => undefined);
+    site.on("data", (bytes) => (++pieces <= 2 ? aggregator.write(bytes) : site.destroy()));
+    links.push(aggregator);
+  });
+  await once(relay.listen(0, "127.0.0.1").unref(), "listening");
+  const address = `ws://127.0.0.1:${String((relay.address() as AddressInfo).port)}`;
+  const { aggregate, join } = study("again", address, ["--no-noise"]);
+  const aggregator = await aggregate(["--listen", `127.0.0.1:${String(port)}`]);
+  join("a");
+  await until("a third connection", () => aggregator.said().split('"connected"').length > 3);
+  ok(links[0]?.closed);
 });

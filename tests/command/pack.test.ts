@@ -87,7 +87,7 @@ for (const build of ["GRCh38", "GRCh37"]) {
   await test(`the ${build} recipe supplies what the bundled models ask for by name`, async (context) => {
     const standIns: [RegExp, string | Buffer][] = [
       [/2bit$/, genome],
-      [/gtf.gz$/, gzipSync(genes)],
+      [/gtf.gz$/, genes],
       [
         /MANE/,
         "#symbol\tRefSeq_nuc\tEnsembl_nuc\tMANE_status\nABC\tNM_1.1\tENST1.2\tMANE Select\n",
@@ -97,7 +97,8 @@ for (const build of ["GRCh38", "GRCh37"]) {
     ];
     const served: string[] = [];
     const address = await serve(context, (request, response) => {
-      const content = standIns.find(([pattern]) => pattern.test(request.url ?? ""))?.[1] ?? "";
+      const plain = standIns.find(([pattern]) => pattern.test(request.url ?? ""))?.[1] ?? "";
+      const content = request.url?.endsWith("gz") ? gzipSync(plain) : plain;
       served.push(`${request.url?.slice(1) ?? ""} ${sha256(content)}`);
       response.end(content);
     });

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { afterEach, test } from "node:test";
 import { attempt, command, data, realData, realPack, rows, varfed } from "../support/command.ts";
-import { heartbeats, proxy } from "../support/proxy.ts";
+import { certificate, heartbeats, proxy } from "../support/proxy.ts";
 import { background, freePort, generatedTable, killAll, roster, until } from "../support/study.ts";
 
 afterEach(killAll);
@@ -137,29 +137,21 @@ test("a study outlives a killed aggregator, a killed site, a late joiner and a 5
 test("over TLS a site checks the certificate, and off loopback there is no study without it", async () => {
   const { file, study } = roster(three);
   const port = String(await freePort());
-  const certificate = (name: string) => {
-    const paths = [file(`${name}.pem`), file(`${name}-key.pem`)] as const;
-    execFileSync("openssl", [
-      ...["req", "-x509", "-newkey", "ed25519", "-nodes", "-quiet", "-subj", `/CN=${name}`],
-      ...["-addext", `subjectAltName=DNS:${name}`, "-out", paths[0], "-keyout", paths[1]],
-    ]);
-    return { flags: ["--cert", paths[0], "--cert-key", paths[1]], trust: ["--ca", paths[0]] };
-  };
   const { aggregate, join, model, path } = study("tls", `wss://localhost:${port}/varfed`, short);
   refused(["aggregate", path], 2, /TLS is required/);
   refused(["aggregate", path, "--listen", `0.0.0.0:${port}`], 2, /TLS is required/);
   const table = (name: string) => ["--data", file(`${name}.tsv`)];
 
-  const other = certificate("other.example");
+  const other = certificate(file, "other.example");
   const impostor = await aggregate(other.flags);
   const [untrusting, misled] = [join("a"), join("b", [...table("b"), ...other.trust])];
   await untrusting.says(/certificate is not trusted/);
-  await misled.says(/certificate is for another name/);
+  await misled.says(/no alternative certificate subject name matches.* 'localhost'/);
   ok(!impostor.said().includes("connected"));
   await Promise.all([untrusting.kill(), misled.kill()]);
   equal(await impostor.kill("SIGTERM"), 0);
 
-  const right = certificate("localhost");
+  const right = certificate(file, "localhost");
   const aggregator = await aggregate(right.flags);
   const sites = three.map((name) => join(name, [...table(name), ...right.trust]));
   for (const party of [...sites, aggregator]) await party.succeeds();

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer } from "node:net";
 
@@ -31,3 +32,13 @@ export async function proxy(target: number) {
 /** How many the aggregator has echoed: each is an empty binary frame. */
 export const heartbeats = ({ back }: { back: Buffer[] }) =>
   back.filter((bytes) => bytes.equals(Buffer.from([0x82, 0]))).length;
+
+/** A self-signed certificate for the host `name`, with the options that serve and trust it. */
+export function certificate(file: (name: string) => string, name: string) {
+  const [path, key] = [file(`${name}.pem`), file(`${name}-key.pem`)];
+  execFileSync("openssl", [
+    ...["req", "-x509", "-newkey", "ed25519", "-nodes", "-quiet", "-subj", `/CN=${name}`],
+    ...["-addext", `subjectAltName=DNS:${name}`, "-out", path, "-keyout", key],
+  ]);
+  return { path, key, flags: ["--cert", path, "--cert-key", key], trust: ["--ca", path] };
+}
