@@ -9,14 +9,14 @@
 #include "base/strings.hpp"
 #include "learn/learners.hpp"
 
-// docs/training.md has the layout. Each submodel and classifier follows its own length, so a later
-// release can add fields at the end of one without a new version.
+// docs/training.md has the layout. Version 1 has no corrections.
 namespace varfed::model {
 namespace {
 
 constexpr std::string_view magic = "VFMODEL\n";
-constexpr uint32_t format_version = 1;
+constexpr uint32_t format_version = 2;
 constexpr size_t most_submodels = 256;
+constexpr size_t most_corrections = 64;
 constexpr size_t most_columns = 1 << 16;
 
 using Checksum = std::array<uint8_t, crypto_generichash_BYTES>;
@@ -50,25 +50,16 @@ void save_schema(const features::Schema& schema, ByteWriter& out) {
   }
 }
 
-/// Names go into result tables and terminals, so they must stay on their line and in their cell.
-std::string get_name(ByteReader& in) {
-  std::string name = in.get_string();
-  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
-    in.fail("a name holds a control character");
-  }
-  return name;
-}
-
 features::Schema load_schema(ByteReader& in) {
   features::Schema schema;
   schema.groups.resize(in.get_count(16));
   for (features::FeatureGroup& group : schema.groups) {
-    group.name = get_name(in);
-    group.source = get_name(in);
+    group.name = load_name(in);
+    group.source = load_name(in);
     group.version = in.get<uint32_t>();
     group.columns.resize(in.get_count(12));
     for (features::Column& column : group.columns) {
-      column = {get_name(in), in.get<float>(), in.get<float>()};
+      column = {load_name(in), in.get<float>(), in.get<float>()};
       if (!std::isfinite(column.high - column.low)) in.fail("a column's range is not finite");
     }
   }
@@ -90,12 +81,14 @@ Bytes save_submodel(const Submodel& submodel) {
     save_tagged(*held_out.classifier, out);
   }
   save_calibration(submodel.calibration, out);
+  out.put(static_cast<uint32_t>(submodel.corrections.size()));
+  for (const Correction& correction : submodel.corrections) save_correction(correction, out);
   return out.take();
 }
 
-Submodel load_submodel(ByteReader in) {
+Submodel load_submodel(ByteReader in, uint32_t version) {
   Submodel submodel;
-  submodel.name = get_name(in);
+  submodel.name = load_name(in);
   submodel.variant_class = in.get<features::VariantClass>();
   if (submodel.variant_class > features::VariantClass::any)
     in.fail("a submodel's class of variant is unknown");
@@ -103,10 +96,15 @@ Submodel load_submodel(ByteReader in) {
   submodel.classifier = load_tagged(in, submodel.schema.width());
   submodel.held_out.resize(in.get_count(12));
   for (Submodel::HeldOut& held_out : submodel.held_out) {
-    held_out.contig = get_name(in);
+    held_out.contig = load_name(in);
     held_out.classifier = load_tagged(in, submodel.schema.width());
   }
   submodel.calibration = load_calibration(in);
+  if (version == 1) return submodel;
+  const size_t corrections = in.get_count(8);
+  if (corrections > most_corrections) in.fail(text("a submodel has {} corrections", corrections));
+  submodel.corrections.resize(corrections);
+  for (Correction& correction : submodel.corrections) correction = load_correction(in);
   return submodel;
 }
 
@@ -115,6 +113,12 @@ Submodel load_submodel(ByteReader in) {
 const learn::Classifier& Submodel::classifier_for(std::string_view contig) const {
   const auto found = std::ranges::find(held_out, contig, &HeldOut::contig);
   return found == held_out.end() ? *classifier : *found->classifier;
+}
+
+float Submodel::corrected(float score, dataset::Stratum stratum, std::string_view gene) const {
+  double shift = 0;
+  for (const Correction& correction : corrections) shift += correction.shift(stratum, gene);
+  return shifted(score, shift);
 }
 
 void save_tagged(const learn::Classifier& classifier, ByteWriter& out) {
@@ -155,11 +159,11 @@ Model load_model(ByteView file, const std::string& name) {
     head.fail("its checksum is wrong, so it was cut short or altered");
   }
   ByteReader in(head.get_raw(head.remaining() - sizeof(Checksum)), name);
-  Model model{.description = get_name(in), .hash = model_hash(file)};
+  Model model{.description = load_name(in), .hash = model_hash(file)};
   const size_t submodels = in.get_count(4);
   if (submodels == 0 || submodels > most_submodels) in.fail(text("it has {} submodels", submodels));
   for (size_t index = 0; index < submodels; ++index) {
-    model.submodels.push_back(load_submodel(in.get_section()));
+    model.submodels.push_back(load_submodel(in.get_section(), version));
   }
   return model;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "learn/classifier.hpp"
+#include "model/correction.hpp"
 #include "model/verdict.hpp"
 
 namespace varfed::model {
@@ -24,15 +25,19 @@ struct Submodel {
   std::shared_ptr<const learn::Classifier> classifier;
   std::vector<HeldOut> held_out;  ///< empty unless this is a leave-one-chromosome-out bundle
   Calibration calibration;
+  std::vector<Correction> corrections;  ///< the oldest first
 
   /// The one that never saw `contig` (canonical), if there is one; else `classifier`.
   const learn::Classifier& classifier_for(std::string_view contig) const;
+  /// A classifier's score with every correction added. This is the score that is shown and called.
+  float corrected(float score, dataset::Stratum stratum, std::string_view gene) const;
 };
 
 struct Model {
   /// A variant goes to the first submodel of its class that its data supports: richest first.
   std::vector<Submodel> submodels;
-  /// How it was made, in a line of plain words. Never rows, counts or file names.
+  /// How it was made, in a line of plain words: its starting point, and any study with its ε.
+  /// Never rows, counts or file names.
   std::string description;
   /// Of its file, in hexadecimal. `load_model` and `bundled_model` set it.
   std::string hash;

@@ -28,6 +28,7 @@ Model small_model() {
                         {.settings = R"({"trees": 3, "depth": 2, "learning_rate": 1})"}, data)};
   submodel.held_out.push_back({"7", submodel.classifier});
   submodel.calibration = fit_calibration(data, scores_of(submodel, data));
+  submodel.corrections = {{"a lab", {{"ABC", -1.5F}, {"DEF", 2}}}, {"a study", {{"DEF", -1}}}};
   return {.submodels = {submodel}, .description = "From generated rows."};
 }
 
@@ -40,6 +41,21 @@ TEST(ModelFile, LoadsAsItWasSaved) {
   EXPECT_EQ(loaded.submodels[0].calibration, model.submodels[0].calibration);
   EXPECT_EQ(loaded.hash.size(), 64);
   EXPECT_EQ(save_model(loaded), file);
+}
+
+TEST(ModelFile, CorrectionsAddToTheLogOddsOfTheirGenesMissenseVariantsAlone) {
+  const Submodel submodel = load_model(save_model(small_model()), "m").submodels.at(0);
+  EXPECT_NEAR(submodel.corrected(0.5F, dataset::Stratum::missense, "ABC"), 0.182426, 1e-6);
+  EXPECT_NEAR(submodel.corrected(0.2F, dataset::Stratum::missense, "DEF"), 0.404610, 1e-6);
+  EXPECT_EQ(submodel.corrected(0.2F, dataset::Stratum::missense, "AB"), 0.2F);
+  EXPECT_EQ(submodel.corrected(0.2F, dataset::Stratum::truncating, "DEF"), 0.2F);
+  EXPECT_EQ(submodel.corrected(1, dataset::Stratum::missense, "ABC"), 1);
+}
+
+TEST(ModelFile, AnOffsetPastTheBoundIsRefused) {
+  Model model = small_model();
+  model.submodels[0].corrections[0].offsets[0].offset = -2.5F;
+  EXPECT_TRUE(fails_with([&] { load_model(save_model(model), "m"); }, "out of range"));
 }
 
 // The file is as the first release wrote it, from generated rows. Never write it again.
@@ -92,7 +108,7 @@ TEST(ModelFile, NonsenseUnderARightChecksumIsRefusedOrSafeToUse) {
 
 TEST(ModelFile, ALaterFormatAsksForAnUpdate) {
   Bytes file = save_model(small_model());
-  file[8] = 2;
+  file[8] = 3;
   EXPECT_TRUE(fails_with([&] { load_model(file, "m"); }, "update varfed"));
 }
 
