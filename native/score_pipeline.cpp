@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -16,41 +17,28 @@ namespace {
 /// writes it and any that wait behind it, so no thread idles while there is work.
 class Pipeline {
  public:
-  Pipeline(io::VariantReader& reader, const score::ScoreJob& job, score::OutputFormat format,
-           int64_t threads, OutputFile& output)
-      : reader_(reader),
-        job_(job),
-        format_(format),
-        most_waiting_(4 * static_cast<size_t>(threads)),
-        output_(output) {}
+  Pipeline(io::VariantReader& reader, int64_t threads, score::Holdback& results)
+      : reader_(reader), most_waiting_(4 * static_cast<size_t>(threads)), results_(results) {}
 
-  void work() {
-    score::Scorer scorer(job_);
-    score::ResultWriter writer(job_, format_);
+  void work(const score::ScoreJob& job, const ChunkStep& step) {
+    score::Scorer scorer(job);
     io::Chunk chunk;
     Done done;
     for (size_t number = 0; read(chunk, number, done.failure); hand_in(number, done)) {
       if (done.failure) continue;
       try {
         const score::ScoredChunk& scored = scorer.score(chunk);
-        writer.write(scored, done.text);
+        step(scored, done.text);
         done.tally = scored.tally;
       } catch (...) {
         done.failure = std::current_exception();
       }
-      if (!writer.undeclared().empty()) declare(writer.undeclared());
     }
   }
 
-  score::Tally finish() {
+  void finish() {
     if (failure_) std::rethrow_exception(failure_);
-    if (!started_) start_output();
-    score::ResultWriter writer(job_, format_);
-    output_.write(as_bytes(writer.end()));
-    if (!output_.is_stream() && undeclared_.size() > declared_at_start_) {
-      output_.replace_start(start_size_, as_bytes(writer.start(undeclared_)));
-    }
-    return tally_;
+    results_.release_all();
   }
 
  private:
@@ -72,11 +60,6 @@ class Pipeline {
     }
     number = chunks_read_++;
     return true;
-  }
-
-  void declare(const score::Declarations& more) {
-    const std::scoped_lock lock(declaring_);
-    undeclared_.insert(more.begin(), more.end());
   }
 
   void hand_in(size_t number, Done& done) {
@@ -103,46 +86,17 @@ class Pipeline {
 
   void write(const Done& done) {
     if (done.failure) std::rethrow_exception(done.failure);
-    tally_.add(done.tally);
-    if (job_.pack != nullptr) tally_.check_build(job_.input_name, *job_.pack);
-    if (next_due_ % 64 == 63) show_progress(text("{} alleles", tally_.alleles()));
-    if (started_) {
-      output_.write(as_bytes(done.text.view()));
-      return;
-    }
-    // A stream cannot take back scores that turn out to be of the wrong build, or of a short file
-    // that turns out to be malformed.
-    constexpr size_t least_held = size_t{1} << 20;
-    constexpr size_t most_held = size_t{64} << 20;
-    held_ += done.text.view();
-    const bool settled = job_.pack == nullptr || tally_.settles_build();
-    if (!output_.is_stream() || held_.size() > (settled ? least_held : most_held)) start_output();
-  }
-
-  void start_output() {
-    std::unique_lock lock(declaring_);
-    const std::string start = score::ResultWriter(job_, format_).start(undeclared_);
-    declared_at_start_ = undeclared_.size();
-    lock.unlock();
-    start_size_ = start.size();
-    output_.write(as_bytes(start));
-    output_.write(as_bytes(std::exchange(held_, {})));
-    started_ = true;
+    results_.add(done.tally, done.text.view());
+    if (next_due_ % 64 == 63) show_progress(text("{} alleles", results_.total().alleles()));
   }
 
   io::VariantReader& reader_;
-  const score::ScoreJob& job_;
-  score::OutputFormat format_;
   size_t most_waiting_;
-  OutputFile& output_;
   std::atomic<bool> stopped_ = false;
 
   std::mutex reading_;
   size_t chunks_read_ = 0;
   bool input_ended_ = false;
-
-  std::mutex declaring_;
-  score::Declarations undeclared_;
 
   std::mutex ordering_;
   std::condition_variable progressed_;
@@ -151,21 +105,50 @@ class Pipeline {
   size_t next_due_ = 0;
 
   // Touched only by the thread that holds the chunk due.
-  score::Tally tally_;
-  std::string held_;
-  bool started_ = false;
-  size_t start_size_ = 0;
-  size_t declared_at_start_ = 0;
+  score::Holdback& results_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
+void score_chunks(io::VariantReader& reader, const score::ScoreJob& job, int64_t threads,
+                  const std::function<ChunkStep()>& make_step, score::Holdback& results) {
+  Pipeline pipeline(reader, threads, results);
+  thread_pool(threads)(static_cast<size_t>(threads),
+                       [&](size_t) { pipeline.work(job, make_step()); });
+  pipeline.finish();
+}
+
 score::Tally score_stream(io::VariantReader& reader, const score::ScoreJob& job,
                           score::OutputFormat format, int64_t threads, OutputFile& output) {
-  Pipeline pipeline(reader, job, format, threads, output);
-  thread_pool(threads)(static_cast<size_t>(threads), [&](size_t) { pipeline.work(); });
-  return pipeline.finish();
+  std::mutex declaring;
+  score::Declarations undeclared;
+  const auto make_step = [&]() -> ChunkStep {
+    return [&, writer = std::make_shared<score::ResultWriter>(job, format)](
+               const score::ScoredChunk& scored, QuickText& out) {
+      writer->write(scored, out);
+      if (writer->undeclared().empty()) return;
+      const std::scoped_lock lock(declaring);
+      undeclared.insert(writer->undeclared().begin(), writer->undeclared().end());
+    };
+  };
+  score::ResultWriter ends(job, format);
+  std::string start;
+  const auto write = [&](std::string_view part) {
+    if (start.empty()) {
+      const std::scoped_lock lock(declaring);
+      output.write(as_bytes(start = ends.start(undeclared)));
+    }
+    output.write(as_bytes(part));
+  };
+  // A stream cannot take back the scores of a short file that turns out to be malformed.
+  score::Holdback results(job.input, write, output.is_stream() ? size_t{1} << 20 : 0);
+  score_chunks(reader, job, threads, make_step, results);
+  write(ends.end());
+  if (const std::string whole = ends.start(undeclared); !output.is_stream() && whole != start) {
+    output.replace_start(start.size(), as_bytes(whole));
+  }
+  return results.total();
 }
 
 }  // namespace varfed::native

@@ -77,17 +77,17 @@ std::string ChunkScorer::detail(size_t index) {
   }
   if (result.terms == 0) return js::to_text(detail);
 
-  features::Featurizer& featurizer = scorer_.featurizer();
-  const annotate::Description& description = featurizer.describe(scored().alleles[index]);
-  if (description.effect.model != nullptr) {
-    detail["gene"] = describe_transcript(*description.effect.model, description.variant);
+  const annotate::AnnotatedAllele& annotated = scorer_.stream().annotate(scored().alleles[index]);
+  annotate::Annotator& annotator = scorer_.stream().annotator();
+  if (annotated.effect.model != nullptr) {
+    detail["gene"] = describe_transcript(*annotated.effect.model, annotated.variant);
   }
-  if (pack_) detail["tracks"] = tracks_around(*pack_, description.variant);
-  const std::span<const annotate::Effect> effects = featurizer.all_effects();
+  if (pack_) detail["tracks"] = tracks_around(*pack_, annotated.variant);
+  const std::span<const annotate::Effect> effects = annotator.all_effects();
   detail["effectCount"] = effects.size();
   for (const annotate::Effect& effect : effects.first(std::min(effects.size(), most_transcripts))) {
     if (effect.transcript.empty()) continue;
-    detail["effects"].push_back(describe_effect(effect, featurizer.hgvs(effect)));
+    detail["effects"].push_back(describe_effect(effect, annotator.hgvs(effect)));
   }
   return js::to_text(detail);
 }

@@ -29,41 +29,42 @@ using nlohmann::json;
 
 constexpr std::array calls{model::Call::damaging, model::Call::uncertain, model::Call::tolerated};
 
-class Total {
+/// The core's Holdback, which releases each part to a JavaScript function.
+class Holdback {
  public:
-  /// Throws if the file is of another build than the scorer's pack.
-  void add(const js::Uint8Array& tally, const ChunkScorer& scorer) {
-    const Bytes bytes = js::copy_in(tally);
-    total_.add(ByteReader(bytes, "a tally").get<score::Tally>());
-    const score::ScoreJob& job = scorer.job();
-    if (job.pack != nullptr) total_.check_build(job.input_name, *job.pack);
-    settled_ = job.pack == nullptr || total_.settles_build();
-  }
+  Holdback(const ChunkScorer& scorer, const emscripten::val& release)
+      : holdback_(scorer.job().input,
+                  [release](std::string_view part) { release(js::copy_out(as_bytes(part))); }) {}
 
-  /// Whether results may be shown before the input ends.
-  bool settled() const { return settled_; }
+  void add(const js::Uint8Array& tally, const js::Uint8Array& part) {
+    const Bytes bytes = js::copy_in(tally);
+    js::copy_in(part, part_);
+    holdback_.add(ByteReader(bytes, "a tally").get<score::Tally>(), part_);
+  }
+  void release_all() { holdback_.release_all(); }
 
   std::string summary() const {
-    json summary{{"alleles", total_.alleles()},
-                 {"scored", total_.count(score::Outcome::scored)},
-                 {"unannotated", total_.count(score::Outcome::no_annotation)},
-                 {"notCarried", total_.not_carried},
-                 {"referenceBlocks", total_.reference_blocks},
+    const score::Tally& total = holdback_.total();
+    json summary{{"alleles", total.alleles()},
+                 {"scored", total.count(annotate::Problem::none)},
+                 {"unannotated", total.count(annotate::Problem::no_annotation)},
+                 {"notCarried", total.not_carried},
+                 {"referenceBlocks", total.reference_blocks},
                  {"unscored", json::array()}};
     for (const model::Call call : calls)
-      summary[name_of(call)] = total_.by_call[static_cast<size_t>(call)];
-    for (size_t outcome = 1; outcome < score::outcome_count; ++outcome) {
-      if (total_.by_outcome[outcome] == 0) continue;
+      summary[name_of(call)] = total.by_call[static_cast<size_t>(call)];
+    for (size_t problem = 1; problem < score::problem_count; ++problem) {
+      if (total.by_problem[problem] == 0) continue;
       summary["unscored"].push_back(
-          {{"reason", score::describe(static_cast<score::Outcome>(outcome))},
-           {"count", total_.by_outcome[outcome]}});
+          {{"reason", score::describe(static_cast<annotate::Problem>(problem))},
+           {"count", total.by_problem[problem]}});
     }
     return js::to_text(summary);
   }
 
  private:
-  score::Tally total_;
-  bool settled_ = false;
+  score::Holdback holdback_;
+  std::string part_;
 };
 
 std::optional<float> optional_number(const json& value) {
@@ -150,20 +151,20 @@ emscripten::val masks(score::ResultTable& table, size_t count) {
 /// Scores a row again from what the table holds of it, unless that needs the record's INFO.
 bool score_again(const score::ResultTable& table, size_t number, ChunkScorer& scorer) {
   const score::TableRow row = table.row(number);
-  if (scorer.job().pack == nullptr || row.alt.starts_with('<')) return false;
+  if (scorer.job().input.pack == nullptr || row.alt.starts_with('<')) return false;
   std::string line = text("{}\t{}\t.\t{}\t{}", row.chrom, row.pos, row.ref, row.alt);
-  for (size_t column = 5; column < scorer.job().header.columns; ++column) line += "\t.";
+  for (size_t column = 5; column < scorer.job().input.header.columns; ++column) line += "\t.";
   scorer.score_line(line + '\n');
   return true;
 }
 
 EMSCRIPTEN_BINDINGS(results) {
   using emscripten::class_;
-  class_<Total>("Total")
-      .constructor()
-      .function("add", &Total::add)
-      .function("settled", &Total::settled)
-      .function("summary", &Total::summary);
+  class_<Holdback>("Holdback")
+      .constructor<const ChunkScorer&, const emscripten::val&>()
+      .function("add", &Holdback::add)
+      .function("releaseAll", &Holdback::release_all)
+      .function("summary", &Holdback::summary);
   emscripten::value_object<score::ResultTable::Origin>("Origin")
       .field("batch", &score::ResultTable::Origin::batch)
       .field("offset", &score::ResultTable::Origin::offset);
@@ -172,6 +173,7 @@ EMSCRIPTEN_BINDINGS(results) {
       .function(
           "append", +[](score::ResultTable& table,
                         const js::Uint8Array& rows) { table.append(js::copy_in(rows)); })
+      .function("size", &score::ResultTable::size)
       .function("select", select_rows)
       .function("rows", rows)
       .function("numbers", numbers)

@@ -3,12 +3,11 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "annotate/transcript_list.hpp"
 #include "base/strings.hpp"
 #include "io/variant_reader.hpp"
 #include "model/bundled.hpp"
-#include "score/chosen.hpp"
 #include "score/result_fields.hpp"
-#include "score/transcript_list.hpp"
 
 namespace varfed::wasm {
 namespace {
@@ -49,7 +48,7 @@ std::unique_ptr<pack::Pack> open(const js::Ranges& pack) {
 
 std::vector<std::string> read_transcripts(const emscripten::val& stream, const pack::Pack* pack) {
   if (stream.isNull()) return {};
-  return score::read_transcript_list(*js::source(js::Stream(stream)), pack);
+  return annotate::read_transcript_list(*js::source(js::Stream(stream)), pack);
 }
 
 std::string provenance_of(const ChunkScorer& scorer) {
@@ -75,12 +74,9 @@ ChunkScorer::ChunkScorer(const std::string& name, const js::Uint8Array& header,
                          const js::Ranges& pack, const model::Model& model,
                          const std::string& sample, const emscripten::val& transcripts)
     : pack_(open(pack)),
-      job_{.input_name = name,
-           .header = read_header(name, header),
-           .pack = pack_.get(),
-           .model = &model,
-           .sample = sample,
-           .transcripts = read_transcripts(transcripts, pack_.get())},
+      job_{{name, read_header(name, header), pack_.get(), sample,
+            read_transcripts(transcripts, pack_.get())},
+           &model},
       scorer_(job_) {}
 
 void ChunkScorer::score(const js::Uint8Array& text, double first_line,
@@ -90,7 +86,7 @@ void ChunkScorer::score(const js::Uint8Array& text, double first_line,
   chosen_ = js::copy_in(chosen);
   scored_ = &scorer_.score(chunk_, chosen_);
   if (!chosen_.empty() && chosen_.size() != scored_->results.size()) {
-    throw Error("{} has changed since it was scored", job_.input_name);
+    throw Error("{} has changed since it was scored", job_.input.name);
   }
 }
 
@@ -135,14 +131,14 @@ js::Uint8Array ChunkScorer::table_rows() {
   return js::copy_out(packer_.take());
 }
 
-std::string ChunkScorer::cells() const {
+js::Uint8Array ChunkScorer::cells() const {
   QuickText all;
   for (size_t index = 0; index < scored().results.size(); ++index) {
     if (!score::is_chosen(chosen_, index)) continue;
     score::FieldValues values(scored(), index);
     for (size_t field = 0; field < score::fields.size(); ++field) (all += values[field]) += '\t';
   }
-  return std::string(all.view());
+  return js::copy_out(as_bytes(all.view()));
 }
 
 void ChunkScorer::write_as(const std::string& file_name) {

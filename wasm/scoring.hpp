@@ -21,7 +21,7 @@ class ChunkScorer {
   js::Uint8Array tally() const;
   js::Uint8Array table_rows();
   /// For each chosen allele, the text of each of `fields` and a tab.
-  std::string cells() const;
+  js::Uint8Array cells() const;
   /// JSON: all that the variant's panel shows.
   std::string detail(size_t index);
 
@@ -34,9 +34,9 @@ class ChunkScorer {
   js::Uint8Array end();
 
   const score::ScoreJob& job() const { return job_; }
+  const score::ScoredChunk& scored() const;
 
  private:
-  const score::ScoredChunk& scored() const;
   score::ResultWriter& writer();
 
   std::unique_ptr<pack::Pack> pack_;

@@ -87,17 +87,17 @@ export interface Detail {
 async function open(job: Job, header: Bytes) {
   const [scorer, closeScorer] = await openScorer(job, header);
   const table = new core.ResultTable();
-  const total = new core.Total();
+  const total = new core.Holdback(scorer, (batch: Bytes) => table.append(batch));
   const rows = (first: number, count: number) => JSON.parse(table.rows(first, count)) as Row[];
   const detail = (index: number) => JSON.parse(scorer.detail(index)) as Detail;
   return proxy({
     provenance: () => JSON.parse(scorer.provenance()) as Provenance,
-    /** Takes chunks in the input's order. True once the build is known to be the pack's. */
+    /** Takes chunks in the input's order. True once there are rows to show. */
     append(scored: ScoredRows) {
-      total.add(scored.tally, scorer);
-      table.append(scored.rows);
-      return total.settled();
+      total.add(scored.tally, scored.rows);
+      return table.size() > 0;
     },
+    end: () => total.releaseAll(),
     select: (query: Query): View => ({
       ...(JSON.parse(table.select(JSON.stringify(query))) as View),
       summary: JSON.parse(total.summary()) as Summary,

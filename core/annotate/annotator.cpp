@@ -40,15 +40,15 @@ Annotator::Annotator(const pack::Pack* pack, const io::VcfHeader& header,
       normaliser_(genome()),
       annotations_(header, list_) {}
 
-const Description& Annotator::describe(const io::Allele& allele) {
+const AnnotatedAllele& Annotator::annotate(const io::Allele& allele) {
   allele_ = allele;
   effects_.clear();
   has_surroundings_ = false;
   has_all_effects_ = true;
-  description_.effect = {};
-  description_.genes = {};
-  normaliser_.normalise(allele, description_);
-  if (!description_.scorable()) return description_;
+  annotated_.effect = {};
+  annotated_.genes = {};
+  normaliser_.normalise(allele, annotated_);
+  if (!annotated_.scorable()) return annotated_;
 
   if (genome_) {
     find_neighbours();
@@ -57,19 +57,19 @@ const Description& Annotator::describe(const io::Allele& allele) {
     if (effects_.empty()) predict_effects(false);
     if (effects_.empty()) effects_.push_back({.terms = term::intergenic});
   } else {
-    description_.note = annotations_.read(allele, description_.variant, effects_);
+    annotated_.note = annotations_.read(allele, annotated_.variant, effects_);
     if (effects_.empty()) {
-      description_.obstacle = Obstacle::no_annotation;
-      return description_;
+      annotated_.problem = Problem::no_annotation;
+      return annotated_;
     }
   }
-  if (description_.variant.is_large_deletion()) list_deleted_genes();
+  if (annotated_.variant.is_large_deletion()) list_deleted_genes();
   report_worst();
-  return description_;
+  return annotated_;
 }
 
 void Annotator::find_neighbours() {
-  const Variant& variant = description_.variant;
+  const Variant& variant = annotated_.variant;
   if (contig() == stretch_contig_ && variant.start >= stretch_.start &&
       variant.end <= stretch_.end && variant.start + 2 * look_ahead >= stretch_.end) {
     return;
@@ -86,7 +86,7 @@ void Annotator::find_neighbours() {
 }
 
 void Annotator::predict_effects(bool preferred) {
-  const Variant& variant = description_.variant;
+  const Variant& variant = annotated_.variant;
   for (const pack::Transcript* transcript : neighbours_[preferred]) {
     if (distance_to(*transcript, variant) > gene_reach) continue;
     effects_.push_back(predict_effect(spliced_.get(*transcript, *genome_, contig()),
@@ -98,10 +98,10 @@ void Annotator::predict_effects(bool preferred) {
 
 void Annotator::report_worst() {
   const auto worst = std::ranges::min_element(effects_, [this](const Effect& a, const Effect& b) {
-    return is_reported_before(a, b, description_.variant);
+    return is_reported_before(a, b, annotated_.variant);
   });
   if (worst != effects_.begin()) std::rotate(effects_.begin(), worst, worst + 1);
-  description_.effect = effects_.front();
+  annotated_.effect = effects_.front();
 }
 
 void Annotator::list_deleted_genes() {
@@ -111,7 +111,7 @@ void Annotator::list_deleted_genes() {
     if (effect.gene.empty() || (effect.terms & outside) != 0) continue;
     if (std::ranges::find(genes_, effect.gene) == genes_.end()) genes_.push_back(effect.gene);
   }
-  description_.genes = genes_;
+  annotated_.genes = genes_;
 }
 
 std::span<const Effect> Annotator::all_effects() {
@@ -126,23 +126,23 @@ const Hgvs& Annotator::hgvs(const Effect& effect) {
   if (effect.model == nullptr) {
     annotations_.write_hgvs(effect, hgvs_);
   } else {
-    has_surroundings_ &= effect.model == description_.effect.model;
+    has_surroundings_ &= effect.model == annotated_.effect.model;
     write_hgvs(spliced_.get(*effect.model, *genome_, contig()),
-               oriented(description_.variant, effect.model->reverse, oriented_alt_), effect, hgvs_);
+               oriented(annotated_.variant, effect.model->reverse, oriented_alt_), effect, hgvs_);
   }
   return hgvs_;
 }
 
 std::optional<double> Annotator::population_frequency() {
-  if (!description_.scorable()) return std::nullopt;
-  return annotations_.frequency(allele_, description_.variant);
+  if (!annotated_.scorable()) return std::nullopt;
+  return annotations_.frequency(allele_, annotated_.variant);
 }
 
 void Annotator::find_surroundings() {
   constexpr size_t flank = Surroundings::flank;
-  const pack::Transcript* model = description_.effect.model;
+  const pack::Transcript* model = annotated_.effect.model;
   const Strand strand = {&*genome_, contig(), model != nullptr && model->reverse};
-  Change change = oriented(description_.variant, strand.reverse, oriented_alt_);
+  Change change = oriented(annotated_.variant, strand.reverse, oriented_alt_);
   const size_t size_before = change.length() + 2 * flank;
   const size_t size_after = change.alt.size() + 2 * flank;
   surrounding_bases_.resize(std::max(surrounding_bases_.size(), size_before + size_after));

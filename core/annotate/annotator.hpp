@@ -30,8 +30,8 @@ class Annotator {
   pack::PackCursor* genome() { return genome_ ? &*genome_ : nullptr; }
 
   /// The calls below are about this allele, until the next.
-  const Description& describe(const io::Allele& allele);
-  const Description& description() const { return description_; }
+  const AnnotatedAllele& annotate(const io::Allele& allele);
+  const AnnotatedAllele& annotated() const { return annotated_; }
   std::span<const Effect> all_effects();
   const Hgvs& hgvs(const Effect& effect);
   std::optional<double> population_frequency();
@@ -64,7 +64,7 @@ class Annotator {
   std::array<std::vector<const pack::Transcript*>, 2> neighbours_;  ///< passed over, and preferred
 
   io::Allele allele_;
-  Description description_;
+  AnnotatedAllele annotated_;
   std::vector<Effect> effects_;
   bool has_all_effects_ = false;
   std::vector<std::string_view> genes_;

@@ -40,42 +40,42 @@ void trim_shared_bases(Variant& variant) {
   }
 }
 
-void Normaliser::normalise(const io::Allele& allele, Description& description) {
-  Variant& variant = description.variant;
+void Normaliser::normalise(const io::Allele& allele, AnnotatedAllele& annotated) {
+  Variant& variant = annotated.variant;
   variant = {};
   switch (allele.form) {
     case io::Allele::Form::bases:
-      description.obstacle = read_bases(allele, variant);
+      annotated.problem = read_bases(allele, variant);
       break;
     case io::Allele::Form::span:
-      description.obstacle = read_span(allele, variant);
+      annotated.problem = read_span(allele, variant);
       break;
     case io::Allele::Form::unsupported:
-      description.obstacle = refuse(Obstacle::unsupported, allele.note);
+      annotated.problem = refuse(Problem::unsupported, allele.note);
       break;
   }
-  description.note = description.scorable() ? std::string_view() : note_;
-  if (description.scorable() && genome_ != nullptr) align_left(variant);
+  annotated.note = annotated.scorable() ? std::string_view() : note_;
+  if (annotated.scorable() && genome_ != nullptr) align_left(variant);
 }
 
-Obstacle Normaliser::read_span(const io::Allele& allele, Variant& variant) {
+Problem Normaliser::read_span(const io::Allele& allele, Variant& variant) {
   variant.start = allele.span_start;
   variant.end = allele.span_end;
   if (variant.end <= variant.start) {
-    return refuse(Obstacle::invalid_allele, "the deletion covers no bases");
+    return refuse(Problem::invalid_allele, "the deletion covers no bases");
   }
-  const Obstacle obstacle = locate(allele.chrom, variant);
-  if (obstacle != Obstacle::none || genome_ == nullptr || variant.is_large_deletion()) {
-    return obstacle;
+  const Problem problem = locate(allele.chrom, variant);
+  if (problem != Problem::none || genome_ == nullptr || variant.is_large_deletion()) {
+    return problem;
   }
   ref_.resize(variant.end - variant.start);
   genome_->read_bases(contig_, variant.start, ref_);
   variant.ref = ref_;
-  return std::ranges::all_of(ref_, is_base) ? Obstacle::none
-                                            : refuse(Obstacle::no_sequence, no_sequence_note);
+  return std::ranges::all_of(ref_, is_base) ? Problem::none
+                                            : refuse(Problem::no_sequence, no_sequence_note);
 }
 
-Obstacle Normaliser::read_bases(const io::Allele& allele, Variant& variant) {
+Problem Normaliser::read_bases(const io::Allele& allele, Variant& variant) {
   variant.ref = copy_in_upper_case(allele.ref, ref_);
   variant.alt = copy_in_upper_case(allele.alt, alt_);
   variant.start = std::clamp<int64_t>(allele.pos, -1, io::longest_contig) - !variant.ref.empty();
@@ -83,37 +83,37 @@ Obstacle Normaliser::read_bases(const io::Allele& allele, Variant& variant) {
   const auto is_letter = [](char c) { return c >= 'A' && c <= 'Z'; };
   if (!std::ranges::all_of(variant.ref, is_letter) ||
       !std::ranges::all_of(variant.alt, is_letter)) {
-    return refuse(Obstacle::invalid_allele, "REF or ALT is not a sequence of bases");
+    return refuse(Problem::invalid_allele, "REF or ALT is not a sequence of bases");
   }
-  Obstacle obstacle = locate(allele.chrom, variant);
-  if (obstacle == Obstacle::none && genome_ != nullptr) {
-    obstacle = check_reference(variant, !variant.is_large_deletion());
+  Problem problem = locate(allele.chrom, variant);
+  if (problem == Problem::none && genome_ != nullptr) {
+    problem = check_reference(variant, !variant.is_large_deletion());
   }
-  if (obstacle != Obstacle::none) return obstacle;
+  if (problem != Problem::none) return problem;
 
   trim_shared_bases(variant);
   if (variant.ref.empty() && variant.alt.empty()) {
-    return refuse(Obstacle::invalid_allele, "ALT is the same as REF");
+    return refuse(Problem::invalid_allele, "ALT is the same as REF");
   }
   if (variant.is_large_deletion()) variant.ref = {};
   if (!std::ranges::all_of(variant.ref, is_base) || !std::ranges::all_of(variant.alt, is_base)) {
-    return refuse(Obstacle::invalid_allele, "the change has letters other than A, C, G and T");
+    return refuse(Problem::invalid_allele, "the change has letters other than A, C, G and T");
   }
   if (std::ssize(variant.alt) > longest_insertion) {
-    return refuse(Obstacle::unsupported,
+    return refuse(Problem::unsupported,
                   text("insertions of more than {} bases are not scored", longest_insertion));
   }
-  return Obstacle::none;
+  return Problem::none;
 }
 
-Obstacle Normaliser::locate(std::string_view chrom, Variant& variant) {
-  if (variant.start < 0) return refuse(Obstacle::invalid_allele, "the position is below 1");
+Problem Normaliser::locate(std::string_view chrom, Variant& variant) {
+  if (variant.start < 0) return refuse(Problem::invalid_allele, "the position is below 1");
   if (genome_ == nullptr) {
     variant.contig = pack::canonical_contig(chrom);
-    return Obstacle::none;
+    return Problem::none;
   }
   const std::optional<pack::ContigId> found = genome_->find_contig(chrom);
-  if (!found) return refuse(Obstacle::unknown_contig, "the pack does not have this contig");
+  if (!found) return refuse(Problem::unknown_contig, "the pack does not have this contig");
   contig_ = *found;
   const pack::Contig& contig = genome_->pack().contigs()[contig_];
   variant.contig = contig.name;
@@ -122,16 +122,16 @@ Obstacle Normaliser::locate(std::string_view chrom, Variant& variant) {
     if (variant.ref.empty()) variant.end = std::min(variant.end, contig.length);
   }
   if (variant.end > contig.length) {
-    return refuse(Obstacle::ref_mismatch,
+    return refuse(Problem::ref_mismatch,
                   text("past the end of this contig, which has {} bases", contig.length));
   }
   if (!variant.is_large_deletion() && !genome_->covers(contig_, variant.start, variant.end)) {
-    return refuse(Obstacle::no_sequence, "the pack has no sequence here: outside its regions");
+    return refuse(Problem::no_sequence, "the pack has no sequence here: outside its regions");
   }
-  return Obstacle::none;
+  return Problem::none;
 }
 
-Obstacle Normaliser::check_reference(const Variant& variant, bool needs_sequence) {
+Problem Normaliser::check_reference(const Variant& variant, bool needs_sequence) {
   // An insertion without a REF still needs the base that it follows.
   const size_t length = std::max<size_t>(variant.ref.size(), 1);
   if (genome_bases_.size() < length) genome_bases_.resize(length);
@@ -140,18 +140,18 @@ Obstacle Normaliser::check_reference(const Variant& variant, bool needs_sequence
   genome_->read_bases(contig_, start, {genome_bases_.data(), length});
   const std::string_view found(genome_bases_.data(), length);
   if (needs_sequence && !std::ranges::all_of(found, is_base)) {
-    return refuse(Obstacle::no_sequence, no_sequence_note);
+    return refuse(Problem::no_sequence, no_sequence_note);
   }
   for (size_t index = 0; index < variant.ref.size(); ++index) {
     const char base = variant.ref[index];
     if (base == found[index] || !is_base(base) || !is_base(found[index])) continue;
     const size_t from = index < 20 ? 0 : index;
-    return refuse(Obstacle::ref_mismatch,
+    return refuse(Problem::ref_mismatch,
                   text("REF has {} but the genome has {}{}", shortened(variant.ref.substr(from)),
                        shortened(found.substr(from)),
                        from == 0 ? "" : text(" at {}", variant.start + from + 1)));
   }
-  return Obstacle::none;
+  return Problem::none;
 }
 
 void Normaliser::align_left(Variant& variant) {
@@ -173,9 +173,9 @@ void Normaliser::align_left(Variant& variant) {
   std::rotate(first, past - shift % std::ssize(moved), past);
 }
 
-Obstacle Normaliser::refuse(Obstacle obstacle, std::string_view note) {
+Problem Normaliser::refuse(Problem problem, std::string_view note) {
   note_ = note;
-  return obstacle;
+  return problem;
 }
 
 }  // namespace varfed::annotate

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "annotate/description.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "io/allele.hpp"
 #include "pack/pack.hpp"
 
@@ -20,18 +20,18 @@ class Normaliser {
   /// Without a genome, alleles are only trimmed.
   explicit Normaliser(pack::PackCursor* genome) : genome_(genome) {}
 
-  /// Sets the variant, or else the obstacle and its note. The views last until the next call.
-  void normalise(const io::Allele& allele, Description& description);
+  /// Sets the variant, or else the problem and its note. The views last until the next call.
+  void normalise(const io::Allele& allele, AnnotatedAllele& annotated);
   /// Of the last variant.
   pack::ContigId contig() const { return contig_; }
 
  private:
-  Obstacle read_span(const io::Allele& allele, Variant& variant);
-  Obstacle read_bases(const io::Allele& allele, Variant& variant);
-  Obstacle locate(std::string_view chrom, Variant& variant);
-  Obstacle check_reference(const Variant& variant, bool needs_sequence);
+  Problem read_span(const io::Allele& allele, Variant& variant);
+  Problem read_bases(const io::Allele& allele, Variant& variant);
+  Problem locate(std::string_view chrom, Variant& variant);
+  Problem check_reference(const Variant& variant, bool needs_sequence);
   void align_left(Variant& variant);
-  Obstacle refuse(Obstacle obstacle, std::string_view note);
+  Problem refuse(Problem problem, std::string_view note);
 
   pack::PackCursor* genome_;
   pack::ContigId contig_ = 0;

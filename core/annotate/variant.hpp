@@ -27,15 +27,4 @@ struct Variant {
   uint64_t identity() const;
 };
 
-/// Why an allele has no score.
-enum class Obstacle : uint8_t {
-  none,
-  unsupported,     ///< a duplication, an inversion, a breakend, a long insertion
-  invalid_allele,  ///< letters that are not bases, ALT equal to REF, a place off the contig
-  unknown_contig,
-  no_sequence,    ///< the pack has no bases here, which says nothing about the build
-  ref_mismatch,   ///< many of these mean that the file and the pack are of different builds
-  no_annotation,  ///< there is no pack, and no CSQ, ANN or BCSQ entry for this allele
-};
-
 }  // namespace varfed::annotate

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "annotate/build_check.hpp"
+#include "annotate/allele_stream.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "dataset/table_columns.hpp"
@@ -22,9 +22,9 @@ struct Target {
   features::Plan plan;  ///< for the other groups, in the file being read
 };
 
-Fate fate_of(annotate::Obstacle obstacle) {
-  if (obstacle == annotate::Obstacle::ref_mismatch) return Fate::wrong_reference;
-  return obstacle == annotate::Obstacle::no_sequence ? Fate::no_sequence : Fate::not_scorable;
+Fate fate_of(annotate::Problem problem) {
+  if (problem == annotate::Problem::ref_mismatch) return Fate::wrong_reference;
+  return problem == annotate::Problem::no_sequence ? Fate::no_sequence : Fate::not_scorable;
 }
 
 class Reading {
@@ -52,10 +52,10 @@ class Reading {
   const LabelledOptions& options_;
   TableColumns columns_;
   std::optional<features::Featurizer> featurizer_;
+  annotate::Input input_;  ///< the file being read
+  std::optional<annotate::AlleleStream> stream_;
   std::deque<Target> targets_;
   Labelled result_;
-  uint64_t refs_checked_ = 0;  ///< in the file being read
-  uint64_t refs_wrong_ = 0;
 };
 
 /// A column stands in for a track when the user says so, or when nothing else could be scored.
@@ -126,7 +126,7 @@ Target* Reading::target_for(features::VariantClass variant_class, Records& recor
         of_class(target) ||
         (target.data.variant_class == features::VariantClass::any && !options_.schemas.empty());
     if (!takes_class || !target.plan.usable()) continue;
-    if (featurizer_ && !featurizer_->has_data(target.plan)) continue;
+    if (featurizer_ && !target.plan.has_data(stream_->annotator())) continue;
     const auto is_gap = [&](const TableColumn* column) { return column->is_missing_at(row); };
     if (std::ranges::none_of(target.tracks_from_table, is_gap)) return &target;
     with_gaps = &target;
@@ -139,18 +139,14 @@ Fate Reading::place(Records& records, const RowReader& reader, uint32_t row) {
   features::VariantClass variant_class = features::VariantClass::any;
   if (featurizer_) {
     if (records.allele() == nullptr) return Fate::not_scorable;
-    const annotate::Description& description = featurizer_->describe(*records.allele());
-    const bool wrong_ref = description.obstacle == annotate::Obstacle::ref_mismatch;
-    refs_wrong_ += wrong_ref ? 1 : 0;
-    refs_checked_ +=
-        wrong_ref || (description.scorable() && !description.variant.ref.empty()) ? 1 : 0;
-    if (!description.scorable()) return fate_of(description.obstacle);
-    variant_class = features::class_of(description);
-    info.identity = description.variant.identity();
-    info.consequences = description.effect.terms;
-    info.start = description.variant.start;
-    info.end = description.variant.end;
-    info.contig = description.variant.contig;
+    const annotate::AnnotatedAllele& annotated = stream_->annotate(*records.allele());
+    if (!annotated.scorable()) return fate_of(annotated.problem);
+    variant_class = features::class_of(annotated);
+    info.identity = annotated.variant.identity();
+    info.consequences = annotated.effect.terms;
+    info.start = annotated.variant.start;
+    info.end = annotated.variant.end;
+    info.contig = annotated.variant.contig;
   } else {
     variant_class = reader.locate(info);
   }
@@ -165,7 +161,7 @@ Fate Reading::place(Records& records, const RowReader& reader, uint32_t row) {
   std::vector<float>& values = target->data.values;
   values.resize(values.size() + target->plan.width);
   if (featurizer_)
-    featurizer_->fill(target->plan, values.data() + values.size() - target->plan.width);
+    target->plan.fill(stream_->annotator(), values.data() + values.size() - target->plan.width);
   target->data.info.push_back(std::move(info));
   return Fate::used;
 }
@@ -176,8 +172,12 @@ void Reading::read(io::Source& source) {
   if (!result_.rows.empty() && featurizer_.has_value() != (records.header() != nullptr)) {
     throw Error("{}: without a pack, feature tables and VCFs cannot be pooled", source.name());
   }
-  if (records.header() != nullptr &&
-      featurizer_.emplace(pack_, *records.header()).source().empty()) {
+  if (records.header() != nullptr) {
+    input_ = {source.name(), *records.header(), pack_};
+    stream_.emplace(input_);
+    featurizer_.emplace(pack_);
+  }
+  if (stream_ && !stream_->has_source()) {
     throw Error("{} has no CSQ, ANN or BCSQ annotations, so its features need a pack",
                 source.name());
   }
@@ -187,12 +187,6 @@ void Reading::read(io::Source& source) {
     throw Error("the features of {} cannot be made without {}", source.name(),
                 targets_.back().plan.lacking);
   }
-  if (pack_ != nullptr) {
-    for (const io::VcfHeader::Contig& contig : records.header()->contigs) {
-      annotate::check_contig_build(source.name(), contig.name, contig.length, *pack_);
-    }
-  }
-  refs_checked_ = refs_wrong_ = 0;
   while (records.next()) {
     const auto row = static_cast<uint32_t>(result_.rows.size());
     if (row == most_rows) throw Error("{} is over the limit of {} rows", source.name(), most_rows);
@@ -201,8 +195,7 @@ void Reading::read(io::Source& source) {
     if (input.fate != Fate::used) continue;
     input.fate = place(records, reader, row);
   }
-  if (pack_ != nullptr)
-    annotate::check_ref_mismatches(source.name(), refs_checked_, refs_wrong_, *pack_);
+  if (stream_) stream_->check_build();
   reader.finish(result_);
 }
 

@@ -3,9 +3,8 @@
 #include <charconv>
 #include <cmath>
 
-#include "annotate/build_check.hpp"
+#include "annotate/allele_stream.hpp"
 #include "base/strings.hpp"
-#include "features/catalogue.hpp"
 #include "features/featurizer.hpp"
 
 namespace varfed::features {
@@ -33,11 +32,10 @@ void append_value(std::string& out, float value) {
 
 class TableWriter {
  public:
-  TableWriter(io::VariantReader& reader, const pack::Pack* pack, const FeatureTableOptions& options)
-      : reader_(reader),
-        kept_(options.kept),
-        featurizer_(pack, reader.header(), options.transcripts) {
-    if (featurizer_.source().empty()) {
+  TableWriter(io::VariantReader& reader, const annotate::Input& input,
+              const FeatureTableOptions& options)
+      : reader_(reader), kept_(options.kept), stream_(input) {
+    if (!stream_.has_source()) {
       throw UsageError("--pack is needed, since the input has no CSQ, ANN or BCSQ annotations");
     }
     for (const std::string& name : kept_) {
@@ -47,11 +45,12 @@ class TableWriter {
         throw UsageError("--keep: the input has no column or INFO key {}", quote(name));
       }
     }
+    const Featurizer featurizer(input.pack);
     for (const VariantClass variant_class : all_classes) {
-      for (const FeatureGroup& group : featurizer_.schema(variant_class, options.groups).groups) {
+      for (const FeatureGroup& group : featurizer.schema(variant_class, options.groups).groups) {
         if (std::ranges::count(schema_.groups, group.name, &FeatureGroup::name) > 0) continue;
         schema_.groups.push_back(group);
-        plans_.push_back(featurizer_.plan({{group}}));
+        plans_.push_back(featurizer.plan({{group}}));
       }
     }
   }
@@ -65,36 +64,40 @@ class TableWriter {
     out += "note\n";
   }
 
-  const annotate::Description& write_row(const io::Allele& allele, std::string& out) {
-    const annotate::Description& description = featurizer_.describe(allele);
-    const bool known = description.scorable();
+  const annotate::AnnotatedAllele& write_row(const io::Allele& allele, std::string& out) {
+    const annotate::AnnotatedAllele& annotated = stream_.annotate(allele);
+    const bool known = annotated.scorable();
     append_text(out, allele.chrom);
     append_text(out, std::to_string(allele.pos));
     append_text(out, allele.ref);
     append_text(out, allele.alt);
-    append_text(out, known ? name_of(class_of(description)) : "");
-    append_text(out, description.effect.gene);
-    append_text(out, description.effect.transcript);
-    append_text(out, annotate::terms_text(description.effect.terms));
+    append_text(out, known ? name_of(class_of(annotated)) : "");
+    append_text(out, annotated.effect.gene);
+    append_text(out, annotated.effect.transcript);
+    append_text(out, annotate::terms_text(annotated.effect.terms));
     for (size_t index = 0; index < kept_.size(); ++index) {
       append_text(out, kept_columns_.empty() ? io::info_value(allele.info, kept_[index])
                                              : reader_.table()->cell(kept_columns_[index]));
     }
     for (const Plan& plan : plans_) {
       values_.assign(plan.width, missing);
-      if (known && featurizer_.has_data(plan)) featurizer_.fill(plan, values_.data());
+      if (known && plan.has_data(stream_.annotator())) {
+        plan.fill(stream_.annotator(), values_.data());
+      }
       for (const float value : values_) append_value(out, value);
     }
-    append_text(out, description.note);
+    append_text(out, annotated.note);
     out.back() = '\n';
-    return description;
+    return annotated;
   }
+
+  void check_build() const { stream_.check_build(); }
 
  private:
   io::VariantReader& reader_;
   const std::vector<std::string>& kept_;
   std::vector<size_t> kept_columns_;
-  Featurizer featurizer_;
+  annotate::AlleleStream stream_;
   Schema schema_;
   std::vector<Plan> plans_;  ///< one a group, so that each is missing on its own
   std::vector<float> values_;
@@ -102,33 +105,21 @@ class TableWriter {
 
 }  // namespace
 
-FeatureTableCounts write_feature_table(io::VariantReader& reader, std::string_view input_name,
-                                       const pack::Pack* pack, const FeatureTableOptions& options,
-                                       io::Sink& sink) {
-  TableWriter writer(reader, pack, options);
-  for (const io::VcfHeader::Contig& contig : reader.header().contigs) {
-    if (pack != nullptr)
-      annotate::check_contig_build(input_name, contig.name, contig.length, *pack);
-  }
+FeatureTableCounts write_feature_table(io::VariantReader& reader, const annotate::Input& input,
+                                       const FeatureTableOptions& options, io::Sink& sink) {
+  TableWriter writer(reader, input, options);
   FeatureTableCounts counts;
-  uint64_t refs_checked = 0;
-  uint64_t refs_wrong = 0;
   std::string out;
   const auto flush = [&] {
-    if (pack != nullptr)
-      annotate::check_ref_mismatches(input_name, refs_checked, refs_wrong, *pack);
+    writer.check_build();
     sink.write(as_bytes(out));
     out.clear();
   };
   writer.write_header(out);
   while (reader.next()) {
     for (const io::Allele& allele : reader.alleles()) {
-      const annotate::Description& description = writer.write_row(allele, out);
-      const bool wrong = description.obstacle == annotate::Obstacle::ref_mismatch;
       ++counts.alleles;
-      counts.without_features += !description.scorable();
-      refs_checked += wrong || (description.scorable() && allele.form == io::Allele::Form::bases);
-      refs_wrong += wrong;
+      counts.without_features += writer.write_row(allele, out).scorable() ? 0 : 1;
     }
     if (out.size() >= block_size) flush();
   }

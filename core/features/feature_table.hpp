@@ -3,18 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "annotate/allele_stream.hpp"
 #include "io/variant_reader.hpp"
-
-namespace varfed::pack {
-class Pack;
-}
 
 namespace varfed::features {
 
 struct FeatureTableOptions {
-  std::vector<std::string> groups;       ///< as for Featurizer::schema
-  std::vector<std::string> kept;         ///< columns or INFO keys of the input to copy, as labels
-  std::vector<std::string> transcripts;  ///< the lab's own
+  std::vector<std::string> groups;  ///< as for Featurizer::schema
+  std::vector<std::string> kept;    ///< columns or INFO keys of the input to copy, as labels
 };
 
 struct FeatureTableCounts {
@@ -23,10 +19,8 @@ struct FeatureTableCounts {
 };
 
 /// Writes a TSV with a row for each ALT allele and a column for each feature of any class.
-/// `input_name` is for messages, and `pack` may be null if the input is an annotated VCF.
-FeatureTableCounts write_feature_table(io::VariantReader& reader, std::string_view input_name,
-                                       const pack::Pack* pack, const FeatureTableOptions& options,
-                                       io::Sink& sink);
+FeatureTableCounts write_feature_table(io::VariantReader& reader, const annotate::Input& input,
+                                       const FeatureTableOptions& options, io::Sink& sink);
 
 /// A TSV of the groups that a pack supplies or, with none, annotations do.
 std::string list_feature_groups(const pack::Pack* pack);

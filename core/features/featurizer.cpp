@@ -5,7 +5,6 @@
 #include "annotate/annotator.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "features/catalogue.hpp"
 
 namespace varfed::features {
 namespace {
@@ -17,55 +16,18 @@ bool have_same_columns(const FeatureGroup& a, const FeatureGroup& b) {
                             &Column::name);
 }
 
+Locus locus_of(annotate::Annotator& annotator) {
+  const annotate::AnnotatedAllele& annotated = annotator.annotated();
+  return {annotated.variant, annotated.effect, annotator.genome(), &annotator};
+}
+
 }  // namespace
-
-struct Featurizer::State {
-  State(const pack::Pack* pack, const io::VcfHeader& header,
-        const std::vector<std::string>& transcripts)
-      : annotator(pack, header, transcripts), catalogue(pack) {}
-
-  Locus locus() {
-    const annotate::Description& description = annotator.description();
-    return {description.variant, description.effect, annotator.genome(), &annotator};
-  }
-
-  annotate::Annotator annotator;
-  Catalogue catalogue;
-};
-
-Featurizer::Featurizer(const pack::Pack* pack, const io::VcfHeader& header,
-                       const std::vector<std::string>& transcripts)
-    : state_(std::make_unique<State>(pack, header, transcripts)) {}
-Featurizer::Featurizer(Featurizer&&) noexcept = default;
-Featurizer::~Featurizer() = default;
-
-std::string_view Featurizer::source() const { return state_->annotator.source(); }
-
-const annotate::Description& Featurizer::describe(const io::Allele& allele) {
-  return state_->annotator.describe(allele);
-}
-
-std::span<const annotate::Effect> Featurizer::all_effects() {
-  return state_->annotator.all_effects();
-}
-
-const annotate::Hgvs& Featurizer::hgvs(const annotate::Effect& effect) {
-  return state_->annotator.hgvs(effect);
-}
-
-std::optional<double> Featurizer::population_frequency() {
-  return state_->annotator.population_frequency();
-}
-
-std::vector<FeatureGroup> Featurizer::groups(VariantClass variant_class) const {
-  return schema(variant_class, {"all"}).groups;
-}
 
 Schema Featurizer::schema(VariantClass variant_class, const std::vector<std::string>& names) const {
   if (names.empty()) return schema(variant_class, {"default"});
   Schema result;
   for (const std::string& name : names) {
-    for (Group& group : state_->catalogue.choose(name, variant_class)) {
+    for (Group& group : catalogue_.choose(name, variant_class)) {
       if (std::ranges::count(result.groups, group.schema.name, &FeatureGroup::name) > 0) continue;
       result.groups.push_back(std::move(group.schema));
     }
@@ -76,9 +38,9 @@ Schema Featurizer::schema(VariantClass variant_class, const std::vector<std::str
 Plan Featurizer::plan(const Schema& schema) const {
   Plan result = {.width = schema.width(), .classes = ~0U};
   for (const FeatureGroup& wanted : schema.groups) {
-    std::optional<Group> group = state_->catalogue.find(wanted.name);
+    std::optional<Group> group = catalogue_.find(wanted.name);
     if (!group) {
-      if (state_->annotator.genome() == nullptr) return {.lacking = "a pack"};
+      if (!has_pack_) return {.lacking = "a pack"};
       if (wanted.source.empty()) return {.lacking = "the feature group " + quote(wanted.name)};
       return {.lacking = text("{} in the pack", quote(wanted.source))};
     }
@@ -95,17 +57,16 @@ Plan Featurizer::plan(const Schema& schema) const {
   return result;
 }
 
-bool Featurizer::has_data(const Plan& plan) {
-  const Locus locus = state_->locus();
-  if ((plan.classes & bit_of(class_of(state_->annotator.description()))) == 0) return false;
-  return std::ranges::all_of(plan.groups, [&locus](const Group& group) {
-    return !group.has_data || group.has_data(locus);
-  });
+bool Plan::has_data(annotate::Annotator& annotator) const {
+  const Locus locus = locus_of(annotator);
+  if ((classes & bit_of(class_of(annotator.annotated()))) == 0) return false;
+  return std::ranges::all_of(
+      groups, [&locus](const Group& group) { return !group.has_data || group.has_data(locus); });
 }
 
-void Featurizer::fill(const Plan& plan, float* row) {
-  const Locus locus = state_->locus();
-  for (const Group& group : plan.groups) {
+void Plan::fill(annotate::Annotator& annotator, float* row) const {
+  const Locus locus = locus_of(annotator);
+  for (const Group& group : groups) {
     group.fill(locus, row);
     row += group.schema.columns.size();
   }

@@ -1,30 +1,24 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <span>
+#include <string>
+#include <vector>
 
-#include "features/group.hpp"
-#include "io/allele.hpp"
-
-namespace varfed::io {
-struct VcfHeader;
-}
+#include "features/catalogue.hpp"
 
 namespace varfed::features {
 
-constexpr VariantClass class_of(const annotate::Description& description) {
-  if (description.variant.is_large_deletion()) return VariantClass::deletion;
-  if (!description.variant.is_snv()) return VariantClass::indel;
-  return annotate::is_coding(description.effect.terms) ? VariantClass::coding
-                                                       : VariantClass::noncoding;
+constexpr VariantClass class_of(const annotate::AnnotatedAllele& annotated) {
+  if (annotated.variant.is_large_deletion()) return VariantClass::deletion;
+  if (!annotated.variant.is_snv()) return VariantClass::indel;
+  return annotate::is_coding(annotated.effect.terms) ? VariantClass::coding
+                                                     : VariantClass::noncoding;
 }
 
 /// The one-column group that holds a track's value at the locus, whether or not a pack has the
 /// track.
 FeatureGroup track_group(std::string_view track);
 
-/// A schema bound to the code that fills it. It belongs to the Featurizer that made it.
+/// A schema bound to the code that fills it. Each thread needs its own.
 struct Plan {
   std::vector<Group> groups;
   size_t width = 0;
@@ -32,32 +26,20 @@ struct Plan {
   std::string lacking;   ///< what this input cannot supply, in words; empty if the plan is usable
 
   bool usable() const { return lacking.empty(); }
+
+  /// These two read the allele that `annotator` holds. False if a track has no value there,
+  /// sequence that the plan reads is missing, or the plan is for another class.
+  bool has_data(annotate::Annotator& annotator) const;
+  /// Writes `width` values.
+  void fill(annotate::Annotator& annotator, float* row) const;
 };
 
-/// Turns alleles into descriptions and rows of features. Make one for each thread.
+/// Chooses feature groups, and makes plans of them.
 class Featurizer {
  public:
-  /// With a null `pack`, consequences come from the CSQ, ANN or BCSQ that `header` declares.
-  /// `transcripts` are the lab's own: each stands for its gene, whatever its version.
-  Featurizer(const pack::Pack* pack, const io::VcfHeader& header,
-             const std::vector<std::string>& transcripts = {});
-  Featurizer(Featurizer&&) noexcept;
-  ~Featurizer();
+  /// With a null `pack`, it has only the groups that a VCF's annotations supply.
+  explicit Featurizer(const pack::Pack* pack) : catalogue_(pack), has_pack_(pack != nullptr) {}
 
-  /// "pack", "CSQ", "ANN" or "BCSQ"; empty if there is none of them, so nothing can be described.
-  std::string_view source() const;
-
-  /// The calls below are about this allele, until the next.
-  const annotate::Description& describe(const io::Allele& allele);
-  /// On every transcript within 5,000 bases, the reported effect first.
-  std::span<const annotate::Effect> all_effects();
-  /// Of the reported effect or one of `all_effects`. Valid until the next call.
-  const annotate::Hgvs& hgvs(const annotate::Effect& effect);
-  /// The highest population frequency in the allele's CSQ entries, with or without a pack.
-  std::optional<double> population_frequency();
-
-  /// Every group that this input supplies for a class, with the usual parameters.
-  std::vector<FeatureGroup> groups(VariantClass variant_class) const;
   /// The groups of `names` that apply to the class, or its default groups if there are no names.
   /// A name may be a group's, with its parameters ("spectrum_k3_w5", "distance_w100"), a level's
   /// ("annotations", "sequence", "constraint", "phylop"), a paper's ("fathmm-xf", "federated"),
@@ -65,15 +47,9 @@ class Featurizer {
   Schema schema(VariantClass variant_class, const std::vector<std::string>& names = {}) const;
   Plan plan(const Schema& schema) const;
 
-  /// False if a track has no value at the variant, sequence that the plan reads is missing, or the
-  /// plan is for another class.
-  bool has_data(const Plan& plan);
-  /// Writes `plan.width` values.
-  void fill(const Plan& plan, float* row);
-
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  Catalogue catalogue_;
+  bool has_pack_;
 };
 
 }  // namespace varfed::features

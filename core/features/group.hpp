@@ -4,7 +4,7 @@
 #include <functional>
 #include <limits>
 
-#include "annotate/description.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "features/schema.hpp"
 
 namespace varfed::pack {

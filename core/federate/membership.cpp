@@ -65,8 +65,7 @@ std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
                                                const std::vector<std::string>& groups) {
   if (classes.empty())
     classes = {features::VariantClass::coding, features::VariantClass::noncoding};
-  const io::VcfHeader no_header;
-  const features::Featurizer featurizer(&pack, no_header);
+  const features::Featurizer featurizer(&pack);
   std::vector<dataset::ClassSchema> schemas;
   schemas.reserve(classes.size());
   for (const features::VariantClass variant_class : classes) {
@@ -76,8 +75,7 @@ std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
 }
 
 void add_pack(StudyTerms& terms, const pack::Pack& pack) {
-  const io::VcfHeader no_header;
-  const features::Featurizer featurizer(&pack, no_header);
+  const features::Featurizer featurizer(&pack);
   for (const dataset::ClassSchema& features : terms.schemas) {
     const features::Plan plan = featurizer.plan(features.schema);
     if (!plan.usable()) throw Error("the {} pack lacks {}", pack.build(), plan.lacking);

@@ -173,11 +173,12 @@ void VcfParser::split_columns(std::string_view line, uint64_t line_number,
   }
   if (count == 8) {
     record.info = trim(line);
-    record.format = record.sample = {};
+    record.format = record.sample = record.samples = {};
     return;
   }
   record.info = trim(take_until(line, '\t'));
   record.format = trim(take_until(line, '\t'));
+  record.samples = line;
   for (size_t skipped = 0; skipped < sample_; ++skipped) take_until(line, '\t');
   record.sample = trim(take_until(line, '\t'));
 }

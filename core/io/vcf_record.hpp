@@ -16,6 +16,7 @@ struct VcfRecord {
   std::string_view chrom, pos, id, ref, alts, quality, filter, info, format;
   std::string_view tidy_start;  ///< the line before INFO, if it is known to need no mending
   std::string_view sample;      ///< the chosen sample's column
+  std::string_view samples;     ///< every sample's, with tabs between them
 
   /// The chosen sample's value for a FORMAT key; empty if it has none.
   std::string_view sample_value(std::string_view key) const;

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "annotate/consequence.hpp"
-#include "io/vcf_record.hpp"
+#include "annotate/allele_stream.hpp"
 #include "model/model.hpp"
 #include "score/tally.hpp"
 
@@ -13,7 +14,7 @@ namespace varfed::score {
 /// The answer for one ALT allele. Texts are empty where there is nothing to say.
 struct Result {
   uint32_t record = 0;  ///< its place in ScoredChunk::records
-  Outcome outcome = Outcome::scored;
+  annotate::Problem problem = annotate::Problem::none;
   std::string_view note;  ///< why it has no score, or why its call is uncertain
 
   std::string_view gene;  ///< for a large deletion, all of them, joined by "&"
@@ -22,8 +23,8 @@ struct Result {
   std::string_view hgvs_protein;
   annotate::Terms terms = 0;
 
-  const model::Submodel* submodel =
-      nullptr;  ///< what scored it; the two below mean nothing without one
+  /// What scored it. The two below mean nothing without one.
+  const model::Submodel* submodel = nullptr;
   float score = 0;
   model::Verdict verdict;
 
@@ -35,11 +36,22 @@ struct Result {
 };
 
 /// Its views point into the Chunk and the Scorer, and last until either changes.
-struct ScoredChunk {
-  std::vector<io::VcfRecord> records;  ///< every line, with or without variants
-  std::vector<io::Allele> alleles;     ///< in input order
-  std::vector<Result> results;         ///< one for each allele
+struct ScoredChunk : annotate::ParsedChunk {
+  std::vector<Result> results;  ///< one for each allele
   Tally tally;
 };
+
+/// Whether any allele from `first` up to `end` is wanted. `chosen` has a byte for each allele of a
+/// chunk, or none for all.
+inline bool any_chosen(std::span<const uint8_t> chosen, size_t first, size_t end) {
+  for (size_t index = first; index < std::min(end, chosen.size()); ++index) {
+    if (chosen[index] != 0) return true;
+  }
+  return chosen.empty();
+}
+
+inline bool is_chosen(std::span<const uint8_t> chosen, size_t index) {
+  return any_chosen(chosen, index, index + 1);
+}
 
 }  // namespace varfed::score

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed::score {
@@ -33,16 +32,17 @@ OutputFormat format_of(std::string_view file_name) {
 }
 
 std::vector<std::pair<std::string, std::string>> provenance(const ScoreJob& job) {
-  const bool build_known = job.pack != nullptr && !job.pack->build().empty();
+  const pack::Pack* pack = job.input.pack;
+  const bool build_known = pack != nullptr && !pack->build().empty();
   return {{"version", VARFED_VERSION},
-          {"build", build_known ? job.pack->build() : "unknown"},
-          {"pack", job.pack != nullptr ? job.pack->fingerprint() : "none"},
+          {"build", build_known ? pack->build() : "unknown"},
+          {"pack", pack != nullptr ? pack->fingerprint() : "none"},
           {"model", job.model->hash},
           {"notice", "For research use. A call is a prediction, not a clinical classification."}};
 }
 
 ResultWriter::ResultWriter(const ScoreJob& job, OutputFormat format)
-    : job_(job), format_(format), vcf_(job.header) {
+    : job_(job), format_(format), vcf_(job.input.header) {
   if (format.bgzip) compressor_.emplace();
 }
 

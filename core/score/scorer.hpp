@@ -3,20 +3,14 @@
 #include <memory_resource>
 
 #include "features/featurizer.hpp"
-#include "pack/pack.hpp"
-#include "score/info_frequency.hpp"
 #include "score/result.hpp"
 
 namespace varfed::score {
 
 /// What every Scorer of one run shares. It must outlive them, as must the pack and the model.
 struct ScoreJob {
-  std::string input_name;
-  io::VcfHeader header;
-  const pack::Pack* pack = nullptr;  ///< null to score from the file's own annotations
+  annotate::Input input;
   const model::Model* model = nullptr;
-  std::string sample;                    ///< whose genotypes to show; empty for the first
-  std::vector<std::string> transcripts;  ///< the lab's own choice for their genes
 };
 
 /// Scores chunks of one file, in any order. Make one for each thread or worker.
@@ -32,8 +26,8 @@ class Scorer {
 
   /// Why an allele of the last chunk got its score, by the groups of its submodel's schema.
   learn::Explanation explain(size_t index);
-  /// For more about one allele than its Result holds: describe it again.
-  features::Featurizer& featurizer() { return featurizer_; }
+  /// For more about one allele than its Result holds: annotate it again.
+  annotate::AlleleStream& stream() { return stream_; }
 
  private:
   /// Rows that wait for one classifier.
@@ -56,27 +50,18 @@ class Scorer {
   };
 
   void plan_submodels();
-  void enter_contig(std::string_view name);
-  void describe(const io::Allele& allele, Result& result);
-  void add_context(const io::Allele& allele, Result& result);
-  void add_effect(const annotate::Description& description, Result& result);
-  void enqueue(const annotate::Description& description, Result& result);
+  void add_genotype(const io::VcfRecord& record, const io::Allele& allele, Result& result) const;
+  void add_annotation(const io::Allele& allele, Result& result);
+  void add_effect(const annotate::AnnotatedAllele& annotated, Result& result);
+  void enqueue(const annotate::AnnotatedAllele& annotated, Result& result);
   void predict(const Usable& usable, Batch& batch);
   void count_results();
   std::string_view keep(std::string_view passing_text);
 
   const ScoreJob& job_;
-  io::VcfParser parser_;
-  features::Featurizer featurizer_;
-  std::optional<pack::PackCursor> cursor_;
-  InfoFrequency info_frequency_;
-  bool other_mitochondrion_ = false;
+  annotate::AlleleStream stream_;
   std::vector<Usable> usable_;
   std::vector<float> scores_;
-
-  std::string_view contig_as_written_;
-  std::string_view contig_;
-  std::optional<pack::ContigId> contig_id_;
   std::pmr::monotonic_buffer_resource kept_text_;
   ScoredChunk scored_;
 };

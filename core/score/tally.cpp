@@ -1,15 +1,15 @@
 #include "score/tally.hpp"
 
 #include <numeric>
+#include <utility>
 
-#include "annotate/build_check.hpp"
 #include "base/error.hpp"
 #include "model/verdict.hpp"
 
 namespace varfed::score {
 
-std::string_view describe(Outcome outcome) {
-  constexpr std::array<std::string_view, outcome_count> words{
+std::string_view describe(annotate::Problem problem) {
+  constexpr std::array<std::string_view, problem_count> words{
       "scored",
       "a kind of variant that is not scored, such as a duplication",
       "not a valid change",
@@ -18,37 +18,33 @@ std::string_view describe(Outcome outcome) {
       "REF differs from the genome",
       "no pack was given, and there is no VEP, SnpEff or bcftools annotation",
       "the model has nothing for this class of variant with the data at hand"};
-  return words[static_cast<size_t>(outcome)];
+  return words[static_cast<size_t>(problem)];
 }
 
 uint64_t Tally::alleles() const {
-  return std::accumulate(by_outcome.begin(), by_outcome.end(), uint64_t{0});
+  return std::accumulate(by_problem.begin(), by_problem.end(), uint64_t{0});
 }
 
 void Tally::add(const Tally& other) {
-  for (size_t index = 0; index < by_outcome.size(); ++index)
-    by_outcome[index] += other.by_outcome[index];
+  for (size_t index = 0; index < by_problem.size(); ++index)
+    by_problem[index] += other.by_problem[index];
   for (size_t index = 0; index < by_call.size(); ++index) by_call[index] += other.by_call[index];
   reference_blocks += other.reference_blocks;
   not_carried += other.not_carried;
-  refs_checked += other.refs_checked;
-  refs_wrong += other.refs_wrong;
-}
-
-void Tally::check_build(const std::string& input_name, const pack::Pack& pack) const {
-  annotate::check_ref_mismatches(input_name, refs_checked, refs_wrong, pack);
+  refs.checked += other.refs.checked;
+  refs.wrong += other.refs.wrong;
 }
 
 std::vector<std::string> Tally::summary_lines() const {
   const auto calls = [this](model::Call call) { return by_call[static_cast<size_t>(call)]; };
   std::vector<std::string> lines{
       text("Scored {} of {} alleles: {} damaging, {} uncertain, {} tolerated",
-           count(Outcome::scored), alleles(), calls(model::Call::damaging),
+           count(annotate::Problem::none), alleles(), calls(model::Call::damaging),
            calls(model::Call::uncertain), calls(model::Call::tolerated))};
-  for (size_t index = 1; index < outcome_count; ++index) {
-    if (by_outcome[index] == 0) continue;
-    lines.push_back(
-        text("{} not scored: {}", by_outcome[index], describe(static_cast<Outcome>(index))));
+  for (size_t index = 1; index < problem_count; ++index) {
+    if (by_problem[index] == 0) continue;
+    lines.push_back(text("{} not scored: {}", by_problem[index],
+                         describe(static_cast<annotate::Problem>(index))));
   }
   if (not_carried > 0) lines.push_back(text("{} not carried by the sample", not_carried));
   if (reference_blocks > 0) {
@@ -56,6 +52,26 @@ std::vector<std::string> Tally::summary_lines() const {
         text("{} reference blocks and other records without a variant", reference_blocks));
   }
   return lines;
+}
+
+Holdback::Holdback(const annotate::Input& input, Release release, size_t least_held)
+    : input_(input), release_(std::move(release)), least_held_(least_held) {}
+
+void Holdback::add(const Tally& tally, std::string_view part) {
+  total_.add(tally);
+  total_.refs.check_build(input_);
+  if (released_) return release_(part);
+  constexpr uint64_t enough_refs = 200;
+  constexpr size_t most_held = size_t{64} << 20;
+  const bool build_is_known = input_.pack == nullptr || total_.refs.checked >= enough_refs;
+  held_.emplace_back(part);
+  size_ += part.size();
+  if (size_ >= (build_is_known ? least_held_ : most_held)) release_all();
+}
+
+void Holdback::release_all() {
+  released_ = true;
+  for (const std::string& part : std::exchange(held_, {})) release_(part);
 }
 
 }  // namespace varfed::score

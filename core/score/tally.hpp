@@ -2,51 +2,57 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
-namespace varfed::pack {
-class Pack;
-}
+#include "annotate/allele_stream.hpp"
 
 namespace varfed::score {
 
-enum class Outcome : uint8_t {
-  scored,
-  unsupported,
-  invalid_allele,
-  unknown_contig,
-  no_sequence,
-  ref_mismatch,
-  no_annotation,
-  no_model,
-};
-inline constexpr size_t outcome_count = 8;
+inline constexpr size_t problem_count = static_cast<size_t>(annotate::Problem::no_model) + 1;
 
 /// Completes "12 alleles were not scored: …".
-std::string_view describe(Outcome outcome);
+std::string_view describe(annotate::Problem problem);
 
 /// Counts for a summary. It is plain data, so workers may send it as its bytes.
 struct Tally {
-  std::array<uint64_t, outcome_count> by_outcome{};
-  std::array<uint64_t, 3> by_call{};  ///< indexed by Call
-  uint64_t reference_blocks = 0;      ///< records whose ALTs are all placeholders
+  std::array<uint64_t, problem_count> by_problem{};  ///< the first counts the scored
+  std::array<uint64_t, 3> by_call{};                 ///< indexed by Call
+  uint64_t reference_blocks = 0;                     ///< records whose ALTs are all placeholders
   uint64_t not_carried = 0;
-  /// Alleles whose REF was compared with the genome, and those that differed. MT is left out,
-  /// since hg19's differs from GRCh37's.
-  uint64_t refs_checked = 0;
-  uint64_t refs_wrong = 0;
+  annotate::RefCounts refs;
 
-  uint64_t count(Outcome outcome) const { return by_outcome[static_cast<size_t>(outcome)]; }
+  uint64_t count(annotate::Problem problem) const {
+    return by_problem[static_cast<size_t>(problem)];
+  }
   uint64_t alleles() const;
   void add(const Tally& other);
-
-  /// Whether enough REFs were compared for results to be shown before the input ends.
-  bool settles_build() const { return refs_checked >= 200; }
-  /// Throws, naming the likely build, if too many REFs differ. Call it on the running total.
-  void check_build(const std::string& input_name, const pack::Pack& pack) const;
-
   std::vector<std::string> summary_lines() const;
+};
+
+/// Adds up a run, and holds its results back while the file may yet prove to be of another build.
+class Holdback {
+ public:
+  using Release = std::function<void(std::string_view part)>;
+
+  /// Nothing is released before `least_held` bytes have come, or the input has ended.
+  Holdback(const annotate::Input& input, Release release, size_t least_held = 0);
+
+  /// Takes each chunk's tally and output, in the input's order. Throws if the build is wrong.
+  void add(const Tally& tally, std::string_view part);
+  /// Call it when the input has ended.
+  void release_all();
+  const Tally& total() const { return total_; }
+
+ private:
+  const annotate::Input& input_;
+  Release release_;
+  size_t least_held_;
+  Tally total_;
+  std::vector<std::string> held_;
+  size_t size_ = 0;
+  bool released_ = false;
 };
 
 }  // namespace varfed::score

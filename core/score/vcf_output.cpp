@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "score/chosen.hpp"
 #include "score/result_fields.hpp"
 
 namespace varfed::score {
@@ -104,10 +103,9 @@ std::string VcfOutput::header(const std::vector<std::pair<std::string, std::stri
 }
 
 void VcfOutput::append(const ScoredChunk& chunk, std::span<const uint8_t> chosen, QuickText& out) {
-  size_t end = 0;
   for (size_t record = 0; record < chunk.records.size(); ++record) {
-    const size_t first = end;
-    while (end < chunk.results.size() && chunk.results[end].record == record) ++end;
+    const size_t first = chunk.starts[record];
+    const size_t end = chunk.starts[record + 1];
     if (any_chosen(chosen, first, end))
       append_record(chunk, chunk.records[record], first, end, out);
   }

@@ -1,3 +1,4 @@
+#include "annotate/transcript_list.hpp"
 #include "base/strings.hpp"
 #include "command.hpp"
 #include "console.hpp"
@@ -5,7 +6,6 @@
 #include "io/file.hpp"
 #include "output_file.hpp"
 #include "pack/pack.hpp"
-#include "score/transcript_list.hpp"
 
 namespace varfed::native {
 namespace {
@@ -35,16 +35,17 @@ class Features : public Command {
       write_file(output_, as_bytes(features::list_feature_groups(pack)));
       return;
     }
-    features::FeatureTableOptions chosen = {split_lists(groups_), split_lists(kept_)};
-    if (!transcripts_.empty()) {
-      io::FileSource list(transcripts_);
-      chosen.transcripts = score::read_transcript_list(list, pack);
-    }
     io::FileSource source(input_);
     io::LineReader lines(source);
     io::VariantReader reader(lines);
+    annotate::Input input{source.name(), reader.header(), pack};
+    if (!transcripts_.empty()) {
+      io::FileSource list(transcripts_);
+      input.transcripts = annotate::read_transcript_list(list, pack);
+    }
     OutputFile output(output_);
-    const auto counts = features::write_feature_table(reader, source.name(), pack, chosen, output);
+    const auto counts = features::write_feature_table(
+        reader, input, {split_lists(groups_), split_lists(kept_)}, output);
     output.commit();
     if (counts.without_features > 0) {
       say(text("{} of {} alleles have no features: see the note column", counts.without_features,

@@ -1,9 +1,9 @@
+#include "annotate/transcript_list.hpp"
 #include "base/strings.hpp"
 #include "command.hpp"
 #include "console.hpp"
 #include "data_options.hpp"
 #include "io/file.hpp"
-#include "score/transcript_list.hpp"
 #include "score_pipeline.hpp"
 #include "threads.hpp"
 
@@ -41,10 +41,10 @@ class Score : public Command {
     // One thread inflates fast enough to feed two.
     io::LineReader lines(source, threads_ > 2 ? thread_pool(threads_) : ParallelFor{});
     io::VariantReader reader(lines);
-    score::ScoreJob job{source.name(), reader.header(), pack ? &*pack : nullptr, &model, sample_};
+    score::ScoreJob job{{source.name(), reader.header(), pack ? &*pack : nullptr, sample_}, &model};
     if (!transcripts_.empty()) {
       io::FileSource list(transcripts_);
-      job.transcripts = score::read_transcript_list(list, job.pack);
+      job.input.transcripts = annotate::read_transcript_list(list, job.input.pack);
     }
 
     OutputFile output(output_);
@@ -53,12 +53,12 @@ class Score : public Command {
     output.commit();
 
     for (const std::string& line : tally.summary_lines()) say(line);
-    if (tally.count(score::Outcome::no_annotation) > 0) {
+    if (tally.count(annotate::Problem::no_annotation) > 0) {
       say("To score those, pass --pack; 'varfed pack fetch GRCh38 -o PACK' makes one");
     }
-    if (sample_.empty() && job.header.samples.size() > 1) {
+    if (sample_.empty() && reader.header().samples.size() > 1) {
       say(text("Genotypes are those of {}, the first of {} samples; --sample picks another",
-               quote(job.header.samples[0]), job.header.samples.size()));
+               quote(reader.header().samples[0]), reader.header().samples.size()));
     }
   }
 

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <deque>
 
+#include "annotate/annotator.hpp"
 #include "features/featurizer.hpp"
 #include "io/file.hpp"
 #include "io/variant_reader.hpp"
@@ -39,19 +40,20 @@ void featurize(benchmark::State& state, const char* file, Work work) {
   const std::vector<io::Allele> alleles = read_alleles(testing::data_path(file), texts);
   std::vector<float> row(1000);
   for ([[maybe_unused]] auto iteration : state) {
-    features::Featurizer featurizer(&pack, {});
+    annotate::Annotator annotator(&pack, {}, {});
+    const features::Featurizer featurizer(&pack);
     std::vector<features::Plan> plans;
     for (const auto kind : {features::VariantClass::coding, features::VariantClass::noncoding,
                             features::VariantClass::indel}) {
       plans.push_back(featurizer.plan(featurizer.schema(kind)));
     }
     for (const io::Allele& allele : alleles) {
-      const annotate::Description& description = featurizer.describe(allele);
-      const auto kind = static_cast<size_t>(features::class_of(description));
-      if (!description.scorable() || kind >= plans.size()) continue;
-      if (work == Work::with_hgvs) featurizer.hgvs(description.effect);
-      if (work == Work::with_features && featurizer.has_data(plans[kind])) {
-        featurizer.fill(plans[kind], row.data());
+      const annotate::AnnotatedAllele& annotated = annotator.annotate(allele);
+      const auto kind = static_cast<size_t>(features::class_of(annotated));
+      if (!annotated.scorable() || kind >= plans.size()) continue;
+      if (work == Work::with_hgvs) annotator.hgvs(annotated.effect);
+      if (work == Work::with_features && plans[kind].has_data(annotator)) {
+        plans[kind].fill(annotator, row.data());
       }
     }
   }

@@ -27,7 +27,7 @@ void score_na12878(benchmark::State& state, Stage last) {
     io::FileSource source(testing::data_path("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz"));
     io::LineReader lines(source);
     io::VariantReader reader(lines);
-    const score::ScoreJob job{source.name(), reader.header(), &pack, &model};
+    const score::ScoreJob job{{source.name(), reader.header(), &pack}, &model};
     score::Scorer scorer(job);
     score::ResultWriter writer(job, {.vcf = last == Stage::write_vcf});
     for (io::Chunk chunk; reader.next_chunk(chunk);) {

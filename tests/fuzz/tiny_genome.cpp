@@ -71,7 +71,7 @@ void score_all(std::string_view input, const pack::Pack* pack) {
   io::MemorySource source("variants", std::string(input));
   io::LineReader lines(source);
   io::VariantReader reader(lines);
-  const score::ScoreJob job{source.name(), reader.header(), pack, &model};
+  const score::ScoreJob job{{source.name(), reader.header(), pack}, &model};
   score::Scorer scorer(job);
   QuickText out;
   for (io::Chunk chunk; reader.next_chunk(chunk);) {
@@ -85,9 +85,9 @@ void score_all(std::string_view input, const pack::Pack* pack) {
       writer.start(writer.undeclared());
     }
     for (const io::Allele& allele : scored.alleles) {
-      features::Featurizer& featurizer = scorer.featurizer();
-      if (!featurizer.describe(allele).scorable()) continue;
-      for (const annotate::Effect& effect : featurizer.all_effects()) featurizer.hgvs(effect);
+      if (!scorer.stream().annotate(allele).scorable()) continue;
+      annotate::Annotator& annotator = scorer.stream().annotator();
+      for (const annotate::Effect& effect : annotator.all_effects()) annotator.hgvs(effect);
     }
   }
 }
@@ -100,7 +100,8 @@ void use_pack(const pack::Pack& pack) {
   io::LineReader lines(source);
   io::VariantReader reader(lines);
   io::MemorySink table;
-  features::write_feature_table(reader, source.name(), &pack, {.groups = {"all"}}, table);
+  features::write_feature_table(reader, {source.name(), reader.header(), &pack},
+                                {.groups = {"all"}}, table);
 }
 
 void build_and_use(const pack::PackInputs& inputs) {

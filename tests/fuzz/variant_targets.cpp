@@ -1,8 +1,8 @@
 // What users bring to be scored or trained on.
+#include "annotate/transcript_list.hpp"
 #include "dataset/clinvar.hpp"
 #include "dataset/labelled.hpp"
 #include "io/gzip.hpp"
-#include "score/transcript_list.hpp"
 #include "target.hpp"
 #include "tiny_genome.hpp"
 
@@ -69,7 +69,7 @@ void run_tables(std::string_view input) {
   if (kind == "submissions") return convert_clinvar(clinvar_vcf, input);
   io::MemorySource source("table", std::string(input));
   if (kind == "transcripts") {
-    score::read_transcript_list(source, &tiny_genome());
+    annotate::read_transcript_list(source, &tiny_genome());
     return;
   }
   const dataset::Labelled labelled =

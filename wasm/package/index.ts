@@ -1,5 +1,5 @@
 // The npm package: the core's scoring for any JavaScript. docs/npm.md shows how to use it.
-import type { ChunkScorer, Total } from "#core";
+import type { ChunkScorer } from "#core";
 import { everyAllele, instantiate, readable, type Core } from "./core.ts";
 import { readResults, type Column, type Provenance, type Result, type Summary } from "./results.ts";
 import { rangesOfBytes, streamOf, type Ranges } from "./sources.ts";
@@ -35,13 +35,13 @@ function ranges(name: string, content: Content): Ranges {
   return content instanceof Uint8Array ? rangesOfBytes(name, content) : content;
 }
 
-interface Steps<Part> {
+interface Steps {
   begin?(scorer: ChunkScorer): void;
-  part(scorer: ChunkScorer): Part;
+  part(scorer: ChunkScorer): Uint8Array;
   end?(scorer: ChunkScorer): void;
 }
 
-function* scoreChunks<Part>(core: Core, input: Content, options: Options, steps: Steps<Part>) {
+function* scoreChunks(core: Core, input: Content, options: Options, steps: Steps) {
   const owned: { delete(): void }[] = [];
   const own = <Thing extends { delete(): void }>(thing: Thing) => (owned.unshift(thing), thing);
   try {
@@ -57,17 +57,16 @@ function* scoreChunks<Part>(core: Core, input: Content, options: Options, steps:
     const scorer = own(
       new core.ChunkScorer(file.name, reader.header(), pack, model, options.sample ?? "", list),
     );
-    const total: Total = own(new core.Total());
+    const released: Uint8Array[] = [];
+    const total = own(new core.Holdback(scorer, (part: Uint8Array) => released.push(part)));
     steps.begin?.(scorer);
-    // Nothing is given out while the file may yet prove to be of another build.
-    const held: Part[] = [];
     while (reader.next()) {
       scorer.score(reader.text(), reader.firstLine(), everyAllele);
-      total.add(scorer.tally(), scorer);
-      held.push(steps.part(scorer));
-      if (total.settled()) yield* held.splice(0);
+      total.add(scorer.tally(), steps.part(scorer));
+      yield* released.splice(0);
     }
-    yield* held;
+    total.releaseAll();
+    yield* released;
     steps.end?.(scorer);
     options.onEnd?.(
       JSON.parse(total.summary()) as Summary,

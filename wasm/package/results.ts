@@ -56,12 +56,12 @@ export interface Column {
 }
 
 /** `cells` is what ChunkScorer.cells gave: row after row, each cell ended by a tab. */
-export function readResults(cells: string, columns: Column[]): Result[] {
+export function readResults(cells: Uint8Array, columns: Column[]): Result[] {
   const value = (cell: string | undefined, { numeric }: Column) => {
     if (!cell || cell === ".") return null;
     return numeric ? (Number.isFinite(Number(cell)) ? Number(cell) : null) : cell;
   };
-  const texts = cells.split("\t");
+  const texts = new TextDecoder().decode(cells).split("\t");
   // Copies of one object share its shape, which makes them far quicker to fill.
   const blank = Object.fromEntries(columns.map(({ name }) => [name, null]));
   const results: Record<string, string | number | null>[] = [];

@@ -130,7 +130,7 @@ async function fillTable(job: Job, signal: AbortSignal) {
   await runPass(
     workers,
     job,
-    { begin, take, work: (scorer, chunk) => scorer.tableRows(chunk) },
+    { begin, take, work: (scorer, chunk) => scorer.tableRows(chunk), end: () => results.end() },
     signal,
   );
   buildSettled = true;

@@ -36,7 +36,7 @@ Texts read(std::string_view declaration, std::string_view ref_and_alts, std::str
   reader.next();
   Texts results;
   for (const io::Allele& allele : reader.alleles()) {
-    const Description& description = annotator.describe(allele);
+    const AnnotatedAllele& description = annotator.annotate(allele);
     const Effect& effect = description.effect;
     std::string& result = results.emplace_back("none");
     if (!description.scorable()) continue;

@@ -13,10 +13,10 @@ class Consequences : public ::testing::Test {
  protected:
   /// Such as "missense_variant c.5C>T p.Ala2Val".
   std::string named(const Record& record) {
-    const Description& description = annotator.describe(record.allele());
-    if (!description.scorable()) return std::string(description.note);
-    const Hgvs& hgvs = annotator.hgvs(description.effect);
-    std::string result = terms_text(description.effect.terms);
+    const AnnotatedAllele& annotated = annotator.annotate(record.allele());
+    if (!annotated.scorable()) return std::string(annotated.note);
+    const Hgvs& hgvs = annotator.hgvs(annotated.effect);
+    std::string result = terms_text(annotated.effect.terms);
     for (const std::string_view name : {hgvs.coding.view(), hgvs.protein.view()}) {
       if (!name.empty()) result += " " + std::string(name);
     }
@@ -117,29 +117,29 @@ TEST_F(Consequences, UseTheMitochondrialCodeOnMt) {
 TEST_F(Consequences, OfALargeDeletionAreTheSameSpeltOutOrAsASpan) {
   const Record record = change(exon2 - 30, 80, "");
   const std::string spelt = named(record);
-  const uint64_t identity = annotator.description().variant.identity();
+  const uint64_t identity = annotator.annotated().variant.identity();
   EXPECT_TRUE(spelt.starts_with("splice_acceptor_variant&splice_donor_variant&")) << spelt;
   io::Allele span = {.chrom = "1", .form = io::Allele::Form::span, .span_start = exon2 - 31};
   span.span_end = span.span_start + 80;
-  const Description& description = annotator.describe(span);
-  EXPECT_EQ(description.variant.identity(), identity);
-  EXPECT_TRUE(spelt.starts_with(terms_text(description.effect.terms) + " "));
+  const AnnotatedAllele& annotated = annotator.annotate(span);
+  EXPECT_EQ(annotated.variant.identity(), identity);
+  EXPECT_TRUE(spelt.starts_with(terms_text(annotated.effect.terms) + " "));
 
   span.span_start = 10;
   span.span_end = length + 500;
-  EXPECT_EQ(annotator.describe(span).effect.terms, term::transcript_ablation);
-  ASSERT_EQ(description.genes.size(), 1U);
-  EXPECT_EQ(description.genes[0], "FORWARD");
+  EXPECT_EQ(annotator.annotate(span).effect.terms, term::transcript_ablation);
+  ASSERT_EQ(annotated.genes.size(), 1U);
+  EXPECT_EQ(annotated.genes[0], "FORWARD");
 }
 
 TEST_F(Consequences, OfAnyChangeHaveATermAndTheSameHgvsOnBothStrands) {
   Random random(2);
   for (int trial = 0; trial < 4000; ++trial) {
     const Record record = random_change(random, trial % 10 == 0 ? 120 : 5);
-    const Effect effect = annotator.describe(record.allele()).effect;
+    const Effect effect = annotator.annotate(record.allele()).effect;
     const Hgvs forward = annotator.hgvs(effect);
     const Record other = record.mirror();
-    const Hgvs reverse = annotator.hgvs(annotator.describe(other.allele()).effect);
+    const Hgvs reverse = annotator.hgvs(annotator.annotate(other.allele()).effect);
     ASSERT_NE(effect.terms, 0U) << record.pos << record.ref << ">" << record.alt;
     ASSERT_EQ(forward.coding.view(), reverse.coding.view());
     ASSERT_EQ(forward.protein.view(), reverse.protein.view())
@@ -152,7 +152,7 @@ std::string reporters(const std::string& genes, const std::vector<std::string>& 
   const pack::Pack pack = testing::tiny_pack({.fasta = files().fasta, .genes = genes});
   Annotator annotator(&pack, {}, listed);
   const Record record = change(exon2 + 4, 1, "T");
-  annotator.describe(record.allele());
+  annotator.annotate(record.allele());
   std::string names;
   for (const Effect& effect : annotator.all_effects()) {
     names += text("{}{} ", effect.transcript, effect.preferred ? "!" : "");

@@ -13,21 +13,21 @@ class Alleles : public ::testing::Test {
  protected:
   /// Such as "1:116-119 AAA>", or the note.
   std::string spelling_of(const io::Allele& allele) {
-    normaliser.normalise(allele, description);
-    const Variant& v = description.variant;
-    if (!description.scorable()) return std::string(description.note);
+    normaliser.normalise(allele, annotated);
+    const Variant& v = annotated.variant;
+    if (!annotated.scorable()) return std::string(annotated.note);
     return text("{}:{}-{} {}>{}", v.contig, v.start, v.end, v.ref, v.alt);
   }
   std::string spelling(const Record& record) { return spelling_of(record.allele()); }
-  Obstacle obstacle(const Record& record) {
+  Problem problem(const Record& record) {
     spelling(record);
-    return description.obstacle;
+    return annotated.problem;
   }
 
   pack::Pack pack = testing::tiny_pack(files());
   pack::PackCursor cursor{pack};
   Normaliser normaliser{&cursor};
-  Description description;
+  AnnotatedAllele annotated;
 };
 
 TEST_F(Alleles, LoseTheirCaseAndTheBasesThatTheyShare) {
@@ -50,8 +50,8 @@ TEST_F(Alleles, KeepTheirMeaningAndCannotMoveFurtherLeft) {
   Random random(3);
   for (int trial = 0; trial < 3000; ++trial) {
     const Record record = random_change(random, 4);
-    ASSERT_EQ(obstacle(record), Obstacle::none);
-    const Variant& variant = description.variant;
+    ASSERT_EQ(problem(record), Problem::none);
+    const Variant& variant = annotated.variant;
     const std::string_view around = std::string_view(sequence()).substr(0, 400);
     ASSERT_EQ(std::string(around).replace(variant.start, variant.end - variant.start, variant.alt),
               std::string(around).replace(record.pos - 1, record.ref.size(), record.alt));
@@ -65,30 +65,30 @@ TEST_F(Alleles, KeepTheirMeaningAndCannotMoveFurtherLeft) {
 
 TEST_F(Alleles, ThatDisagreeWithTheGenomeNameBothBases) {
   EXPECT_EQ(spelling({"1", start_codon, "C", "T"}), "REF has C but the genome has A");
-  EXPECT_EQ(description.obstacle, Obstacle::ref_mismatch);
-  EXPECT_EQ(obstacle({"1", start_codon, "CT", "CG"}), Obstacle::ref_mismatch);
-  EXPECT_EQ(obstacle({"1", length + 1, "C", "T"}), Obstacle::ref_mismatch);
+  EXPECT_EQ(annotated.problem, Problem::ref_mismatch);
+  EXPECT_EQ(problem({"1", start_codon, "CT", "CG"}), Problem::ref_mismatch);
+  EXPECT_EQ(problem({"1", length + 1, "C", "T"}), Problem::ref_mismatch);
   Record long_deletion = change(exon1, 200, "");
   long_deletion.ref[exon2 - exon1 + 1] = 'T';
   EXPECT_TRUE(spelling(long_deletion).ends_with(" at 201"));
 }
 
 TEST_F(Alleles, WithoutSequenceAreNoMismatch) {
-  EXPECT_EQ(obstacle({"1", gap, "A", "T"}), Obstacle::no_sequence);
-  EXPECT_EQ(obstacle({"1", gap + 5, "-", "T"}), Obstacle::no_sequence);
-  EXPECT_EQ(obstacle({"1", gap, std::string(80, 'A'), "A"}), Obstacle::none);
+  EXPECT_EQ(problem({"1", gap, "A", "T"}), Problem::no_sequence);
+  EXPECT_EQ(problem({"1", gap + 5, "-", "T"}), Problem::no_sequence);
+  EXPECT_EQ(problem({"1", gap, std::string(80, 'A'), "A"}), Problem::none);
 }
 
 TEST_F(Alleles, ThatMakeNoSenseSayWhy) {
-  EXPECT_EQ(obstacle({"hs37d5", 5, "A", "T"}), Obstacle::unknown_contig);
-  EXPECT_EQ(obstacle({"chr1_KI270706v1_random", 5, "A", "T"}), Obstacle::unknown_contig);
-  EXPECT_EQ(obstacle({"1", 0, "A", "T"}), Obstacle::invalid_allele);
-  EXPECT_EQ(obstacle({"1", INT64_MAX, "A", "T"}), Obstacle::ref_mismatch);
+  EXPECT_EQ(problem({"hs37d5", 5, "A", "T"}), Problem::unknown_contig);
+  EXPECT_EQ(problem({"chr1_KI270706v1_random", 5, "A", "T"}), Problem::unknown_contig);
+  EXPECT_EQ(problem({"1", 0, "A", "T"}), Problem::invalid_allele);
+  EXPECT_EQ(problem({"1", INT64_MAX, "A", "T"}), Problem::ref_mismatch);
   for (const char* alt : {"a", "N", "R", "A/T", "7"}) {
-    EXPECT_EQ(obstacle({"1", start_codon, "A", alt}), Obstacle::invalid_allele) << alt;
+    EXPECT_EQ(problem({"1", start_codon, "A", alt}), Problem::invalid_allele) << alt;
   }
-  EXPECT_EQ(obstacle(change(exon2, 0, std::string(1000, 'A'))), Obstacle::none);
-  EXPECT_EQ(obstacle(change(exon2, 0, std::string(1001, 'A'))), Obstacle::unsupported);
+  EXPECT_EQ(problem(change(exon2, 0, std::string(1000, 'A'))), Problem::none);
+  EXPECT_EQ(problem(change(exon2, 0, std::string(1001, 'A'))), Problem::unsupported);
 }
 
 }  // namespace

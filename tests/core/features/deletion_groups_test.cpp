@@ -45,8 +45,7 @@ Features deleting(int64_t start, int64_t end, const std::string& group, size_t u
   std::string bases = std::string(20'000, 'A') + std::string(unknown_bases, 'N');
   bases[start - 1] = 'C';  // or the deletion would slide to the left
   const pack::Pack pack = pack_of(bases);
-  Featurizer featurizer(&pack, io::VcfHeader{});
-  const Features all = features_of(featurizer, Deleted{start, end}, {group});
+  const Features all = features_of(pack, Deleted{start, end}, {group});
   Features features;
   for (const auto& [name, value] : all) features[name.substr(group.size() + 1)] = value;
   return features;

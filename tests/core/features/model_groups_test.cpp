@@ -13,11 +13,10 @@ using namespace testing::tiny_gene;
 class ModelGroups : public ::testing::Test {
  protected:
   Features of(int64_t pos, size_t count, const std::string& alt) {
-    return features_of(featurizer, change(pos, count, alt), {"sequence"});
+    return features_of(pack, change(pos, count, alt), {"sequence"});
   }
 
   pack::Pack pack = tiny_pack(files());
-  Featurizer featurizer{&pack, {}};
 };
 
 TEST(LogScale, IsExactAtPowersOfTwoAndKeepsTheSign) {
@@ -83,11 +82,10 @@ TEST(MissingSequence, IsNeverMadeUp) {
   TinyPack cut = files();
   cut.fasta[cut.fasta.find("CCCAGCTAA")] = 'N';
   const pack::Pack pack = tiny_pack(cut);
-  Featurizer featurizer(&pack, {});
   const Record missense = change(start_codon + 4, 1, "T");
-  EXPECT_TRUE(features_of(featurizer, missense, {"protein"}).empty());
-  EXPECT_FALSE(features_of(featurizer, missense, {"context"}).empty());
-  EXPECT_TRUE(features_of(featurizer, change(exon3 - 1, 1, "T"), {"context"}).empty());
+  EXPECT_TRUE(features_of(pack, missense, {"protein"}).empty());
+  EXPECT_FALSE(features_of(pack, missense, {"context"}).empty());
+  EXPECT_TRUE(features_of(pack, change(exon3 - 1, 1, "T"), {"context"}).empty());
 }
 
 TEST(Decay, IsEscapedNearTheStartAndAfterTheLastJunction) {
@@ -102,9 +100,8 @@ TEST(Decay, IsEscapedNearTheStartAndAfterTheLastJunction) {
   }
   const pack::Pack pack = tiny_pack(
       {.fasta = ">1\nATG" + codons + std::string(100, 'T') + codons + "TAA\n", .genes = genes});
-  Featurizer featurizer(&pack, {});
   const auto escapes = [&](int64_t pos, const std::string& ref, const std::string& alt) {
-    return features_of(featurizer, {"1", pos, ref, alt}, {"transcript"})["escapes_nmd"];
+    return features_of(pack, {"1", pos, ref, alt}, {"transcript"})["escapes_nmd"];
   };
   EXPECT_EQ(escapes(97, "C", "T"), 1);
   EXPECT_EQ(escapes(103, "C", "T"), 0);
@@ -118,8 +115,8 @@ TEST(Decay, IsEscapedNearTheStartAndAfterTheLastJunction) {
 TEST_F(ModelGroups, OfAnSnvAreTheSameOnBothStrands) {
   for (int64_t pos = exon1 - 10; pos < gene_end + 10; ++pos) {
     const Record record = change(pos, 1, sequence()[pos - 1] == 'G' ? "T" : "G");
-    const Features forward = features_of(featurizer, record, {"sequence"});
-    for (const auto& [name, value] : features_of(featurizer, record.mirror(), {"sequence"})) {
+    const Features forward = features_of(pack, record, {"sequence"});
+    for (const auto& [name, value] : features_of(pack, record.mirror(), {"sequence"})) {
       ASSERT_EQ(std::bit_cast<uint32_t>(value), std::bit_cast<uint32_t>(forward.at(name)))
           << name << " at " << pos;
     }
@@ -131,7 +128,7 @@ TEST_F(ModelGroups, OfAnyChangeAreNumbersOrMissing) {
   for (int trial = 0; trial < 600; ++trial) {
     const Record record = random_change(random, trial % 5 == 0 ? 48 : 3);
     for (const Record& either : {record, record.mirror()}) {
-      for (const auto& [name, value] : features_of(featurizer, either, {"sequence"})) {
+      for (const auto& [name, value] : features_of(pack, either, {"sequence"})) {
         ASSERT_FALSE(std::abs(value) > 1000) << name << " of " << record.pos << record.ref;
       }
     }

@@ -25,11 +25,11 @@ TinyPack files_with_tracks() {
 class PaperGroups : public ::testing::Test {
  protected:
   Features of(const Record& record, const std::string& group) {
-    return features_of(featurizer, record, {group});
+    return features_of(pack, record, {group});
   }
 
   pack::Pack pack = tiny_pack(files_with_tracks());
-  Featurizer featurizer{&pack, {}};
+  Featurizer featurizer{&pack};
   Record missense = change(start_codon + 4, 1, "T");  // ATG G[C]T AAA, Ala to Val
 };
 
@@ -136,7 +136,7 @@ TEST_F(PaperGroups, APlanSaysWhatIsLacking) {
   EXPECT_EQ(featurizer.plan({{track_group("phastCons")}}).lacking, "'phastCons' in the pack");
   EXPECT_TRUE(featurizer.plan({{track_group("PHYLOP100")}}).usable());
   Schema schema = featurizer.schema(VariantClass::coding);
-  EXPECT_EQ(Featurizer(nullptr, {}).plan(schema).lacking, "a pack");
+  EXPECT_EQ(Featurizer(nullptr).plan(schema).lacking, "a pack");
   ++schema.groups[0].version;
   EXPECT_FALSE(featurizer.plan(schema).usable());
   for (const char* name : {"spectrum_k6_w2", "spectrum_k2_w0", "distance_w", "splice"}) {

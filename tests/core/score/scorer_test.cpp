@@ -44,14 +44,14 @@ class Scoring : public ::testing::Test {
  protected:
   std::string_view written(const io::Chunk& chunk, ResultWriter& writer) {
     const ScoredChunk& scored = scorer.score(chunk);
-    EXPECT_EQ(scored.tally.count(Outcome::scored), scored.results.size());
+    EXPECT_EQ(scored.tally.count(annotate::Problem::none), scored.results.size());
     writer.write(scored, out);
     return out.view();
   }
 
   const pack::Pack pack = testing::tiny_pack(testing::tiny_gene::files());
   const model::Model model = model::bundled_model();
-  const ScoreJob job{"test.vcf", {.columns = 8}, &pack, &model};
+  const ScoreJob job{{"test.vcf", {.columns = 8}, &pack}, &model};
   Scorer scorer{job};
   QuickText out;
 };

@@ -9,10 +9,10 @@ namespace varfed::pack {
 class Pack;
 }
 
-namespace varfed::score {
+namespace varfed::annotate {
 
 /// A lab's transcripts, one a line or in a table beside their genes. An accession that the pack
 /// lacks is an error, since the gene would otherwise be reported on another transcript unnoticed.
 std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack);
 
-}  // namespace varfed::score
+}  // namespace varfed::annotate

@@ -1,11 +1,11 @@
-#include "score/info_frequency.hpp"
+#include "annotate/info_frequency.hpp"
 
 #include <algorithm>
 
 #include "base/strings.hpp"
 #include "io/vcf_record.hpp"
 
-namespace varfed::score {
+namespace varfed::annotate {
 namespace {
 
 constexpr std::string_view known_keys[] = {"gnomAD_AF",
@@ -59,4 +59,4 @@ std::optional<double> InfoFrequency::highest(const io::Allele& allele) const {
   return highest;
 }
 
-}  // namespace varfed::score
+}  // namespace varfed::annotate

@@ -7,7 +7,7 @@
 #include "io/allele.hpp"
 #include "io/vcf_header.hpp"
 
-namespace varfed::score {
+namespace varfed::annotate {
 
 /// Population frequencies that an annotation tool has put in INFO. AF and its kin are never
 /// among them: they describe the file's own samples.
@@ -20,4 +20,4 @@ class InfoFrequency {
   std::vector<std::string> keys_;
 };
 
-}  // namespace varfed::score
+}  // namespace varfed::annotate

@@ -1,4 +1,4 @@
-#include "score/transcript_list.hpp"
+#include "annotate/transcript_list.hpp"
 
 #include <algorithm>
 #include <unordered_set>
@@ -7,7 +7,7 @@
 #include "io/lines.hpp"
 #include "pack/pack.hpp"
 
-namespace varfed::score {
+namespace varfed::annotate {
 namespace {
 
 std::string_view unversioned(std::string_view id) { return id.substr(0, id.rfind('.')); }
@@ -60,4 +60,4 @@ std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pa
   return transcripts;
 }
 
-}  // namespace varfed::score
+}  // namespace varfed::annotate
