@@ -1,6 +1,6 @@
 import { render } from "preact";
 import coreAddress from "../build/wasm/core.wasm?url";
-import { compileCore } from "../worker/client.ts";
+import { compileCore } from "./workers.ts";
 import { App } from "./app.tsx";
 import { restoreLibrary } from "./data/library.ts";
 import { kiosk, sealKiosk } from "./kiosk.ts";

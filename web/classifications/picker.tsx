@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Classifications, Review } from "../../worker/classifications.ts";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import { packs } from "../data/library.ts";
 import { Card, DropZone, Field, groupName, Notice, Select } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";

@@ -1,7 +1,7 @@
 import { proxy } from "comlink";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { inWorker, type Client } from "../../worker/client.ts";
+import { inWorker, type Client } from "../workers.ts";
 import type { FileRef } from "../../worker/files.ts";
 import type { ModelInfo, PackInfo } from "../../worker/library.ts";
 import { idleMinutes, kiosk } from "../kiosk.ts";

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { inWorker, type Client } from "../../worker/client.ts";
+import { inWorker, type Client } from "../workers.ts";
 import type { FileRef } from "../../worker/files.ts";
 import { bytes } from "../ui/format.ts";
 

@@ -1,6 +1,6 @@
 // Drives a site as core/federate/site.hpp asks: what a step stores is stored before it sends.
 import { transfer } from "comlink";
-import type { Client } from "../../worker/client.ts";
+import type { Client } from "../workers.ts";
 import type { Status, Step } from "../../worker/site.ts";
 
 export const isOver = ({ phase }: Status) => phase === "finished" || phase === "stopped";

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import type { Terms } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import type { Draft, Key } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";

@@ -1,6 +1,6 @@
 // A whole study in one click. scripts/demonstration.ts is the other half.
 import { signal } from "@preact/signals";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import { Card, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { Heading } from "./parts.tsx";
 import { SentCard } from "./sent.tsx";

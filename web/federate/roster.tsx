@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import type { PublicKey } from "../../worker/study.ts";
 import { Card, Field, FileButton, TaskStatus, useTask } from "../ui/index.ts";
 import { Form } from "./parts.tsx";

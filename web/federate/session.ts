@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { startWorker, untilAborted, type Client } from "../../worker/client.ts";
+import { startWorker, untilAborted, type Client } from "../workers.ts";
 import type { Bytes } from "../../worker/scoring.ts";
 import type { CurvePoint, Joining, Sent, Status, Step } from "../../worker/site.ts";
 import { attend, isOver } from "./attend.ts";

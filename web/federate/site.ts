@@ -1,7 +1,7 @@
 // This browser as a site: its key, its ledger and its studies.
 import { signal } from "@preact/signals";
 import type { Classifications } from "../../worker/classifications.ts";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import type { Key, LedgerInfo, Limits } from "../../worker/study.ts";
 import { Session } from "./session.ts";
 import {

@@ -1,6 +1,6 @@
 import type { Result } from "../../wasm/package/results.ts";
-import { inWorker } from "../../worker/client.ts";
-import { runPass } from "../../worker/pool.ts";
+import { inWorker } from "../workers.ts";
+import { runPass } from "./pool.ts";
 import type { Query } from "../../worker/results.ts";
 import type { Bytes } from "../../worker/scoring.ts";
 import { count, download } from "../ui/index.ts";

@@ -2,7 +2,7 @@
 import { batch, signal } from "@preact/signals";
 import { releaseProxy, transfer, type Remote } from "comlink";
 import type { Provenance } from "../../wasm/package/results.ts";
-import { runPass, startPool, withInput, type Pool } from "../../worker/pool.ts";
+import { runPass, startPool, withInput, type Pool } from "./pool.ts";
 import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
 import type { Job, ScoredRows } from "../../worker/scoring.ts";
 import { models, packs } from "../data/library.ts";

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { inWorker } from "../../worker/client.ts";
+import { inWorker } from "../workers.ts";
 import { models, packs } from "../data/library.ts";
 import { Card, DropZone, Field, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { example } from "./example.ts";

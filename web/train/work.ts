@@ -1,6 +1,6 @@
 // Shares the folds of a training, or the trials of its feature groups, among workers.
 import type { Remote } from "comlink";
-import { inWorker, inWorkers, poolSize } from "../../worker/client.ts";
+import { inWorker, inWorkers, poolSize } from "../workers.ts";
 import type { Recipe, Report, Trainer } from "../../worker/training.ts";
 import type { Reviewed } from "../classifications/picker.tsx";
 

@@ -1,7 +1,7 @@
 import { wrap, type Remote } from "comlink";
 // A worker made from a blob inherits the page's Content-Security-Policy, and runs over file://.
-import CoreWorker from "./main.ts?worker&inline";
-import type { Services } from "./main.ts";
+import CoreWorker from "../worker/main.ts?worker&inline";
+import type { Services } from "../worker/main.ts";
 
 /** A worker's services, each function made asynchronous. */
 export type Client = { [Name in keyof Services]: Remote<Services[Name]> };

@@ -1,6 +1,6 @@
 import { releaseProxy, transfer, type Remote } from "comlink";
-import { poolSize, startWorker, untilAborted, type Client } from "./client.ts";
-import type { Bytes, Chunk, Input, Job, Scorer } from "./scoring.ts";
+import { poolSize, startWorker, untilAborted, type Client } from "../workers.ts";
+import type { Bytes, Chunk, Input, Job, Scorer } from "../../worker/scoring.ts";
 
 /** One worker cuts the input into chunks, several score them, and one holds the results. */
 export interface Pool {
