@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "federate/learning/study_learning.hpp"
-#include "learn/assignments.hpp"
+#include "learn/settings.hpp"
 
 namespace varfed::native {
 

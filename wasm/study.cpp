@@ -5,7 +5,7 @@
 #include "base/strings.hpp"
 #include "classifications.hpp"
 #include "federate/membership.hpp"
-#include "learn/assignments.hpp"
+#include "learn/settings.hpp"
 #include "pack/pack.hpp"
 #include "privacy/accountant.hpp"
 

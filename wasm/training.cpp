@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "classifications.hpp"
-#include "evaluate/group_gains.hpp"
 #include "evaluate/report.hpp"
+#include "evaluate/selection.hpp"
 #include "model/bundled.hpp"
 
 namespace varfed::wasm {
@@ -43,12 +43,12 @@ class Trainer {
     constexpr std::string_view uses[] = {"all", "alone", "without"};
     const evaluate::GroupTrial& trial = trials_.at(index);
     const dataset::Dataset& data = labelled_.datasets[trial.dataset];
-    const evaluate::TrialAucs aucs = evaluate::run_trial(data, trial, options_);
+    const evaluate::Performance aucs = evaluate::run_trial(data, trial, options_);
     return js::to_text({{"class", name_of(data.variant_class)},
                         {"group", trial.group},
                         {"use", uses[static_cast<size_t>(trial.use)]},
-                        {"all", aucs.all},
-                        {"hard", aucs.hard}});
+                        {"all", aucs.auc},
+                        {"hard", aucs.hard_auc}});
   }
 
  private:

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "base/parallel.hpp"
-#include "evaluate/curves.hpp"
 #include "evaluate/evaluation.hpp"
+#include "evaluate/metrics.hpp"
 
 namespace varfed::evaluate {
 

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "evaluate/data_checks.hpp"
 #include "evaluate/metrics.hpp"
 #include "features/group.hpp"
 
@@ -18,12 +19,9 @@ Performance performance_of(const dataset::Dataset& data, std::vector<float> scor
   return {metrics.balanced_accuracy, metrics.auc, roc_auc(scores, data.labels)};
 }
 
-}  // namespace
-
-Performance cross_validate(const dataset::Dataset& data, const Candidate& candidate,
-                           uint64_t seed) {
+Performance held_out_performance(const dataset::Dataset& data, const Candidate& candidate,
+                                 const Folds& folds, uint64_t seed) {
   const dataset::Dataset chosen = dataset::take_groups(data, candidate.groups);
-  const Folds folds = chromosome_folds(chosen, candidate.training.folds);
   std::vector<float> scores(chosen.size());
   for (size_t fold = 0; fold < folds.size(); ++fold) {
     const auto classifier =
@@ -33,6 +31,14 @@ Performance cross_validate(const dataset::Dataset& data, const Candidate& candid
     for (size_t row = 0; row < rows.size(); ++row) scores[rows[row]] = held_out[row];
   }
   return performance_of(chosen, std::move(scores));
+}
+
+}  // namespace
+
+Performance cross_validate(const dataset::Dataset& data, const Candidate& candidate,
+                           uint64_t seed) {
+  return held_out_performance(data, candidate, chromosome_folds(data, candidate.training.folds),
+                              seed);
 }
 
 Halves::Halves(const dataset::Dataset& data, size_t side) {
@@ -68,6 +74,31 @@ std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate&
     taken.push_back(*best);
   }
   return taken;
+}
+
+using Use = GroupTrial::Use;
+
+std::vector<GroupTrial> group_trials(std::span<const dataset::Dataset> datasets) {
+  std::vector<GroupTrial> trials;
+  for (size_t index = 0; index < datasets.size(); ++index) {
+    const dataset::Dataset& data = datasets[index];
+    if (data.schema.groups.size() < 2 || reason_not_to_train(data)) continue;
+    trials.push_back({index, Use::all});
+    for (const features::FeatureGroup& group : data.schema.groups) {
+      trials.push_back({index, Use::alone, group.name});
+      trials.push_back({index, Use::without, group.name});
+    }
+  }
+  return trials;
+}
+
+Performance run_trial(const dataset::Dataset& data, const GroupTrial& trial,
+                      const TrainingOptions& options) {
+  std::vector<std::string> names;
+  for (const features::FeatureGroup& group : data.schema.groups) {
+    if ((group.name == trial.group) == (trial.use == Use::alone)) names.push_back(group.name);
+  }
+  return held_out_performance(data, {"", names, options}, best_folds(data, 2), options.seed);
 }
 
 }  // namespace varfed::evaluate

@@ -4,6 +4,7 @@
 
 // Comparing and choosing feature groups and settings. A choice is made on one half of the
 // chromosomes and judged on the other, so it never sees the rows that it is reported on.
+// What each feature group adds: the held-out AUC with it alone, and with all the others.
 namespace varfed::evaluate {
 
 /// A way to train: these groups, by this recipe, folds and subsample.
@@ -43,5 +44,20 @@ struct SelectionStep {
 /// Adds, `steps` times, the group of `offer` that most raises the cross-validated accuracy.
 std::vector<SelectionStep> select_forward(const Halves& halves, const Candidate& offer,
                                           size_t steps, uint64_t seed);
+
+struct GroupTrial {
+  enum class Use : uint8_t { all, alone, without };
+
+  size_t dataset = 0;
+  Use use = Use::all;
+  std::string group;  ///< empty for Use::all
+};
+
+/// Independent trials, for each dataset that can be trained on and has several groups.
+std::vector<GroupTrial> group_trials(std::span<const dataset::Dataset> datasets);
+
+/// Cross-validates on two folds, which costs about as much as training once.
+Performance run_trial(const dataset::Dataset& data, const GroupTrial& trial,
+                      const TrainingOptions& options);
 
 }  // namespace varfed::evaluate

@@ -6,7 +6,7 @@
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "learn/network/network_learners.hpp"
-#include "learn/svm/svm.hpp"
+#include "learn/svm.hpp"
 #include "learn/trees/tree_learners.hpp"
 
 namespace varfed::learn {

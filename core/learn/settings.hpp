@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 namespace varfed::learn {
 
@@ -42,5 +43,8 @@ class Settings {
   Values given_;
   Values read_;
 };
+
+/// A learner's settings as a JSON object, from lists of KEY=VALUE with commas between.
+std::string settings_json(const std::vector<std::string>& assignments);
 
 }  // namespace varfed::learn

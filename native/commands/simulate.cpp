@@ -3,10 +3,10 @@
 #include "console.hpp"
 #include "data_options.hpp"
 #include "evaluate/data_checks.hpp"
-#include "experiment_runner.hpp"
 #include "federate/simulation.hpp"
 #include "learning_choice.hpp"
 #include "output_file.hpp"
+#include "research/runner.hpp"
 #include "threads.hpp"
 
 namespace varfed::native {

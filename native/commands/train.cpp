@@ -7,9 +7,9 @@
 #include "data_options.hpp"
 #include "evaluate/model_training.hpp"
 #include "evaluate/report.hpp"
-#include "experiment_runner.hpp"
-#include "learn/assignments.hpp"
+#include "learn/settings.hpp"
 #include "output_file.hpp"
+#include "research/runner.hpp"
 #include "threads.hpp"
 
 namespace varfed::native {

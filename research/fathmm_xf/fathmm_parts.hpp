@@ -1,11 +1,11 @@
 #pragma once
 
 #include "evaluate/selection.hpp"
-#include "research/experiment/experiment.hpp"
+#include "research/framework/experiment.hpp"
 
 namespace varfed::research {
 
-/// FATHMM-XF's experiments. docs/experiments.md has their keys.
+/// FATHMM-XF's experiments. research/README.md has their keys.
 std::vector<PartKind> fathmm_kinds();
 
 /// What the keys that all of them share say.
@@ -31,20 +31,6 @@ std::vector<std::string> performance_header(const dataset::Dataset& data,
 void add_performance(std::span<const evaluate::Performance> runs,
                      std::vector<FindingsTable::Cell>& row);
 
-template <Plain T>
-Bytes pack_items(const std::vector<T>& items) {
-  ByteWriter out;
-  out.put_array(items);
-  return out.take();
-}
-
-template <Plain T>
-std::vector<T> unpack_items(ByteView result) {
-  return ByteReader(result, "a task's result").get_array<T>();
-}
-
-ExperimentPart plan_forward_selection(Spec& spec, const PartContext& context);
-ExperimentPart plan_search(Spec& spec, const PartContext& context);
 ExperimentPart plan_tools(Spec& spec, const PartContext& context);
 
 }  // namespace varfed::research

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "research/experiment/experiment.hpp"
+#include "learn/learners.hpp"
+#include "privacy/accountant.hpp"
+#include "research/framework/experiment.hpp"
 
 namespace varfed::research {
 
@@ -36,7 +38,7 @@ struct Consortium {
   std::string describe() const;
 };
 
-/// Reads the keys that docs/experiments.md lists under Sites. With `cross_validate`, the only test
+/// Reads the keys that research/README.md lists under Sites. With `cross_validate`, the only test
 /// set is the sites' own rows.
 Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_validate = false);
 
@@ -44,5 +46,33 @@ dataset::Dataset pooled_rows(const std::vector<NamedRows>& sites);
 
 /// The same rows, dealt at random to sites of the same sizes.
 std::vector<NamedRows> deal_again(const std::vector<NamedRows>& sites, uint64_t seed);
+
+/// A way to train: a simulated study or, where `learning` is empty, `recipe` on the pooled rows.
+struct Method {
+  std::string learning;
+  std::optional<privacy::Budget> budget;
+  learn::Recipe recipe;
+};
+
+/// A study's `learning`, checked. Under noise it gives up rows and budget for its last sum, as
+/// a real study does.
+Method federated_method(Spec learning, const std::optional<privacy::Budget>& budget = {});
+
+/// The same learner on one machine: the part's "alone" settings over those of its "learning".
+Method pooled_method(Spec& part);
+
+/// Trains on `sites`, once for each of the consortium's folds, and scores each of its test sets.
+std::vector<std::vector<float>> score_tests(const Consortium& consortium,
+                                            const std::vector<NamedRows>& sites,
+                                            const Method& method, uint64_t seed);
+
+/// The figures of a trial: the AUC on each test set, and on its hard rows where it has a kind of
+/// those (missense; non-coding away from canonical splice sites).
+std::vector<std::string> figure_names(const Consortium& consortium);
+std::vector<double> trial_figures(const Consortium& consortium, const std::vector<NamedRows>& sites,
+                                  const Method& method, uint64_t seed);
+
+/// Figure `figure` of each result.
+std::vector<double> sample_of(std::span<const Bytes> results, size_t figure);
 
 }  // namespace varfed::research

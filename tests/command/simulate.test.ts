@@ -185,7 +185,7 @@ test("Snakemake's merged shards equal a single run, and it scores a cohort", () 
     "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n1\t5\t.\tA\tG\t.\t.\tANN=G|stop_gained|HIGH|X\n";
   const patient = file("a cohort/patient 1.vcf", vcf);
   const { status, stderr } = run("snakemake", [
-    ...["--snakefile", join(root, "workflow/Snakefile"), "--directory", file(), "--cores", "2"],
+    ...["--snakefile", join(root, "research/Snakefile"), "--directory", file(), "--cores", "2"],
     ...[
       "--config",
       `varfed=${command}`,

@@ -1,6 +1,6 @@
 // Experiment files, and the results that their shards and interrupted runs leave.
-#include "research/experiment/journal.hpp"
 #include "research/federated/parts.hpp"
+#include "research/framework/experiment.hpp"
 #include "support/generated_rows.hpp"
 #include "target.hpp"
 
@@ -34,9 +34,9 @@ void run_experiments(std::string_view input) {
 }
 
 std::vector<std::string> experiment_seeds() {
-  std::vector<std::string> seeds{
-      "tasks\n" +
-      to_string(research::save_journal(7, {{0, research::pack_numbers({0.5})}, {3, Bytes{}}}))};
+  std::vector<std::string> seeds{"tasks\n" +
+                                 to_string(research::save_journal(
+                                     7, {{0, research::pack_items<double>({0.5})}, {3, Bytes{}}}))};
   for (
       const char* part : {
           R"("kind": "sites", "folds": "chromosomes", "balanced": true, "alone": {"depth": 2})",

@@ -1,11 +1,11 @@
+#include "research/framework/experiment.hpp"
+
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "research/experiment/journal.hpp"
-#include "research/experiment/plot_svg.hpp"
-#include "research/experiment/spec.hpp"
-#include "research/experiment/statistics.hpp"
+#include "research/framework/findings.hpp"
+#include "research/framework/spec.hpp"
 #include "support/errors.hpp"
 
 namespace varfed::research {

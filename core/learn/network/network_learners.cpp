@@ -1,11 +1,253 @@
 #include "learn/network/network_learners.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "base/error.hpp"
+#include "learn/learners.hpp"
+#include "learn/network/descent.hpp"
 #include "learn/network/network_classifier.hpp"
-#include "learn/network/network_training.hpp"
+#include "learn/network/scaling.hpp"
+#include "learn/network/strategy.hpp"
 
 namespace varfed::learn {
 namespace {
+
+struct NetworkSettings {
+  Architecture architecture;
+  DescentSettings descent;
+  StrategySettings strategy;
+  size_t rounds = 0;
+  bool decay = false;     ///< shortens the shared model's steps, in a straight line towards zero
+  bool balanced = false;  ///< weighs the classes equally, by their counts over all sites
+  float pathogenic_weight = 1;
+  float clip = 0;  ///< under noise, the longest gradient that a patient can add
+};
+
+constexpr double census_budget = 0.05;
+
+// Without noise a site sends its count of rows, then values × rows in fixed point. A hundred sites
+// at the largest entry still add up to less than 2^60.
+constexpr double fixed_scale = 0x1p24;
+constexpr int64_t largest_entry = int64_t{1} << 53;
+
+[[noreturn]] void diverged(std::string_view where) {
+  throw Divergence(
+      "training has diverged {}: a weight is out of range or not a number. The last good "
+      "model is kept; try a lower learning_rate or server_rate",
+      where);
+}
+
+void encode_weighted(std::span<const double> values, size_t rows, std::span<int64_t> vector) {
+  vector[0] = static_cast<int64_t>(rows);
+  for (size_t at = 0; at < values.size(); ++at) {
+    const double entry = std::nearbyint(values[at] * fixed_scale * rows);
+    if (!(std::abs(entry) <= largest_entry)) diverged("at this site");
+    vector[at + 1] = static_cast<int64_t>(entry);
+  }
+}
+
+std::vector<double> weighted_mean(const Sum& sum) {
+  const double rows = static_cast<double>(std::max<int64_t>(sum.values[0], 1));
+  std::vector<double> mean(sum.values.begin() + 1, sum.values.end());
+  for (double& value : mean) value /= fixed_scale * rows;
+  return mean;
+}
+
+class NetworkTraining : public Training {
+ public:
+  NetworkTraining(NetworkSettings settings, const dataset::Dataset& data,
+                  const TrainingContext& context)
+      : settings_(std::move(settings)),
+        data_(data),
+        seed_(context.seed),
+        noised_(context.sums == SumKind::noised),
+        network_(settings_.architecture, census_.scaling.inputs(), seed_),
+        strategy_(settings_.strategy, 0),
+        parameters_(network_.initial_parameters()) {
+    if (noised_) units_ = dataset::privacy_units(data);
+  }
+
+  bool done() const override { return sums_ == planned_sums(); }
+
+  size_t planned_sums() const override {
+    return 1 + settings_.rounds + (settings_.architecture.batch_norm ? 1 : 0);
+  }
+
+  uint64_t planned_values() const override {
+    const Network widest(settings_.architecture, 2 * data_.schema.width() + 1, seed_);
+    return census_shape(data_.schema, noised_).length +
+           uint64_t{planned_sums() - 1} * std::max(widest.shared().size() + 1, norm_length());
+  }
+
+  SumShape next_sum() const override {
+    if (sums_ == 0) {
+      SumShape shape = census_shape(data_.schema, noised_);
+      shape.budget_share = census_budget;
+      return shape;
+    }
+    const double share = (1 - census_budget) / (planned_sums() - 1);
+    const size_t shared = network_.shared().size();
+    if (!noised_) return {rounds_remain() ? shared + 1 : norm_length(), largest_entry, 0, share};
+    return {shared, most_network_rows * static_cast<int64_t>(network_sensitivity),
+            network_sensitivity, share};
+  }
+
+  void contribute(std::span<int64_t> vector) override {
+    if (sums_ == 0) {
+      contribute_census(data_, noised_, vector);
+    } else if (noised_) {
+      add_clipped_gradients(network_, examples(), units_, parameters_, settings_.clip, vector);
+    } else {
+      encode_weighted(rounds_remain() ? local_changes() : norm_statistics(), data_.size(), vector);
+    }
+  }
+
+  void absorb(const Sum& sum) override {
+    if (sums_ == 0) {
+      set_up(read_census(data_.schema, noised_, sum));
+    } else if (!rounds_remain()) {
+      fold_norm(weighted_mean(sum));
+    } else {
+      step(noised_ ? gradient_step(sum) : weighted_mean(sum));
+    }
+    ++sums_;
+  }
+
+  std::unique_ptr<Classifier> classifier() const override {
+    return network_classifier(settings_.architecture.head, census_.scaling, parameters_);
+  }
+
+ private:
+  bool rounds_remain() const { return sums_ <= settings_.rounds; }
+  size_t norm_length() const { return 1 + 4 * network_.units(); }
+
+  void set_up(Census census) {
+    census_ = std::move(census);
+    network_ = Network(settings_.architecture, census_.scaling.inputs(), seed_);
+    strategy_ = Strategy(settings_.strategy, network_.shared().size());
+    parameters_ = network_.initial_parameters();
+    inputs_.resize(data_.size() * network_.inputs());
+    census_.scaling.apply(data_.matrix(), inputs_.data());
+  }
+
+  Examples examples() const {
+    Examples examples{{inputs_.data(), data_.size(), network_.inputs()},
+                      data_.labels,
+                      settings_.pathogenic_weight};
+    if (settings_.balanced) {
+      examples.pathogenic_weight *= census_.rows / std::max(2 * census_.pathogenic, 1.0);
+      examples.benign_weight =
+          census_.rows / std::max(2 * (census_.rows - census_.pathogenic), 1.0);
+    }
+    return examples;
+  }
+
+  std::vector<double> local_changes() {
+    trained_ = parameters_;
+    descend(network_, examples(), settings_.descent, mix(seed_, sums_), trained_);
+    std::vector<double> changes;
+    changes.reserve(network_.shared().size());
+    for (const uint32_t at : network_.shared()) changes.push_back(trained_[at] - parameters_[at]);
+    return changes;
+  }
+
+  /// Noise shared among sites covers one step a sum, so the sum is of gradients.
+  std::vector<double> gradient_step(const Sum& sum) const {
+    const double to_mean = settings_.clip / (network_sensitivity * census_.rows);
+    std::vector<double> changes(sum.values.size());
+    for (size_t at = 0; at < changes.size(); ++at) {
+      const double decay =
+          double{settings_.descent.weight_decay} * parameters_[network_.shared()[at]];
+      changes[at] = -settings_.descent.learning_rate * (sum.values[at] * to_mean + decay);
+    }
+    return changes;
+  }
+
+  void step(std::vector<double> changes) {
+    strategy_.step(changes);
+    const double pace = settings_.decay ? 1 - (sums_ - 1.0) / settings_.rounds : 1;
+    std::vector<float> next = parameters_;
+    for (size_t at = 0; at < changes.size(); ++at) {
+      next[network_.shared()[at]] += static_cast<float>(pace * changes[at]);
+    }
+    keep(std::move(next));
+    // This site's normalisation goes on from where its own training left it.
+    for (size_t at = network_.norm_start(); at < trained_.size(); ++at)
+      parameters_[at] = trained_[at];
+    trained_.clear();
+  }
+
+  void keep(std::vector<float> next) {
+    const auto sound = [](float value) { return std::abs(value) <= largest_parameter; };
+    if (!std::ranges::all_of(next, sound)) diverged("in the shared model");
+    parameters_ = std::move(next);
+  }
+
+  /// For each unit: this site's gain; its shift; the mean output; the mean squared output.
+  std::vector<double> norm_statistics() const {
+    const size_t units = network_.units();
+    std::vector<double> values(parameters_.begin() + network_.norm_start(), parameters_.end());
+    values.resize(4 * units);
+    std::vector<float> room;
+    const UnitValues outputs = network_.first_layer(parameters_, examples().inputs, room);
+    for (size_t row = 0; row < outputs.rows; ++row) {
+      for (size_t unit = 0; unit < units; ++unit) {
+        const double output = outputs.values[row * outputs.stride + unit];
+        values[2 * units + unit] += output / outputs.rows;
+        values[3 * units + unit] += output * output / outputs.rows;
+      }
+    }
+    return values;
+  }
+
+  void fold_norm(const std::vector<double>& values) {
+    const size_t units = network_.units();
+    std::vector<float> next = parameters_;
+    for (size_t unit = 0; unit < units; ++unit) {
+      const double mean = values[2 * units + unit];
+      const double variance = std::max(values[3 * units + unit] - mean * mean, 0.0);
+      const double gain = values[unit] / std::sqrt(variance + BatchNorm::epsilon);
+      for (size_t at = unit; at < network_.head_start(); at += network_.stride()) {
+        next[at] = static_cast<float>(next[at] * gain);
+      }
+      float& bias = next[network_.head_start() - network_.stride() + unit];
+      bias = static_cast<float>(bias + values[units + unit] - mean * gain);
+    }
+    keep(std::move(next));
+  }
+
+  NetworkSettings settings_;
+  const dataset::Dataset& data_;
+  uint64_t seed_;
+  bool noised_;
+  size_t sums_ = 0;
+  Census census_;
+  Network network_;
+  Strategy strategy_;
+  std::vector<float> parameters_;
+  std::vector<float> trained_;  ///< where this site's epochs ended in this round
+  std::vector<float> inputs_;
+  std::vector<std::vector<uint32_t>> units_;
+};
+
+/// Its sums are a census for scaling, the rounds, and with batch normalisation one more for that.
+std::unique_ptr<Training> begin_network(NetworkSettings settings, const dataset::Dataset& data,
+                                        const TrainingContext& context) {
+  const Head& head = *settings.architecture.head;
+  if (context.start != nullptr) {
+    throw UsageError("the learner {} cannot start from another model", head.kind());
+  }
+  if (uint64_t{2 * data.schema.width() + 1} * head.units() > most_parameters) {
+    throw UsageError("{} units over {} features could need more than the limit of {} weights",
+                     head.units(), data.schema.width(), most_parameters);
+  }
+  if (static_cast<int64_t>(data.size()) > most_network_rows) {
+    throw Error("a network takes at most {} rows from one site, and there are {}",
+                most_network_rows, data.size());
+  }
+  return std::make_unique<NetworkTraining>(std::move(settings), data, context);
+}
 
 /// The defaults in which the two networks differ, chosen by cross-validation
 /// (docs/study-learning.md).

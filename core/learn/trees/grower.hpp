@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/random.hpp"
-#include "learn/trees/split.hpp"
+#include "learn/trees/histograms.hpp"
 
 namespace varfed::learn::trees {
 

@@ -1,15 +1,47 @@
 #include "learn/trees/tree_training.hpp"
 
 #include <algorithm>
+#include <span>
 #include <utility>
+#include <vector>
 
 #include "base/exact_math.hpp"
+#include "learn/trees/ensemble.hpp"
 #include "learn/trees/grower.hpp"
-#include "learn/trees/margin_table.hpp"
 #include "learn/trees/tree_classifier.hpp"
 
 namespace varfed::learn::trees {
 namespace {
+
+/// An integer function of a row's label and its total so far, worked out once for log-odds from
+/// -12 to 12 in steps of 1/128. Each row of each tree then costs a look-up, not an exponential.
+class MarginTable {
+ public:
+  MarginTable() = default;
+
+  template <class Function>
+  explicit MarginTable(const Function& function) {
+    for (int32_t total = -reach + step / 2; total < reach; total += step) {
+      for (const uint8_t label : {0, 1})
+        values_.push_back(function(label, total / double{leaf_unit}));
+    }
+  }
+
+  int64_t at(uint8_t label, int32_t total) const {
+    const auto place = static_cast<uint32_t>(std::clamp(total, -reach, reach - 1) + reach) / step;
+    return values_[2 * place + label];
+  }
+
+  void look_up(std::span<const uint8_t> labels, std::span<const int32_t> totals,
+               int64_t* out) const {
+    for (size_t row = 0; row < labels.size(); ++row) out[row] = at(labels[row], totals[row]);
+  }
+
+ private:
+  static constexpr int32_t reach = 12 * leaf_unit;
+  static constexpr int32_t step = leaf_unit / 128;
+  std::vector<int64_t> values_;
+};
 
 /// The most copies of a row in a bootstrap sample, and the most that AdaBoost lets one weigh.
 constexpr double most_copies = 8;

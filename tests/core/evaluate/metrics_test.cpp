@@ -1,9 +1,10 @@
+#include "evaluate/metrics.hpp"
+
 #include <gtest/gtest.h>
 
 #include <cmath>
 
 #include "base/random.hpp"
-#include "evaluate/curves.hpp"
 
 // The expected figures are scikit-learn's, from metrics_reference.py.
 namespace varfed::evaluate {

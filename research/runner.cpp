@@ -1,4 +1,4 @@
-#include "experiment_runner.hpp"
+#include "research/runner.hpp"
 
 #include <unistd.h>
 
@@ -12,9 +12,8 @@
 #include "data_options.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
-#include "research/experiment/experiment.hpp"
-#include "research/experiment/journal.hpp"
 #include "research/federated/parts.hpp"
+#include "research/framework/experiment.hpp"
 #include "threads.hpp"
 
 namespace varfed::native {

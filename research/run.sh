@@ -23,5 +23,5 @@ done
 
 [ $# -gt 0 ] || set -- headline grid federated defaults noise-settings fathmm-xf
 for name in "$@"; do
-  "$varfed" simulate --experiment "experiments/$name.json" -o "build/experiments/$name"
+  "$varfed" simulate --experiment "research/experiments/$name.json" -o "build/experiments/$name"
 done

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
@@ -56,5 +57,11 @@ inline constexpr size_t longest_experiment_file = 1 << 20;
 
 /// Comments are allowed.
 Spec parse_spec(std::string_view json, const std::string& name);
+
+/// A value, as JSON text, for each key of a grid.
+using Choices = std::map<std::string, std::string>;
+
+/// Every way to take one value from each of the grid's lists.
+std::vector<Choices> combinations(Spec& grid);
 
 }  // namespace varfed::research

@@ -1,4 +1,4 @@
-#include "research/experiment/spec.hpp"
+#include "research/framework/spec.hpp"
 
 #include <cmath>
 #include <nlohmann/json.hpp>
@@ -149,6 +149,27 @@ Spec parse_spec(std::string_view json, const std::string& name) {
     take_until(cause, ' ');  // the library's own code for the error
     throw Error("{}: it is not JSON: {}", name, cause.substr(0, cause.find("; last read")));
   }
+}
+
+std::vector<Choices> combinations(Spec& grid) {
+  constexpr size_t most_points = 10'000;
+  std::vector<Choices> all(1);
+  for (const std::string& key : grid.keys()) {
+    const std::vector<std::string> values = grid.items(key);
+    if (values.empty()) grid.refuse(key, "a list of at least one value");
+    if (all.size() * values.size() > most_points) {
+      throw Error("{}: a grid has at most {} points", grid.place(), most_points);
+    }
+    std::vector<Choices> longer;
+    for (Choices choices : all) {
+      for (const std::string& value : values) {
+        choices[key] = value;
+        longer.push_back(choices);
+      }
+    }
+    all = std::move(longer);
+  }
+  return all;
 }
 
 }  // namespace varfed::research

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <span>
+#include <string>
 
 #include "base/bytes.hpp"
 #include "dataset/labelled.hpp"
-#include "research/experiment/findings.hpp"
-#include "research/experiment/spec.hpp"
+#include "research/framework/findings.hpp"
+#include "research/framework/spec.hpp"
 
+// The results of some of an experiment's tasks: a header, then a record for each in any order.
+// A run that is under way appends to one, and a finished shard is one.
 namespace varfed::research {
 
 /// One part of an experiment, as independent tasks. A task's result depends on its number alone,
@@ -34,9 +38,18 @@ struct PartKind {
   ExperimentPart (*plan)(Spec& spec, const PartContext& context);
 };
 
-/// For tasks whose result is a few numbers.
-Bytes pack_numbers(const std::vector<double>& numbers);
-std::vector<double> unpack_numbers(ByteView result);
+/// For tasks whose result is a list of plain values.
+template <Plain T>
+Bytes pack_items(const std::vector<T>& items) {
+  ByteWriter out;
+  out.put_array(items);
+  return out.take();
+}
+
+template <Plain T>
+std::vector<T> unpack_items(ByteView result) {
+  return ByteReader(result, "a task's result").get_array<T>();
+}
 
 /// The dataset of the class that the part's "class" names, which may be left out if there is one.
 const dataset::Dataset& chosen_class(Spec& spec, const dataset::Labelled& labelled);
@@ -73,5 +86,19 @@ class Experiment {
   std::vector<LoadedData> data_;
   std::vector<PlannedPart> parts_;
 };
+
+using TaskResults = std::map<size_t, Bytes>;
+
+Bytes journal_record(size_t task, ByteView result);
+Bytes save_journal(uint64_t fingerprint, const TaskResults& results);
+
+struct Journal {
+  uint64_t fingerprint = 0;
+  TaskResults results;
+  bool whole = true;  ///< false if it ends in a cut or damaged record, which is left out
+};
+
+/// Throws if it is no journal. `name` is for messages.
+Journal load_journal(ByteView file, const std::string& name);
 
 }  // namespace varfed::research

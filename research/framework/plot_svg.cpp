@@ -1,11 +1,9 @@
-#include "research/experiment/plot_svg.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "base/format.hpp"
-#include "research/experiment/statistics.hpp"
+#include "research/framework/findings.hpp"
 
 namespace varfed::research {
 namespace {
