@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "annotate/hgvs.hpp"
+#include "annotate/placement.hpp"
 #include "annotate/predict_effect.hpp"
 
 namespace varfed::annotate {
@@ -65,6 +66,10 @@ const AnnotatedAllele& Annotator::annotate(const io::Allele& allele) {
   }
   if (annotated_.variant.is_large_deletion()) list_deleted_genes();
   report_worst();
+  if (annotated_.effect.broken_frame && !annotated_.variant.is_large_deletion()) {
+    annotated_.problem = Problem::unsupported;
+    annotated_.note = broken_frame_note;
+  }
   return annotated_;
 }
 
@@ -90,8 +95,7 @@ void Annotator::predict_effects(bool preferred) {
   for (const pack::Transcript* transcript : neighbours_[preferred]) {
     if (distance_to(*transcript, variant) > gene_reach) continue;
     effects_.push_back(predict_effect(spliced_.get(*transcript, *genome_, contig()),
-                                      oriented(variant, transcript->reverse, oriented_alt_),
-                                      codons_));
+                                      oriented(variant, transcript->reverse, oriented_alt_)));
     effects_.back().preferred = preferred;
   }
 }
@@ -142,7 +146,8 @@ void Annotator::find_surroundings() {
   constexpr size_t flank = Surroundings::flank;
   const pack::Transcript* model = annotated_.effect.model;
   const Strand strand = {&*genome_, contig(), model != nullptr && model->reverse};
-  Change change = oriented(annotated_.variant, strand.reverse, oriented_alt_);
+  Change change = shifted(oriented(annotated_.variant, strand.reverse, oriented_alt_),
+                          annotated_.effect.shift, oriented_alt_);
   const size_t size_before = change.length() + 2 * flank;
   const size_t size_after = change.alt.size() + 2 * flank;
   surrounding_bases_.resize(std::max(surrounding_bases_.size(), size_before + size_after));

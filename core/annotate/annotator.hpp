@@ -1,8 +1,8 @@
 #pragma once
 
 #include "annotate/annotations.hpp"
-#include "annotate/codon_change.hpp"
 #include "annotate/normaliser.hpp"
+#include "annotate/spliced.hpp"
 
 namespace varfed::annotate {
 
@@ -72,7 +72,6 @@ class Annotator {
   bool has_surroundings_ = false;
   Hgvs hgvs_;
 
-  CodonChange codons_;
   std::string oriented_alt_;
   std::vector<char> surrounding_bases_;
 };

@@ -2,30 +2,14 @@
 
 #include <algorithm>
 
-#include "annotate/codon_change.hpp"
+#include "annotate/protein_change.hpp"
 
 namespace varfed::annotate {
 namespace {
 
-/// Moves an insertion or a deletion as far as it can go. `inserted` holds an insertion's bases.
-void shift_to_three_prime(const Strand& strand, Change& change, std::string& inserted) {
-  const int64_t count = std::ssize(change.alt);
-  if (change.length() > 0 && count > 0) return;
-  int64_t shift = 0;
-  for (;; ++shift) {
-    const char first = count > 0 ? change.alt[shift % count] : strand.base(change.start + shift);
-    if (first == 'N' || first != strand.base(change.end + shift)) break;
-  }
-  change.start += shift;
-  change.end += shift;
-  if (count == 0) return;
-  inserted = change.alt;
-  std::ranges::rotate(inserted, inserted.begin() + shift % count);
-  change.alt = inserted;
-}
-
 /// Such as "123", "-14", "*5" or "123+1". The middle base of an intron counts from its donor.
-void append_position(QuickText& out, const Spliced& spliced, int64_t position) {
+/// False for a base that the published transcript lacks.
+bool append_position(QuickText& out, const Spliced& spliced, int64_t position) {
   const size_t index = spliced.exon_after(position);
   const Spliced::Exon& exon = spliced.exons[index];
   int64_t offset = exon.offset + std::max<int64_t>(position - exon.start, 0);
@@ -34,15 +18,18 @@ void append_position(QuickText& out, const Spliced& spliced, int64_t position) {
     into_intron = position - spliced.exons[index - 1].end + 1;
     --offset;
   }
-  const Range& cds = spliced.cds;
-  if (spliced.transcript->is_coding() && offset >= cds.end) {
+  const std::optional<int64_t> published = spliced.published_offset(offset);
+  if (!published) return false;
+  const Range numbered = spliced.published_cds();
+  if (spliced.transcript->is_coding() && *published >= numbered.end) {
     out += '*';
-    out.append_integer(offset - cds.end + 1);
+    out.append_integer(*published - numbered.end + 1);
   } else {
-    out.append_integer(offset - cds.start + (offset >= cds.start));
+    out.append_integer(*published - numbered.start + (*published >= numbered.start));
   }
   if (into_intron > 0) out += '+';
   if (into_intron != 0) out.append_integer(into_intron);
+  return true;
 }
 
 bool repeats_at(const Strand& strand, int64_t start, std::string_view bases, bool inverted) {
@@ -53,7 +40,7 @@ bool repeats_at(const Strand& strand, int64_t start, std::string_view bases, boo
   return true;
 }
 
-bool append_nucleotide_name(QuickText& out, const Spliced& spliced, const Change& change) {
+void append_nucleotide_name(QuickText& out, const Spliced& spliced, const Change& change) {
   const Strand& strand = spliced.strand;
   const int64_t count = std::ssize(change.alt);
   Range named = change;
@@ -67,21 +54,19 @@ bool append_nucleotide_name(QuickText& out, const Spliced& spliced, const Change
              repeats_at(strand, change.start, change.alt, true)) {
     edit = "inv";
   }
-  if (named.start < spliced.extent.start || named.end > spliced.extent.end) return false;
+  if (named.start < spliced.extent.start || named.end > spliced.extent.end) return;
 
   out += spliced.transcript->is_coding() ? "c." : "n.";
-  append_position(out, spliced, named.start);
-  if (named.length() > 1) {
-    out += '_';
-    append_position(out, spliced, named.end - 1);
+  if (!append_position(out, spliced, named.start) ||
+      (named.length() > 1 && !append_position(out += '_', spliced, named.end - 1))) {
+    return out.clear();
   }
   if (change.snv_ref != 0) {
     ((out += change.snv_ref) += '>') += change.alt[0];
-    return true;
+    return;
   }
   out += edit;
   if (edit.ends_with("ins")) out += change.alt;
-  return true;
 }
 
 void append_residue_change(QuickText& out, char ref, int64_t position, char alt) {
@@ -91,125 +76,46 @@ void append_residue_change(QuickText& out, char ref, int64_t position, char alt)
   out += ref == alt ? "=" : residue_name(alt);
 }
 
-/// Writes the name of a change to a protein. Places count residues from 0.
-class ProteinNamer {
- public:
-  ProteinNamer(const Spliced& spliced, const Change& change, const CodonChange& codons,
-               QuickText& out)
-      : spliced_(spliced),
-        change_(change),
-        codons_(codons),
-        protein_(spliced.protein()),
-        out_(out) {}
+/// Such as "p.Arg9_Tyr10insPro". Places count residues from 0.
+void append_residues(QuickText& out, const Spliced& spliced, Range places, std::string_view edit,
+                     std::string_view added) {
+  if (places.start < 0 || places.end > std::ssize(spliced.protein())) return;
+  const auto append_place = [&](std::string_view before, int64_t place) {
+    (out += before) += residue_name(spliced.protein()[place]);
+    out.append_integer(spliced.residue_number(place));
+  };
+  append_place("p.", places.start);
+  if (places.length() > 1) append_place("_", places.end - 1);
+  out += edit;
+  for (const char residue : added) out += residue_name(residue);
+}
 
-  void write() {
-    std::string_view ref = codons_.ref_peptide;
-    std::string_view alt = codons_.alt_peptide;
-    int64_t place = codons_.first_codon;
-    if (place >= std::ssize(protein_) || ref.find('X') != std::string_view::npos) return;
-    if (place == 0 && !spliced_.transcript->has(pack::Transcript::cds_start_incomplete) &&
-        (codons_.shifts_frame || (!alt.starts_with('M') && !alt.ends_with('M')))) {
-      out_ += "p.Met1?";
-      return;
-    }
-    if (codons_.shifts_frame || (ref.ends_with('*') && alt.find('*') == std::string_view::npos)) {
-      write_new_tail();
-      return;
-    }
-    if (ref == alt) {
-      append_residue_change(out_, protein_[place], place + 1, protein_[place]);
-      return;
-    }
-    for (; !ref.empty() && alt.starts_with(ref.front()); ++place) {
-      ref.remove_prefix(1);
-      alt.remove_prefix(1);
-    }
-    while (!ref.empty() && alt.ends_with(ref.back())) {
-      ref.remove_suffix(1);
-      alt.remove_suffix(1);
-    }
-    write_in_frame(place, std::ssize(ref), std::string(alt));
+void append_protein_name(QuickText& out, const Spliced& spliced, const ProteinChange& change) {
+  const auto& [terms, place, removed, added] = change;
+  const std::string_view protein = spliced.protein();
+  const int64_t count = std::ssize(added);
+  const Range one = {place, place + 1};
+  if (place < 0) return;
+  if ((terms & (term::start_lost | term::start_retained)) != 0) {
+    out += (terms & term::start_lost) != 0 ? "p.Met1?" : "p.Met1=";
+  } else if (count == 0) {
+    append_residues(out, spliced, {place, place + std::max<int64_t>(removed, 1)},
+                    removed == 0 ? "=" : "del", "");
+  } else if (removed == 0) {
+    const bool repeats = place >= count && protein.substr(place - count, count) == added;
+    if (repeats) return append_residues(out, spliced, {place - count, place}, "dup", "");
+    append_residues(out, spliced, {place - 1, place + 1}, "ins", added);
+  } else if (added != "*" && ((terms & term::frameshift) != 0 || protein[place] == '*')) {
+    const bool extends = protein[place] == '*';
+    append_residues(out, spliced, one, "", added.substr(0, 1));
+    out += extends ? "extTer" : "fsTer";
+    if (added.ends_with('*')) return out.append_integer(count - extends);
+    out += '?';
+  } else if ((terms & term::stop_lost) == 0 || added.ends_with('*')) {
+    append_residues(out, spliced, {place, place + removed},
+                    removed == 1 && count == 1 ? "" : "delins", added);
   }
-
- private:
-  void append_place(int64_t place) {
-    out_ += residue_name(protein_[place]);
-    out_.append_integer(place + 1);
-  }
-
-  void append_range(int64_t first, int64_t count, std::string_view edit, std::string_view added) {
-    if (first < 0 || first + count > std::ssize(protein_)) return;
-    out_ += "p.";
-    append_place(first);
-    if (count > 1) {
-      out_ += '_';
-      append_place(first + count - 1);
-    }
-    out_ += edit;
-    for (const char residue : added) {
-      out_ += residue_name(residue);
-      if (residue == '*') break;
-    }
-  }
-
-  void write_in_frame(int64_t place, int64_t removed, std::string added) {
-    const int64_t length = std::ssize(protein_);
-    const int64_t count = std::ssize(added);
-    if (count == 0) {
-      while (place + removed < length && protein_[place] == protein_[place + removed]) ++place;
-      append_range(place, removed, "del", "");
-    } else if (removed > 0) {
-      append_range(place, removed, removed == 1 && count == 1 ? "" : "delins", added);
-    } else {
-      for (; place < length && protein_[place] == added.front(); ++place) {
-        std::ranges::rotate(added, added.begin() + 1);
-      }
-      if (place >= count && protein_.substr(place - count, count) == added) {
-        append_range(place - count, count, "dup", "");
-      } else {
-        append_range(place - 1, 2, "ins", added);
-      }
-    }
-  }
-
-  /// For a frameshift or a lost stop: reads on in the changed mRNA to its first stop.
-  void write_new_tail() {
-    const int64_t first = codons_.first_codon;
-    const std::string_view mrna = spliced_.mrna();
-    const int64_t from = spliced_.cds.start + first * 3;
-    const std::string_view pieces[] = {mrna.substr(from, codons_.offsets.start - from), change_.alt,
-                                       mrna.substr(codons_.offsets.end)};
-    char codon[3];
-    int64_t bases = 0;
-    int64_t differs = -1;
-    for (const std::string_view piece : pieces) {
-      for (const char base : piece) {
-        codon[bases++ % 3] = base;
-        if (bases % 3 != 0) continue;
-        const int64_t place = first + bases / 3 - 1;
-        const char residue = translate(codon, spliced_.code);
-        if (differs < 0) {
-          if (place >= std::ssize(protein_)) return;
-          if (residue == protein_[place] && residue != '*') continue;
-          differs = place;
-          append_residue_change(out_, protein_[place], place + 1, residue);
-          if (residue == '*') return;
-          out_ += protein_[place] == '*' ? "extTer" : "fsTer";
-        } else if (residue == '*') {
-          out_.append_integer(place - differs + (protein_[differs] != '*'));
-          return;
-        }
-      }
-    }
-    if (differs >= 0) out_ += '?';
-  }
-
-  const Spliced& spliced_;
-  const Change& change_;
-  const CodonChange& codons_;
-  std::string_view protein_;
-  QuickText& out_;
-};
+}
 
 }  // namespace
 
@@ -222,17 +128,15 @@ bool append_substitution(QuickText& out, const Effect& effect) {
   return true;
 }
 
-void write_hgvs(const Spliced& spliced, Change change, const Effect& effect, Hgvs& names) {
+void write_hgvs(const Spliced& spliced, const Change& change, const Effect& effect, Hgvs& names) {
   names.coding.clear();
   names.protein.clear();
   std::string inserted;
-  shift_to_three_prime(spliced.strand, change, inserted);
-  if (!append_nucleotide_name(names.coding, spliced, change)) return;
-  if (append_substitution(names.protein, effect)) return;
-  if (change.snv_ref != 0 && !is_coding(effect.terms)) return;
-  if (!change.overlaps(spliced.coding_extent.start, spliced.coding_extent.end)) return;
-  CodonChange codons;
-  if (codons.assign(spliced, change)) ProteinNamer(spliced, change, codons, names.protein).write();
+  const Change last = shifted(change, room_ahead(spliced.strand, change), inserted);
+  append_nucleotide_name(names.coding, spliced, last);
+  if (!is_coding(effect.terms) || effect.protein_position == 0) return;
+  if (spliced.transcript->gaps.empty() && append_substitution(names.protein, effect)) return;
+  append_protein_name(names.protein, spliced, change_protein(spliced, Placement(spliced, change)));
 }
 
 }  // namespace varfed::annotate

@@ -2,17 +2,12 @@
 
 #include <algorithm>
 
+#include "annotate/protein_change.hpp"
+
 namespace varfed::annotate {
 namespace {
 
-/// Gene models bridge an error in the genome with a gap this short. It is never spliced.
-constexpr int64_t longest_false_intron = 12;
-
 constexpr Terms when(bool condition, Terms terms) { return condition ? terms : 0; }
-
-bool has(std::string_view peptide, char residue) {
-  return peptide.find(residue) != std::string_view::npos;
-}
 
 Terms intron_terms(const Range& change, int64_t from, int64_t to) {
   if (to - from <= longest_false_intron) return when(change.overlaps(from, to), term::intron);
@@ -44,17 +39,6 @@ Terms splice_terms(const Spliced& spliced, const Range& change, size_t exon, boo
                    when(exonic, term::splice_polypyrimidine_tract));
 }
 
-bool has_start(const Spliced& spliced) {
-  return !spliced.transcript->has(pack::Transcript::cds_start_incomplete);
-}
-
-Terms substitution_terms(char ref, char alt) {
-  if (ref == 'X' || alt == 'X') return term::coding_sequence;
-  if (ref == '*') return alt == '*' ? term::stop_retained : term::stop_lost;
-  if (alt == '*') return term::stop_gained;
-  return ref == alt ? term::synonymous : term::missense;
-}
-
 Terms snv_terms(const Spliced& spliced, int64_t offset, char base, Effect& effect) {
   const int64_t place = offset - spliced.cds.start;
   const size_t codon = place / 3;
@@ -66,129 +50,111 @@ Terms snv_terms(const Spliced& spliced, int64_t offset, char base, Effect& effec
   bases[place % 3] = base;
   effect.ref_residue = spliced.protein()[codon];
   effect.alt_residue = translate(bases, spliced.code);
-  if (codon == 0 && has_start(spliced)) {
+  if (codon == 0 && spliced.has_start_codon()) {
     return effect.alt_residue == 'M' ? term::start_retained : term::start_lost;
   }
-  return substitution_terms(effect.ref_residue, effect.alt_residue);
+  return substitution_term(effect.ref_residue, effect.alt_residue);
 }
 
-/// Whether one text is the other with a single piece cut out.
-bool is_cut_from(std::string_view longer, std::string_view shorter) {
-  const size_t shared = std::ranges::mismatch(longer, shorter).in2 - shorter.begin();
-  return longer.ends_with(shorter.substr(shared));
+/// The exon that a change starts in or before. An insertion between an exon and an intron leaves
+/// the splice site whole, so joins the exon.
+size_t first_exon(const Spliced& spliced, const Range& change) {
+  return spliced.exon_after(change.start - (change.length() == 0));
 }
 
-Terms length_terms(const CodonChange& codons) {
-  if (codons.shifts_frame) return term::frameshift;
-  const std::string_view ref = codons.ref_peptide;
-  std::string_view alt = codons.alt_peptide;
-  if (codons.alt_codons.size() < codons.ref_codons.size()) {
-    if (is_cut_from(codons.ref_codons, codons.alt_codons)) return term::inframe_deletion;
-  } else {
-    if (has(alt, '*')) alt = alt.substr(0, alt.find('*') + 1);
-    if (alt.starts_with(ref) || alt.ends_with(ref)) return term::inframe_insertion;
-  }
-  return when(!ref.starts_with('*') && !alt.starts_with('*'), term::protein_altering);
+size_t last_exon(const Spliced& spliced, const Range& change, size_t exon) {
+  while (exon + 1 < spliced.exons.size() && spliced.exons[exon + 1].start < change.end) ++exon;
+  return exon;
 }
 
-Terms peptide_terms(const CodonChange& codons) {
-  const std::string_view ref = codons.ref_peptide;
-  const std::string_view alt = codons.alt_peptide;
-  if (ref.starts_with('*') && alt.starts_with('*')) return term::stop_retained;
-  const Terms stops = when(has(alt, '*') && !has(ref, '*'), term::stop_gained) |
-                      when(has(ref, '*') && !has(alt, '*'), term::stop_lost);
-  if (codons.alt_codons.size() != codons.ref_codons.size()) return stops | length_terms(codons);
-  if (stops != 0) return stops;
-  if (ref.empty() || has(ref, 'X') || has(alt, 'X')) return term::coding_sequence;
-  return ref == alt ? term::synonymous : term::missense;
-}
-
-/// The amino acid of the three bases from `offset` in the changed mRNA.
-char residue_after(const Spliced& spliced, const Range& offsets, std::string_view alt,
-                   int64_t offset) {
-  char codon[3];
-  for (char& base : codon) {
-    const int64_t inside = offset - offsets.start;
-    const int64_t source = inside < 0 ? offset : offset - std::ssize(alt) + offsets.length();
-    if (inside >= 0 && inside < std::ssize(alt)) {
-      base = alt[inside];
-    } else {
-      base = source >= 0 && source < spliced.length() ? spliced.mrna()[source] : 'N';
-    }
-    ++offset;
-  }
-  return translate(codon, spliced.code);
-}
-
-/// For a change of several bases: whether a start or a stop still stands where the protein's did.
-Terms terminus_terms(const Spliced& spliced, const Change& change, bool inside_cds) {
-  const Range& cds = spliced.cds;
-  const std::optional<Range> offsets = spliced.offsets_of(change);
-  const Range& extent = spliced.coding_extent;
-  Terms terms = 0;
-  if (has_start(spliced) && (offsets ? offsets->overlaps(cds.start, cds.start + 3)
-                                     : change.overlaps(extent.start, extent.start + 3))) {
-    // The start must stay in step with the rest of the protein, which the change has moved.
-    const int64_t moved = offsets ? std::ssize(change.alt) - offsets->length() : 0;
-    const bool kept =
-        offsets &&
-        (residue_after(spliced, *offsets, change.alt, cds.start + moved) == 'M' ||
-         (moved % 3 == 0 && residue_after(spliced, *offsets, change.alt, cds.start) == 'M'));
-    terms |= kept ? term::start_retained : term::start_lost;
-  }
-  if (!inside_cds && offsets && offsets->overlaps(cds.end - 3, cds.end) &&
-      !spliced.transcript->has(pack::Transcript::cds_end_incomplete)) {
-    const bool kept = residue_after(spliced, *offsets, change.alt, cds.end - 3) == '*' &&
-                      offsets->start >= cds.end - 3;
-    terms |= kept ? term::stop_retained : term::stop_lost;
-  }
-  return terms;
-}
-
-Terms indel_terms(const Spliced& spliced, const Change& change, CodonChange& codons,
-                  Effect& effect) {
-  const bool inside = codons.assign(spliced, change);
-  const Terms termini = terminus_terms(spliced, change, inside);
-  Terms terms = inside ? peptide_terms(codons) : 0;
-  if (inside && codons.first_codon < std::ssize(spliced.protein())) {
-    effect.ref_residue = spliced.protein()[codons.first_codon];
-  }
-  if ((termini & term::start_retained) != 0) terms &= ~Terms{term::frameshift};
-  if ((termini & term::start_lost) != 0) terms &= term::frameshift | term::inframe_deletion;
-  terms |= termini;
-  return terms != 0 ? terms : term::coding_sequence;
-}
-
-/// The first exonic base of the change, or the place of an insertion, as an offset.
-int64_t first_offset(const Spliced::Exon& exon, const Range& change) {
-  return exon.offset + std::max<int64_t>(change.start - exon.start, 0);
-}
-
-Terms exon_terms(const Spliced& spliced, const Change& change, size_t exon, CodonChange& codons,
-                 Effect& effect) {
+Terms exon_terms(const Spliced& spliced, const Range& change, size_t exon, Effect& effect) {
   if (!spliced.transcript->is_coding()) return term::non_coding_exon;
-  const auto& exons = spliced.exons;
-  size_t last = exon;
-  while (last + 1 < exons.size() && exons[last + 1].start < change.end) ++last;
-  const Range offsets = {
-      first_offset(exons[exon], change),
-      exons[last].offset + std::min(change.end, exons[last].end) - exons[last].start};
+  const Spliced::Exon& first = spliced.exons[exon];
+  const Spliced::Exon& last = spliced.exons[last_exon(spliced, change, exon)];
+  const Range offsets = {first.offset + std::max<int64_t>(change.start - first.start, 0),
+                         last.offset + std::min(change.end, last.end) - last.start};
   const Range& cds = spliced.cds;
-  const bool inserts = change.length() == 0;
-  Terms terms = when(offsets.start < cds.start + inserts, term::five_prime_utr) |
-                when(offsets.end > cds.end - inserts, term::three_prime_utr);
-  if (!offsets.overlaps(cds.start, cds.end)) return terms;
-  effect.cds_position = static_cast<int32_t>(std::max<int64_t>(offsets.start - cds.start, 0) + 1);
-  effect.protein_position = (effect.cds_position + 2) / 3;
-  if (change.snv_ref != 0) {
-    return snv_terms(spliced, offsets.start, change.alt[0], effect);
+  if (offsets.overlaps(cds.start, cds.end) && effect.cds_position == 0) {
+    effect.cds_position = static_cast<int32_t>(std::max<int64_t>(offsets.start - cds.start, 0) + 1);
+    effect.protein_position = (effect.cds_position + 2) / 3;
   }
-  return terms | indel_terms(spliced, change, codons, effect);
+  const bool inserts = change.length() == 0;
+  return when(offsets.start < cds.start + inserts, term::five_prime_utr) |
+         when(offsets.end > cds.end - inserts, term::three_prime_utr);
+}
+
+/// Sets the place of a change, and the terms that follow from the places of its pieces alone.
+void locate(const Spliced& spliced, const Change& change, std::span<const Change> pieces,
+            Effect& effect) {
+  const Range& extent = spliced.extent;
+  if (!change.overlaps(extent.start, extent.end)) {
+    effect.terms = change.end <= extent.start ? term::upstream : term::downstream;
+    return;
+  }
+  if (change.start <= extent.start && change.end >= extent.end &&
+      std::ssize(change.alt) < change.length()) {
+    effect.terms = term::transcript_ablation;
+    return;
+  }
+  const auto touches = [&](const Range& range, size_t exon) {
+    return range.touches(spliced.exons[exon].start, spliced.exons[exon].end);
+  };
+  if (const size_t exon = first_exon(spliced, change); touches(change, exon)) {
+    effect.exon = static_cast<int32_t>(exon + 1);
+    effect.last_exon = static_cast<int32_t>(last_exon(spliced, change, exon) + 1);
+  } else {
+    effect.intron = static_cast<int32_t>(exon);
+  }
+  const pack::Transcript& transcript = *spliced.transcript;
+  for (const Change& piece : pieces) {
+    if (!piece.overlaps(extent.start, extent.end)) continue;
+    const size_t exon = first_exon(spliced, piece);
+    const bool exonic = touches(piece, exon);
+    effect.terms |= splice_terms(spliced, piece, exon, exonic) |
+                    (exonic ? exon_terms(spliced, piece, exon, effect)
+                            : when(!transcript.is_coding(), term::non_coding_transcript));
+  }
+  if (effect.terms == 0 && effect.cds_position == 0) effect.terms = term::upstream;
+  effect.terms |= when(transcript.biotype == "nonsense_mediated_decay", term::nmd_transcript);
+}
+
+/// Whether the change lies in codons that can be trusted. Where they cannot, it says so.
+bool has_codons(const Spliced& spliced, Effect& effect) {
+  if (effect.cds_position == 0) return false;
+  if (!spliced.frame_is_broken()) return true;
+  effect.terms |= term::coding_sequence;
+  effect.broken_frame = !is_canonical_splice(effect.terms);
+  effect.protein_position = 0;
+  return false;
+}
+
+void predict_beyond_snv(const Spliced& spliced, const Change& change, Effect& effect) {
+  const Placement placement(spliced, change);
+  Effect as_given = effect;
+  locate(spliced, placement.change, placement.pieces, effect);
+  if (placement.change.start != change.start) {
+    // Models have learnt indels in their one spelling, which stands unless it misplaces this one.
+    locate(spliced, change, {&change, 1}, as_given);
+    if (as_given.terms == effect.terms && as_given.exon == effect.exon &&
+        (as_given.cds_position == 0) == (effect.cds_position == 0)) {
+      effect = as_given;
+    } else {
+      effect.shift = static_cast<int32_t>(placement.change.start - change.start);
+    }
+  }
+  if (!placement.spares_start && !has_codons(spliced, effect)) return;
+  const ProteinChange protein = change_protein(spliced, placement);
+  effect.terms |= protein.terms;
+  if (protein.place < 0 || protein.place >= std::ssize(spliced.protein())) return;
+  effect.protein_position = static_cast<int32_t>(protein.place + 1);
+  effect.ref_residue = spliced.protein()[protein.place];
+  if (protein.terms == term::missense && protein.removed == 1)
+    effect.alt_residue = protein.added[0];
 }
 
 }  // namespace
 
-Effect predict_effect(const Spliced& spliced, const Change& change, CodonChange& codons) {
+Effect predict_effect(const Spliced& spliced, const Change& change) {
   const pack::Transcript& transcript = *spliced.transcript;
   Effect effect = {.gene = transcript.gene->symbol,
                    .transcript = transcript.id,
@@ -196,25 +162,15 @@ Effect predict_effect(const Spliced& spliced, const Change& change, CodonChange&
                    .exon_count = static_cast<int32_t>(spliced.exons.size()),
                    .protein_length = static_cast<int32_t>(spliced.protein_length()),
                    .model = &transcript};
-  const Range& extent = spliced.extent;
-  if (!change.overlaps(extent.start, extent.end)) {
-    effect.terms = change.end <= extent.start ? term::upstream : term::downstream;
+  if (change.snv_ref == 0) {
+    predict_beyond_snv(spliced, change, effect);
     return effect;
   }
-  if (change.start <= extent.start && change.end >= extent.end &&
-      std::ssize(change.alt) < change.length()) {
-    effect.terms = term::transcript_ablation;
-    return effect;
+  locate(spliced, change, {&change, 1}, effect);
+  if (has_codons(spliced, effect)) {
+    const int64_t offset = spliced.cds.start + effect.cds_position - 1;
+    effect.terms |= snv_terms(spliced, offset, change.alt[0], effect);
   }
-
-  // An insertion between an exon and an intron leaves the splice site whole, so joins the exon.
-  const size_t exon = spliced.exon_after(change.start - (change.length() == 0));
-  const bool exonic = change.touches(spliced.exons[exon].start, spliced.exons[exon].end);
-  (exonic ? effect.exon : effect.intron) = static_cast<int32_t>(exon + exonic);
-  effect.terms = splice_terms(spliced, change, exon, exonic);
-  if (exonic) effect.terms |= exon_terms(spliced, change, exon, codons, effect);
-  effect.terms |= when(!exonic && !transcript.is_coding(), term::non_coding_transcript) |
-                  when(transcript.biotype == "nonsense_mediated_decay", term::nmd_transcript);
   return effect;
 }
 

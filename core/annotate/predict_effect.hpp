@@ -1,15 +1,18 @@
 #pragma once
 
-#include "annotate/codon_change.hpp"
 #include "annotate/effect.hpp"
+#include "annotate/spliced.hpp"
 
 namespace varfed::annotate {
 
 /// How far from a transcript a variant is still upstream or downstream of it.
 inline constexpr int64_t gene_reach = 5000;
 
-/// The terms that Ensembl's VEP gives a change within `gene_reach` of a transcript, and its place.
-/// `codons` is working memory.
-Effect predict_effect(const Spliced& spliced, const Change& change, CodonChange& codons);
+inline constexpr std::string_view broken_frame_note =
+    "the pack's model of this transcript has a broken reading frame, so its codons are not known";
+
+/// The place of a change within `gene_reach` of a transcript, and its terms in the words of
+/// Ensembl's VEP. They follow from the sequence that results, however the change is spelt.
+Effect predict_effect(const Spliced& spliced, const Change& change);
 
 }  // namespace varfed::annotate

@@ -71,6 +71,40 @@ int64_t Spliced::protein_length() const {
       cds.length() / 3 - !transcript->has(pack::Transcript::cds_end_incomplete), 0);
 }
 
+bool Spliced::has_start_codon() const {
+  if (cds.length() < 3 || transcript->has(pack::Transcript::cds_start_incomplete)) return false;
+  // A few proteins start at a codon one base from ATG, though never at AAG or AGG.
+  constexpr std::string_view starts[] = {"ATG", "CTG", "GTG", "TTG", "ACG", "ATT", "ATA", "ATC"};
+  const std::string_view codon = std::string_view(mrna()).substr(cds.start, 3);
+  return protein()[0] == 'X' || std::ranges::count(starts, codon) > 0;
+}
+
+int64_t Spliced::extra_bases_before(int64_t offset) const {
+  int64_t extra = 0;
+  for (const io::AlignmentGap gap : transcript->gaps) {
+    if (gap.offset + exons.front().offset <= offset) extra += gap.bases;
+  }
+  return extra;
+}
+
+std::optional<int64_t> Spliced::published_offset(int64_t offset) const {
+  for (const io::AlignmentGap gap : transcript->gaps) {
+    const int64_t past = gap.offset + exons.front().offset;
+    if (offset < past && offset >= past + gap.bases) return std::nullopt;
+  }
+  return offset + extra_bases_before(offset);
+}
+
+Range Spliced::published_cds() const {
+  if (transcript->gaps.empty() || !transcript->is_coding()) return cds;
+  return {cds.start + extra_bases_before(cds.start), cds.end + extra_bases_before(cds.end - 1)};
+}
+
+int64_t Spliced::residue_number(int64_t place) const {
+  return place + 1 +
+         (extra_bases_before(cds.start + place * 3 + 1) - extra_bases_before(cds.start)) / 3;
+}
+
 void Spliced::read_mrna() const {
   mrna_.assign(length(), 'N');
   for (const Exon& exon : exons) {
@@ -82,10 +116,16 @@ void Spliced::read_protein() const {
   const std::string_view codons = std::string_view(mrna()).substr(cds.start, cds.length());
   translate(codons, code, protein_);
   has_gap_ = protein_.find('X', 1) != std::string::npos;  // the first codon may be incomplete
-  // A TGA that an annotated protein reads through is selenocysteine.
+  const bool whole = codons.size() % 3 == 0 && (protein_.ends_with('*') || protein_.ends_with('X'));
+  const bool stops_out_of_frame = codons.size() % 3 != 0 && codons.size() > 3 &&
+                                  translate(&codons[codons.size() - 3], code) == '*';
+  frame_is_broken_ = transcript->has(pack::Transcript::broken_frame) || stops_out_of_frame;
+  // A TGA that a whole protein reads through is selenocysteine. No other stop has that excuse.
   for (size_t stop = protein_.find('*'); stop != std::string::npos && stop + 1 < protein_.size();
        stop = protein_.find('*', stop + 1)) {
-    if (codons.substr(stop * 3, 3) == "TGA") protein_[stop] = 'U';
+    const bool is_tga = codons.substr(stop * 3, 3) == "TGA";
+    if (is_tga) protein_[stop] = 'U';
+    frame_is_broken_ |= !is_tga || !whole;
   }
 }
 

@@ -91,6 +91,18 @@ class Spliced {
   }
   /// False if the pack lacks some of the coding sequence.
   bool protein_is_known() const { return !protein().empty() && !has_gap_; }
+  /// Whether the coding sequence begins with a codon that can start a protein.
+  bool has_start_codon() const;
+  bool has_stop_codon() const { return protein().ends_with('*'); }
+  /// Whether the gene model has lost or gained bases, as in one mapped from another build.
+  bool frame_is_broken() const { return !protein().empty() && frame_is_broken_; }
+
+  /// An offset in the published transcript, which may have bases that the genome lacks.
+  /// Nothing for a base that only the genome has.
+  std::optional<int64_t> published_offset(int64_t offset) const;
+  Range published_cds() const;
+  /// The number of a residue in the published protein.
+  int64_t residue_number(int64_t place) const;
 
   const pack::Transcript* transcript = nullptr;
   Strand strand;
@@ -103,11 +115,13 @@ class Spliced {
 
  private:
   size_t search_exons(int64_t position) const;
+  int64_t extra_bases_before(int64_t offset) const;
   void read_mrna() const;
   void read_protein() const;
 
   mutable size_t last_exon_ = 0;  ///< the last answer of exon_after, which is usually the next
   mutable bool has_gap_ = false;
+  mutable bool frame_is_broken_ = false;
   mutable std::string mrna_;
   mutable std::string protein_;
 };

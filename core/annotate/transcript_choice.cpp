@@ -8,11 +8,7 @@
 namespace varfed::annotate {
 namespace {
 
-std::string_view without_version(std::string_view name) {
-  const size_t dot = name.rfind('.');
-  const bool numbered = dot != std::string_view::npos && parse_integer(name.substr(dot + 1));
-  return numbered ? name.substr(0, dot) : name;
-}
+using pack::without_version;
 
 bool precedes(std::string_view a, std::string_view b) {
   const auto lower = [](char c) { return to_lower(c); };

@@ -10,7 +10,7 @@
 namespace varfed::annotate {
 namespace {
 
-std::string_view unversioned(std::string_view id) { return id.substr(0, id.rfind('.')); }
+using pack::without_version;
 
 bool is_accession(std::string_view word) {
   constexpr std::string_view prefixes[] = {"NM_", "NR_", "XM_", "XR_", "ENST", "LRG_"};
@@ -22,8 +22,8 @@ std::unordered_set<std::string_view> transcripts_of(const pack::Pack& pack) {
   pack::PackCursor cursor(pack);
   for (pack::ContigId contig = 0; contig < pack.contigs().size(); ++contig) {
     for (const pack::Transcript& transcript : cursor.transcripts(contig)) {
-      ids.insert(unversioned(transcript.id));
-      if (!transcript.refseq_id.empty()) ids.insert(unversioned(transcript.refseq_id));
+      ids.insert(without_version(transcript.id));
+      if (!transcript.refseq_id.empty()) ids.insert(without_version(transcript.refseq_id));
     }
   }
   return ids;
@@ -45,7 +45,7 @@ std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pa
     const size_t before = transcripts.size();
     std::string_view absent;
     for (const std::string_view word : split(words, ' ')) {
-      if (pack == nullptr ? is_accession(word) : in_pack.contains(unversioned(word))) {
+      if (pack == nullptr ? is_accession(word) : in_pack.contains(without_version(word))) {
         transcripts.emplace_back(word);
       } else if (is_accession(word)) {
         absent = word;

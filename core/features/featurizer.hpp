@@ -9,7 +9,8 @@ namespace varfed::features {
 
 constexpr VariantClass class_of(const annotate::AnnotatedAllele& annotated) {
   if (annotated.variant.is_large_deletion()) return VariantClass::deletion;
-  if (!annotated.variant.is_snv()) return VariantClass::indel;
+  // Several bases that change one residue are judged as that missense change.
+  if (!annotated.variant.is_snv() && annotated.effect.alt_residue == 0) return VariantClass::indel;
   return annotate::is_coding(annotated.effect.terms) ? VariantClass::coding
                                                      : VariantClass::noncoding;
 }

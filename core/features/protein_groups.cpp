@@ -92,7 +92,7 @@ void fill_neighbourhood(const Locus& locus, float* values) {
   ValueWriter out(values);
   const std::string_view protein = changed_protein(locus);
   if (protein.empty()) return out.put_missing(neighbourhood_width);
-  const int64_t place = locus.effect.protein_position - 1;
+  const int64_t place = std::max(locus.effect.cds_position - 1, 0) / 3;
   Composition around;
   int64_t reached = 0;
   for (const auto& [reach, reported] : windows) {

@@ -1,5 +1,6 @@
 #include "io/gene_models.hpp"
 
+#include <algorithm>
 #include <deque>
 #include <unordered_map>
 
@@ -55,13 +56,57 @@ class Attributes {
   bool is_gtf_ = false;
 };
 
+struct CodingPart {
+  Span span;
+  int phase = 0;
+};
+
+/// Where a run of the genome's bases starts to align to a transcript without a gap.
+struct AlignedBlock {
+  Span span;          ///< from there to the end of its exon
+  int64_t first = 0;  ///< its offset in the transcript
+};
+
 /// A gene or a transcript, which its parts may name before its own line comes.
 struct Feature {
   GeneModel model;
   std::string name;
   std::string type;
   const Feature* parent = nullptr;
+  std::vector<CodingPart> coding_parts;
 };
+
+bool phases_jump(std::vector<CodingPart> parts, bool reverse) {
+  // Some programs write 0 for every phase.
+  if (std::ranges::all_of(parts, [](CodingPart part) { return part.phase == 0; })) return false;
+  std::ranges::sort(parts, {},
+                    [=](CodingPart part) { return (reverse ? -1 : 1) * part.span.start; });
+  return std::ranges::adjacent_find(parts, [](CodingPart a, CodingPart b) {
+           return a.span != b.span && (a.span.end - a.span.start - a.phase + b.phase) % 3 != 0;
+         }) != parts.end();
+}
+
+/// Compares the offset of each block in the exons with its offset in the transcript.
+std::vector<AlignmentGap> gaps_of(const GeneModel& model, std::vector<AlignedBlock> blocks) {
+  std::vector<int64_t> bases_before = {0};
+  for (const Span exon : model.exons) {
+    bases_before.push_back(bases_before.back() + exon.end - exon.start);
+  }
+  std::ranges::sort(blocks, {}, &AlignedBlock::first);
+  std::vector<AlignmentGap> gaps;
+  int64_t extra = 0;
+  for (const auto& [span, first] : blocks) {
+    const int32_t position = model.reverse ? span.end - 1 : span.start;
+    const auto exon = std::ranges::upper_bound(model.exons, position, {}, &Span::end);
+    if (exon == model.exons.end() || position < exon->start) continue;
+    int64_t offset = bases_before[exon - model.exons.begin()] + position - exon->start;
+    if (model.reverse) offset = bases_before.back() - 1 - offset;
+    if (first - offset == extra) continue;
+    gaps.push_back({static_cast<int32_t>(offset), static_cast<int32_t>(first - offset - extra)});
+    extra = first - offset;
+  }
+  return gaps;
+}
 
 void fill(std::string& field, std::string_view value) {
   if (field.empty()) field = value;
@@ -112,6 +157,8 @@ class GffReader {
       Feature& transcript = feature(id, fields[6]);
       if (!part || transcript.model.gene_id.empty()) describe(transcript.model);
       if (part) add_part(transcript, fields, coding);
+    } else if (type == "cDNA_match") {
+      add_alignment(fields);
     } else if (part) {
       for (auto parents = attributes_.first_of({"Parent"}); !parents.empty();) {
         add_part(feature(take_until(parents, ',')), fields, coding);
@@ -138,6 +185,9 @@ class GffReader {
       fill(model.gene_biotype, gene->model.gene_biotype);
       if (gene != &transcript) fill(model.gene_biotype, gene->model.biotype);
       fill(model.biotype, transcript.type);
+      model.phases_jump = phases_jump(transcript.coding_parts, model.reverse);
+      const auto aligned = alignments_.find(model.contig + '\t' + model.id);
+      if (aligned != alignments_.end()) model.gaps = gaps_of(model, aligned->second);
     }
     return models;
   }
@@ -178,6 +228,32 @@ class GffReader {
     }
   }
 
+  /// NCBI's "Target=NM_1.1 1 57 +;Gap=M12 I3 M42", whose steps go in the transcript's direction.
+  void add_alignment(const Fields& fields) {
+    std::string_view target = attributes_.first_of({"Target"});
+    const std::string_view id = take_until(target, ' ');
+    int64_t first = parse_integer(take_until(target, ' ')).value_or(0) - 1;
+    if (first < 0 || first > longest_transcript) lines_.fail("this cDNA_match has no sound Target");
+    std::vector<AlignedBlock>& blocks = alignments_[text("{}\t{}", contig_, id)];
+    Span rest = parse_span(lines_, fields[3], fields[4], 1);
+    std::string_view steps = attributes_.first_of({"Gap"});
+    if (steps.empty()) blocks.push_back({rest, first});
+    while (!steps.empty()) {
+      const std::string_view step = take_until(steps, ' ');
+      if (step.empty()) continue;
+      const int64_t count = parse_integer(step.substr(1)).value_or(0);
+      if (count < 1 ||
+          count > (step[0] == 'I' ? longest_transcript - first : rest.end - rest.start)) {
+        lines_.fail("the step {} of this Gap does not fit its cDNA_match", quote(step));
+      }
+      if (step[0] == 'M') blocks.push_back({rest, first});
+      if (step[0] != 'D') first += count;
+      if (step[0] == 'I') continue;
+      (fields[6] == "-" ? rest.end : rest.start) +=
+          static_cast<int32_t>(fields[6] == "-" ? -count : count);
+    }
+  }
+
   void add_part(Feature& transcript, const Fields& fields, bool coding) {
     GeneModel& model = transcript.model;
     const Span span = parse_span(lines_, fields[3], fields[4], 1);
@@ -191,6 +267,9 @@ class GffReader {
     model.exons.push_back(span);
     if (!coding) return;
     if (fields[6] != "+" && !reverse) lines_.fail("this {} has no strand", fields[2]);
+    if (fields[2] == "CDS" && fields[7].size() == 1 && is_digit(fields[7][0])) {
+      transcript.coding_parts.push_back({span, fields[7][0] - '0'});
+    }
     const bool first = model.cds.start == model.cds.end;
     if (first || (reverse ? span.end > model.cds.end : span.start < model.cds.start)) {
       model.phase = fields[7] == "1" ? 1 : fields[7] == "2" ? 2 : 0;
@@ -213,6 +292,7 @@ class GffReader {
   std::string key_;
   std::deque<Feature> features_;
   std::unordered_map<std::string, Feature*> by_key_;
+  std::unordered_map<std::string, std::vector<AlignedBlock>> alignments_;
 };
 
 bool is_ref_flat(const Fields& fields) {

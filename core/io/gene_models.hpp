@@ -8,6 +8,9 @@
 
 namespace varfed::io {
 
+/// An mRNA is held in memory. The longest human one has 350,000 bases.
+inline constexpr int64_t longest_transcript = 10'000'000;
+
 /// A transcript as its file describes it. Text that the file does not give is empty.
 struct GeneModel {
   std::string contig;
@@ -21,7 +24,9 @@ struct GeneModel {
   std::string gene_biotype;
   std::vector<Span> exons;  ///< ascending, apart, and at least one
   Span cds;                 ///< stop codon included; empty if there is none
+  std::vector<AlignmentGap> gaps;
   uint8_t phase = 0;
+  bool phases_jump = false;  ///< the parts of its CDS do not follow on from each other
   bool reverse = false;
 };
 

@@ -16,6 +16,14 @@ struct Span {
   bool operator==(const Span&) const = default;
 };
 
+/// Where a published transcript differs in length from the genome's exons. The bases from `offset`
+/// on, counted through the exons from the 5' end, lie `bases` further along in the transcript.
+/// Below 0, it lacks that many of those before `offset`.
+struct AlignmentGap {
+  int32_t offset = 0;
+  int32_t bases = 0;
+};
+
 /// Sorts spans, and joins those that overlap or touch.
 inline void merge_spans(std::vector<Span>& spans) {
   std::ranges::sort(spans, {}, &Span::start);

@@ -9,6 +9,9 @@ namespace varfed::pack {
 namespace {
 
 constexpr size_t most_contigs = 1'000'000;
+/// hg19's chrM is an older sequence than the MT of genes and of most VCFs.
+constexpr int64_t hg19_mitochondrion = 16571;
+constexpr std::string_view hg19_mitochondrion_name = "NC_001807.4";
 constexpr uint8_t not_a_base = 4;
 
 uint8_t code_of(char letter) {
@@ -118,7 +121,7 @@ class SequenceWriter {
     if (contigs.size() == most_contigs)
       throw Error("{} has over {} contigs", source_, most_contigs);
     const auto id = static_cast<ContigId>(contigs.size());
-    const Contig& contig = contigs.emplace_back(std::string(canonical_contig(name)));
+    const Contig& contig = contigs.emplace_back(own_name(name));
     if (!draft_.contig_ids.emplace(contig.name, id).second) {
       throw Error("{} has contig {} twice", source_, quote(name));
     }
@@ -146,7 +149,9 @@ class SequenceWriter {
     if (draft_.directory.contigs.empty()) return;
     const Contig& contig = draft_.directory.contigs.back();
     std::vector<Run> runs = packer_.finish();
-    constexpr int64_t hg19_mitochondrion = 16571;
+    if (contig.name == hg19_mitochondrion_name && contig.length != hg19_mitochondrion) {
+      throw Error("{} has contig {} twice", source_, quote("MT"));
+    }
     if (contig.name == "MT" && contig.length == hg19_mitochondrion) {
       draft_.listener.warning(text(
           "{}: left out hg19's chrM, which is not the MT that genes and most VCFs use", source_));
@@ -163,6 +168,18 @@ class SequenceWriter {
   std::vector<Extent> parts;
 
  private:
+  /// UCSC's newer hg19 has both mitochondrial genomes. The old one goes by its accession.
+  std::string own_name(std::string_view name) {
+    const std::optional<ContigId> earlier = draft_.find_contig(name);
+    if (!earlier || canonical_contig(name) != "MT") return std::string(canonical_contig(name));
+    Contig& first = draft_.directory.contigs[*earlier];
+    if (first.length != hg19_mitochondrion) return std::string(hg19_mitochondrion_name);
+    first.name = hg19_mitochondrion_name;
+    draft_.contig_ids.erase("MT");
+    draft_.contig_ids.emplace(first.name, *earlier);
+    return "MT";
+  }
+
   PackDraft& draft_;
   std::string_view source_;
   const ByContig<io::GeneModel>& genes_;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/gene_models.hpp"
+#include "pack/transcript.hpp"
 
 namespace varfed::pack {
 
@@ -52,8 +53,5 @@ GeneTable read_gene_network(io::LineReader& lines, const GeneTables& tables);
 /// Where Collins et al. 2022 set pHaplo and pTriplo to call a gene dosage-sensitive.
 inline constexpr float haploinsufficient_from = 0.86F;
 inline constexpr float triplosensitive_from = 0.94F;
-
-/// "ENSG00000012048" from "ENSG00000012048.23".
-inline std::string_view without_version(std::string_view id) { return id.substr(0, id.find('.')); }
 
 }  // namespace varfed::pack

@@ -31,6 +31,12 @@ struct StoredTranscript {
   uint16_t phase = 0;
 };
 
+/// These follow the transcripts, on the few contigs that have any.
+struct StoredGaps {
+  uint32_t transcript = 0;
+  Slice gaps;
+};
+
 static_assert(std::has_unique_object_representations_v<StoredGene> &&
               std::has_unique_object_representations_v<StoredTranscript>);
 
@@ -56,14 +62,26 @@ uint16_t tag_named(std::string_view name) {
   return 0;
 }
 
+/// How many of the exons' bases lie below a position.
+int64_t bases_below(const io::GeneModel& model, int32_t position) {
+  int64_t bases = 0;
+  for (const io::Span exon : model.exons) {
+    bases += std::max(0, std::min(exon.end, position) - exon.start);
+  }
+  return bases;
+}
+
 uint16_t tags_of(const io::GeneModel& model) {
   uint16_t tags = 0;
   for (std::string_view rest = model.tags; !rest.empty();) tags |= tag_named(take_until(rest, ','));
-  int64_t coding_bases = 0;
-  for (const io::Span exon : model.exons) {
-    coding_bases +=
-        std::max(0, std::min(exon.end, model.cds.end) - std::max(exon.start, model.cds.start));
-  }
+  const int64_t below = bases_below(model, model.cds.start);
+  const int64_t coding_bases = bases_below(model, model.cds.end) - below;
+  const int64_t utr =
+      model.reverse ? bases_below(model, model.exons.back().end) - below - coding_bases : below;
+  const bool gap_shifts = std::ranges::any_of(model.gaps, [&](io::AlignmentGap gap) {
+    return gap.offset > utr && gap.offset < utr + coding_bases && gap.bases % 3 != 0;
+  });
+  if (model.phases_jump || gap_shifts) tags |= Transcript::broken_frame;
   if (model.phase != 0) tags |= Transcript::cds_start_incomplete;
   if ((coding_bases - model.phase) % 3 != 0) tags |= Transcript::cds_end_incomplete;
   return tags;
@@ -82,9 +100,6 @@ std::string_view biotype_of(const io::GeneModel& model) {
   return model.gene_biotype;
 }
 
-/// An mRNA is held in memory. The longest human one has 350,000 bases.
-constexpr int64_t longest_mrna = 10'000'000;
-
 int64_t total_length(std::span<const Exon> exons) {
   int64_t length = 0;
   for (const Exon exon : exons) length += int64_t{exon.end} - exon.start;
@@ -102,7 +117,7 @@ bool is_sound(std::span<const Exon> exons, io::Span cds, const Gene& gene) {
     has_first |= exon.start <= cds.start && cds.start < exon.end;
     has_last |= exon.start < cds.end && cds.end <= exon.end;
   }
-  return !exons.empty() && last_end <= gene.end && total_length(exons) <= longest_mrna &&
+  return !exons.empty() && last_end <= gene.end && total_length(exons) <= io::longest_transcript &&
          (cds == io::Span{} || (cds.start < cds.end && has_first && has_last));
 }
 
@@ -116,12 +131,15 @@ class GeneEncoder {
     const uint32_t gene = gene_of(model);
     genes_[gene].span.end = std::max(genes_[gene].span.end, model.exons.back().end);
     if (model.id.empty()) return;
-    if (total_length(model.exons) > longest_mrna) {
+    if (total_length(model.exons) > io::longest_transcript) {
       throw Error("the transcript {} is over the limit of {} exonic bases", quote(model.id),
-                  longest_mrna);
+                  io::longest_transcript);
     }
     const bool coding = model.cds.start < model.cds.end;
     if (coding) genes_[gene].biotype = shared_word("protein_coding");
+    if (!model.gaps.empty()) {
+      gapped_.push_back({static_cast<uint32_t>(transcripts_.size()), append(gaps_, model.gaps)});
+    }
     transcripts_.push_back({.id = append(words_, model.id),
                             .protein_id = append(words_, model.protein_id),
                             .refseq_id = append(words_, model.refseq_id),
@@ -141,6 +159,10 @@ class GeneEncoder {
     out.put_array(exons_);
     out.put_array(genes_);
     out.put_array(transcripts_);
+    if (!gaps_.empty()) {
+      out.put_array(gaps_);
+      out.put_array(gapped_);
+    }
     return out.take();
   }
 
@@ -186,6 +208,8 @@ class GeneEncoder {
   std::vector<Exon> exons_;
   std::vector<StoredGene> genes_;
   std::vector<StoredTranscript> transcripts_;
+  std::vector<io::AlignmentGap> gaps_;
+  std::vector<StoredGaps> gapped_;
   std::unordered_map<std::string, Slice> shared_words_;
   std::map<std::pair<std::string, bool>, uint32_t> gene_by_id_;
 };
@@ -259,6 +283,13 @@ ContigGenes::ContigGenes(ByteView bytes, const std::string& pack_name, const Dir
                   .tags = stored.tags,
                   .phase = static_cast<uint8_t>(stored.phase),
                   .reverse = gene.reverse};
+  }
+  if (in.remaining() > 0) {
+    gaps = in.get_array<io::AlignmentGap>();
+    for (const StoredGaps stored : in.get_array<StoredGaps>()) {
+      if (stored.transcript >= transcript_list.size()) in.fail("a gap lacks its transcript");
+      transcript_list[stored.transcript].gaps = cut(in, gaps, stored.gaps);
+    }
   }
   transcripts = Overlaps(std::move(transcript_list));
 }

@@ -21,6 +21,7 @@ struct ContigGenes {
   std::string words;
   std::vector<float> values;
   std::vector<Exon> exons;
+  std::vector<io::AlignmentGap> gaps;
   Overlaps<Gene> genes;
   Overlaps<Transcript> transcripts;
 };

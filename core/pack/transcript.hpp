@@ -35,6 +35,7 @@ struct Transcript {
     ccds = 32,
     cds_start_incomplete = 64,  ///< no start codon: cds_start_NF, partial, or a phase above 0
     cds_end_incomplete = 128,   ///< no stop codon: cds_end_NF, partial, or a broken last codon
+    broken_frame = 256,  ///< the phases of its CDS jump, or a gap in its alignment shifts them
   };
 
   std::string_view id;          ///< with its version: "ENST00000357654.9", "NM_007294.4"
@@ -45,6 +46,7 @@ struct Transcript {
   const Gene* gene = nullptr;  ///< never null in a pack
   /// In ascending order on either strand, apart from each other, and at least one.
   std::span<const Exon> exons;
+  std::span<const io::AlignmentGap> gaps;  ///< in order; nearly always none
   int32_t start = 0;
   int32_t end = 0;
   /// The lowest and past the highest coding base, stop codon included. Both lie in exons.
@@ -59,5 +61,8 @@ struct Transcript {
   bool has(Tag tag) const { return (tags & tag) != 0; }
   bool is_coding() const { return cds_start < cds_end; }
 };
+
+/// "ENST00000269305" from "ENST00000269305.9", and from "ENST00000269305.9_4" on GRCh37.
+inline std::string_view without_version(std::string_view id) { return id.substr(0, id.find('.')); }
 
 }  // namespace varfed::pack

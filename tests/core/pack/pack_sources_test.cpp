@@ -42,6 +42,16 @@ std::string summary(const std::string& genes, const std::string& mane = {}) {
   return out;
 }
 
+TEST(Sequence, OfTwoMitochondrialGenomesKeepsTheOneThatGenesUse) {
+  const std::string old = ">chrM\n" + std::string(16571, 'C') + "\n";
+  const std::string revised = ">chrMT\n" + std::string(16569, 'G') + "\n";
+  for (const std::string& both : {old + revised, revised + old}) {
+    const Pack pack = tiny_pack({.fasta = fasta + "\n" + both, .genes = three_genes});
+    EXPECT_EQ(PackCursor(pack).base(*pack.find_contig("chrM"), 5), 'G');
+  }
+  EXPECT_THROW(tiny_pack({.fasta = revised + revised, .genes = three_genes}), Error);
+}
+
 TEST(GeneModels, EveryDialectGivesTheSameTranscript) {
   const std::string place = " protein_coding - cds 104-320 phase 0 tags 1 exons 100-150 300-350";
   EXPECT_EQ(summary("1|e|CDS|301|320|.|-|0|ID=CDS:P1;Parent=transcript:T1;protein_id=P1;version=3\n"
