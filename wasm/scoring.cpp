@@ -65,7 +65,7 @@ std::string columns() {
 }
 
 model::Model read_model(const js::Uint8Array& file, const std::string& name) {
-  return model::load_model(js::copy_in(file), name);
+  return score::with_bundled(model::load_model(js::copy_in(file), name));
 }
 
 }  // namespace

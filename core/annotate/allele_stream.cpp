@@ -31,7 +31,30 @@ void check_contig(const Input& input, std::string_view contig, int64_t length) {
               input.name, build, length > 0 ? "length" : "name", contig, pack.name(), pack.build());
 }
 
+/// The build that ##reference or ##assembly names, unless they name both.
+std::string_view declared_build(const io::VcfHeader& header) {
+  std::string said;
+  for (const std::string& line : header.meta_lines) {
+    if (!line.starts_with("##reference=") && !line.starts_with("##assembly=")) continue;
+    said += to_lower(line);
+  }
+  const auto names = [&said](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](auto word) { return said.find(word) != said.npos; });
+  };
+  const bool grch37 = names({"grch37", "hg19", "hs37", "g1k_v37", "assembly19"});
+  const bool grch38 = names({"grch38", "hg38", "hs38", "assembly38"});
+  return grch37 == grch38 ? "" : grch37 ? "GRCh37" : "GRCh38";
+}
+
 }  // namespace
+
+std::string_view build_of(const io::VcfHeader& header) {
+  for (const io::VcfHeader::Contig& contig : header.contigs) {
+    const std::string_view build = pack::build_of_contig(contig.name, contig.length);
+    if (!build.empty()) return build;
+  }
+  return declared_build(header);
+}
 
 void RefCounts::check_build(const Input& input) const {
   // On another build three REFs in four differ, and the rest agree by chance and would be scored
@@ -55,7 +78,11 @@ AlleleStream::AlleleStream(const Input& input)
       parser_(input.name, input.header, find_sample(input)),
       annotator_(input.pack, input.header, input.transcripts),
       info_frequency_(input.header) {
-  if (input.pack != nullptr) check_header();
+  if (input.pack == nullptr) return;
+  check_header();
+  if (from_file_.emplace(nullptr, input.header, input.transcripts).source().empty()) {
+    from_file_.reset();
+  }
 }
 
 void AlleleStream::check_header() {
@@ -67,6 +94,14 @@ void AlleleStream::check_header() {
                             pack::canonical_contig(contig.name) == "MT" &&
                             contig.length != pack.contigs()[*mitochondrion].length;
   }
+  const std::string_view build = build_of(input_.header);
+  if (build.empty() || pack.build().empty()) return;
+  header_confirms_build_ = true;
+  if (build == pack.build()) return;
+  throw Error(
+      "{} is on {}, going by the reference that its header names, and {} is {}. Use a pack of the "
+      "file's build",
+      input_.name, build, pack.name(), pack.build());
 }
 
 void AlleleStream::read(const io::Chunk& chunk, ParsedChunk& parsed) {
@@ -84,43 +119,116 @@ void AlleleStream::read(const io::Chunk& chunk, ParsedChunk& parsed) {
 }
 
 void AlleleStream::enter_contig(std::string_view name) {
-  if (input_.pack != nullptr) check_contig(input_, name, 0);
+  if (input_.pack != nullptr) {
+    check_contig(input_, name, 0);
+    contig_id_ = input_.pack->find_contig(name);
+  }
   contig_as_written_ = name;
-  on_mitochondrion_ = pack::canonical_contig(name) == "MT";
+  contig_ = pack::canonical_contig(contig_as_written_);
+  if (other_mitochondrion_ && contig_ == "MT") contig_id_.reset();
 }
 
 const AnnotatedAllele& AlleleStream::annotate(const io::Allele& allele) {
-  static constexpr AnnotatedAllele on_other_mitochondrion{
-      Problem::unknown_contig,
-      "the file's mitochondrial genome is not the pack's: their lengths differ"};
   if (allele.chrom != contig_as_written_) enter_contig(allele.chrom);
-  annotated_ = on_mitochondrion_ && other_mitochondrion_ ? &on_other_mitochondrion
-                                                         : &annotator_.annotate(allele);
-  if (input_.pack != nullptr && allele.form == io::Allele::Form::bases && allele.ref != "-" &&
-      !on_mitochondrion_) {
-    const bool wrong = annotated_->problem == Problem::ref_mismatch;
-    refs_.checked += wrong || annotated_->scorable() ? 1 : 0;
-    refs_.wrong += wrong ? 1 : 0;
+  current_ = &annotator_;
+  annotated_ = input_.pack != nullptr ? &annotate_from_pack(allele) : &annotator_.annotate(allele);
+  const Problem problem = annotated_->problem;
+  const bool no_gene = problem == Problem::none && annotated_->effect.terms == term::intergenic;
+  if (from_file_ &&
+      (no_gene || problem == Problem::no_sequence || problem == Problem::unknown_contig)) {
+    const AnnotatedAllele& from_file = from_file_->annotate(allele);
+    // A panel's pack may have the sequence here and lack the gene.
+    if (from_file.scorable() && (!no_gene || from_file.effect.impact() > Impact::modifier)) {
+      current_ = &*from_file_;
+      annotated_ = &from_file;
+    }
   }
+  if (!annotated_->scorable()) annotated_ = &refuse(allele, problem, annotated_->note);
   return *annotated_;
+}
+
+const AnnotatedAllele& AlleleStream::annotate_from_pack(const io::Allele& allele) {
+  if (other_mitochondrion_ && contig_ == "MT") {
+    return refuse(allele, Problem::unknown_contig,
+                  "the file's mitochondrial genome is not the pack's: their lengths differ");
+  }
+  const AnnotatedAllele& annotated = annotator_.annotate(allele);
+  if (allele.form != io::Allele::Form::bases || allele.ref == "-") return annotated;
+  if (annotated.scorable() && annotated.variant.is_large_deletion() && !can_check_ref(allele)) {
+    if (header_confirms_build_) return annotated;
+    return refuse(allele, Problem::no_sequence,
+                  "the pack has no sequence here to check REF, and the header names no build");
+  }
+  if (contig_ == "MT") return annotated;
+  const bool wrong = annotated.problem == Problem::ref_mismatch;
+  refs_.checked += wrong || annotated.scorable() ? 1 : 0;
+  refs_.wrong += wrong ? 1 : 0;
+  return annotated;
+}
+
+bool AlleleStream::can_check_ref(const io::Allele& allele) {
+  constexpr ptrdiff_t enough_bases = 10;
+  bases_.resize(allele.ref.size());
+  annotator_.genome()->read_bases(*contig_id_, allele.pos - 1, bases_);
+  return std::ssize(bases_) - std::ranges::count(bases_, 'N') >= enough_bases;
+}
+
+const AnnotatedAllele& AlleleStream::refuse(const io::Allele& allele, Problem problem,
+                                            std::string_view note) {
+  Variant place{.contig = contig_, .start = allele.span_start, .end = allele.span_end};
+  if (place.end <= place.start) {
+    place.start = allele.pos - 1;
+    place.end = place.start + std::ssize(allele.ref);
+  }
+  return refused_ = {problem, note, place};
+}
+
+std::span<const std::string_view> AlleleStream::genes() {
+  genes_.clear();
+  const Variant& variant = annotated_->variant;
+  const Effect& reported = annotated_->effect;
+  if (annotated_->scorable() && current_->genome() == nullptr) {
+    for (const Effect& effect : current_->all_effects()) {
+      if (effect.gene.empty() || (effect.terms & (term::upstream | term::downstream)) != 0)
+        continue;
+      if (std::ranges::count(genes_, effect.gene) == 0) genes_.push_back(effect.gene);
+    }
+  } else if (contig_id_ && (reported.terms != term::intergenic || variant.is_large_deletion())) {
+    annotator_.genome()->find_genes(*contig_id_, variant.start,
+                                    std::max(variant.end, variant.start + 1), found_genes_);
+    for (const pack::Gene* gene : found_genes_) genes_.push_back(gene->symbol);
+  }
+  return genes_;
+}
+
+/// A large deletion's variant has no REF, so it comes from the genome and the user's own.
+std::string_view AlleleStream::deleted_bases(const io::Allele& allele) {
+  const Variant& variant = annotated_->variant;
+  constexpr int64_t longest_span = 1000;
+  const bool is_spelt = allele.form == io::Allele::Form::bases;
+  if (!is_spelt && variant.end - variant.start > longest_span) return {};
+  bases_.resize(variant.end - variant.start);
+  annotator_.genome()->read_bases(*contig_id_, variant.start, bases_);
+  for (int64_t at = std::max(variant.start, allele.pos - 1); is_spelt && at < variant.end; ++at) {
+    bases_[at - variant.start] = to_upper(allele.ref[at - (allele.pos - 1)]);
+  }
+  return bases_;
 }
 
 std::optional<double> AlleleStream::frequency(const io::Allele& allele) {
   std::optional<double> highest = info_frequency_.highest(allele);
   if (!annotated_->scorable()) return highest;
-  highest = std::max(highest, annotator_.population_frequency());
-  if (input_.pack == nullptr || !input_.pack->has_frequencies()) return highest;
+  highest = std::max(highest, current_->population_frequency());
+  if (!contig_id_ || !input_.pack->has_frequencies()) return highest;
   const Variant& variant = annotated_->variant;
+  const std::string_view ref = variant.is_large_deletion() ? deleted_bases(allele) : variant.ref;
   return std::max<std::optional<double>>(
-      highest,
-      annotator_.genome()->frequency(annotator_.contig(), variant.start, variant.ref, variant.alt));
+      highest, annotator_.genome()->frequency(*contig_id_, variant.start, ref, variant.alt));
 }
 
 char AlleleStream::base_before(const io::Allele& allele) {
-  pack::PackCursor* genome = annotator_.genome();
-  if (genome == nullptr || (allele.ref != "-" && allele.alt != "-")) return 'N';
-  const auto contig = genome->find_contig(allele.chrom);
-  return contig ? genome->base(*contig, allele.pos - (allele.ref == "-" ? 1 : 2)) : 'N';
+  if (!contig_id_ || (allele.ref != "-" && allele.alt != "-")) return 'N';
+  return annotator_.genome()->base(*contig_id_, allele.pos - (allele.ref == "-" ? 1 : 2));
 }
 
 }  // namespace varfed::annotate

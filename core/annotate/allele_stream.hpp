@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,10 @@ struct Input {
   std::string sample;                    ///< whose genotypes to show; empty for the first
   std::vector<std::string> transcripts;  ///< the lab's own choice for their genes
 };
+
+/// The build that a header shows, or nothing. Contig lengths outrank ##reference, which a lift-over
+/// may leave as it was.
+std::string_view build_of(const io::VcfHeader& header);
 
 /// How many REFs were compared with the genome, and how many differed. MT is left out, since hg19's
 /// differs from GRCh37's.
@@ -53,9 +58,13 @@ class AlleleStream {
   void read(const io::Chunk& chunk, ParsedChunk& parsed);
   /// Takes an allele of a chunk or of a VariantReader. The calls below are about it, until the
   /// next.
+  /// Where the pack knows nothing, the file's own annotations serve. An allele that cannot be
+  /// scored still has the contig, start and end of its variant.
   const AnnotatedAllele& annotate(const io::Allele& allele);
 
-  Annotator& annotator() { return annotator_; }
+  Annotator& annotator() { return *current_; }
+  /// Every gene that it overlaps, whether or not it can be scored.
+  std::span<const std::string_view> genes();
   /// The highest in a reference population, by INFO, CSQ or the pack.
   std::optional<double> frequency(const io::Allele& allele);
   /// For an allele written as "-", which a VCF must anchor; else 'N'.
@@ -68,16 +77,28 @@ class AlleleStream {
  private:
   void check_header();
   void enter_contig(std::string_view name);
+  const AnnotatedAllele& annotate_from_pack(const io::Allele& allele);
+  const AnnotatedAllele& refuse(const io::Allele& allele, Problem problem, std::string_view note);
+  bool can_check_ref(const io::Allele& allele);
+  std::string_view deleted_bases(const io::Allele& allele);
 
   const Input& input_;
   io::VcfParser parser_;
   Annotator annotator_;
+  std::optional<Annotator> from_file_;  ///< for a file that has annotations beside a pack
   InfoFrequency info_frequency_;
+  bool header_confirms_build_ = false;
   bool other_mitochondrion_ = false;
 
   std::string contig_as_written_;
-  bool on_mitochondrion_ = false;
+  std::string_view contig_;
+  std::optional<pack::ContigId> contig_id_;
+  Annotator* current_ = &annotator_;
   const AnnotatedAllele* annotated_ = nullptr;
+  AnnotatedAllele refused_;
+  std::vector<const pack::Gene*> found_genes_;
+  std::vector<std::string_view> genes_;
+  std::string bases_;
   RefCounts refs_;
 };
 

@@ -37,6 +37,7 @@ Schema Featurizer::schema(VariantClass variant_class, const std::vector<std::str
 
 Plan Featurizer::plan(const Schema& schema) const {
   Plan result = {.width = schema.width(), .classes = ~0U};
+  const Catalogue without_pack(nullptr);
   for (const FeatureGroup& wanted : schema.groups) {
     std::optional<Group> group = catalogue_.find(wanted.name);
     if (!group) {
@@ -52,6 +53,7 @@ Plan Featurizer::plan(const Schema& schema) const {
     uint32_t classes = 0;
     for (const VariantClass variant_class : group->classes) classes |= bit_of(variant_class);
     result.classes &= classes;
+    result.needs_pack |= !without_pack.find(wanted.name);
     result.groups.push_back(std::move(*group));
   }
   return result;
@@ -59,6 +61,7 @@ Plan Featurizer::plan(const Schema& schema) const {
 
 bool Plan::has_data(annotate::Annotator& annotator) const {
   const Locus locus = locus_of(annotator);
+  if (needs_pack && locus.cursor == nullptr) return false;
   if ((classes & bit_of(class_of(annotator.annotated()))) == 0) return false;
   return std::ranges::all_of(
       groups, [&locus](const Group& group) { return !group.has_data || group.has_data(locus); });

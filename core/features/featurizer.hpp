@@ -24,7 +24,8 @@ struct Plan {
   std::vector<Group> groups;
   size_t width = 0;
   uint32_t classes = 0;  ///< a bit for each class that all its groups apply to
-  std::string lacking;   ///< what this input cannot supply, in words; empty if the plan is usable
+  bool needs_pack = false;
+  std::string lacking;  ///< what this input cannot supply, in words; empty if the plan is usable
 
   bool usable() const { return lacking.empty(); }
 

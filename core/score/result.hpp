@@ -17,11 +17,15 @@ struct Result {
   annotate::Problem problem = annotate::Problem::none;
   std::string_view note;  ///< why it has no score, or why its call is uncertain
 
-  std::string_view gene;  ///< for a large deletion, all of them, joined by "&"
+  annotate::Variant variant;  ///< only its contig, start and end, where there is a problem
+
+  std::string_view gene;  ///< for a large deletion or an unscored allele, several joined by "&"
+  std::string_view other_genes;  ///< that it overlaps too, joined by "&"
   std::string_view transcript;
   std::string_view hgvs_coding;
   std::string_view hgvs_protein;
   annotate::Terms terms = 0;
+  bool deletes_coding_sequence = false;  ///< a large deletion that does
 
   /// What scored it. The two below mean nothing without one.
   const model::Submodel* submodel = nullptr;

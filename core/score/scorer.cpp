@@ -4,6 +4,9 @@
 
 #include "base/strings.hpp"
 #include "dataset/table_features.hpp"
+#include "features/deletion.hpp"
+#include "model/bundled.hpp"
+#include "score/call_rule.hpp"
 
 namespace varfed::score {
 namespace {
@@ -11,7 +14,32 @@ namespace {
 // Enough to fill the widest SIMD many times over, and few enough to stay in the cache.
 constexpr size_t batch_rows = 512;
 
+constexpr std::string_view bundled_prefix = "bundled:";
+
+bool deletes_coding_sequence(annotate::Annotator& annotator) {
+  const annotate::AnnotatedAllele& annotated = annotator.annotated();
+  if (annotator.genome() != nullptr) {
+    const features::Deletion deletion({annotated.variant, annotated.effect, annotator.genome()});
+    const auto is_coding = [](const features::GeneLoss& loss) {
+      return loss.transcript == nullptr || loss.coding_bases > 0;
+    };
+    if (std::ranges::any_of(deletion.losses(), is_coding)) return true;
+  }
+  return std::ranges::any_of(annotator.all_effects(), [](const annotate::Effect& effect) {
+    const bool lost = (effect.terms & annotate::term::transcript_ablation) != 0;
+    return effect.preferred && (annotate::is_coding(effect.terms) || (lost && !effect.model));
+  });
+}
+
 }  // namespace
+
+model::Model with_bundled(model::Model own) {
+  for (model::Submodel& submodel : model::bundled_model().submodels) {
+    submodel.name.insert(0, bundled_prefix);
+    own.submodels.push_back(std::move(submodel));
+  }
+  return own;
+}
 
 Scorer::Scorer(const ScoreJob& job)
     : job_(job), stream_(job.input), scores_(batch_rows), kept_text_(size_t{256} << 10) {
@@ -22,6 +50,8 @@ void Scorer::plan_submodels() {
   const features::Featurizer featurizer(job_.input.pack);
   std::string lacking;
   for (const model::Submodel& submodel : job_.model->submodels) {
+    // The bundled model fills gaps, and never stands in for all of the one that was asked for.
+    if (usable_.empty() && submodel.name.starts_with(bundled_prefix)) break;
     if (std::ranges::count(submodel.schema.groups, dataset::table_source,
                            &features::FeatureGroup::source) > 0) {
       lacking = "it was trained on a table's own columns, so only `evaluate` can apply it";
@@ -43,6 +73,7 @@ const ScoredChunk& Scorer::score(const io::Chunk& chunk, std::span<const uint8_t
     usable.sparse.waiting.clear();
   }
   kept_text_.release();
+  contig_ = {};
   for (uint32_t record = 0; record < scored_.records.size(); ++record) {
     const size_t first = scored_.starts[record];
     const size_t end = scored_.starts[record + 1];
@@ -82,10 +113,12 @@ void Scorer::add_annotation(const io::Allele& allele, Result& result) {
   result.problem = annotated.problem;
   result.frequency = stream_.frequency(allele);
   result.base_before = stream_.base_before(allele);
-  if (!annotated.scorable()) {
-    result.note = keep(annotated.note);
-    return;
-  }
+  result.note = keep(annotated.scorable() ? allele.note : annotated.note);
+  const annotate::Variant& variant = annotated.variant;
+  if (variant.contig != contig_) contig_ = keep(variant.contig);
+  result.variant = {contig_, variant.start, variant.end, keep(variant.ref), keep(variant.alt)};
+  add_genes(annotated, result);
+  if (!annotated.scorable()) return;
   add_effect(annotated, result);
   enqueue(annotated, result);
 }
@@ -93,18 +126,33 @@ void Scorer::add_annotation(const io::Allele& allele, Result& result) {
 void Scorer::add_effect(const annotate::AnnotatedAllele& annotated, Result& result) {
   const annotate::Effect& effect = annotated.effect;
   result.terms = effect.terms;
-  // A pack's names last as long as the pack.
-  const bool from_pack = effect.model != nullptr;
-  result.gene = from_pack ? effect.gene : keep(effect.gene);
-  if (annotated.genes.size() > 1) {
-    result.gene = keep(join({annotated.genes.begin(), annotated.genes.end()}, "&"));
-  }
   if (!effect.transcript.empty()) {
     const annotate::Hgvs& hgvs = stream_.annotator().hgvs(effect);
-    result.transcript = from_pack ? effect.transcript : keep(effect.transcript);
+    result.transcript = effect.model != nullptr ? effect.transcript : keep(effect.transcript);
     result.hgvs_coding = keep(hgvs.coding.view());
     result.hgvs_protein = keep(hgvs.protein.view());
   }
+  result.deletes_coding_sequence =
+      annotated.variant.is_large_deletion() && deletes_coding_sequence(stream_.annotator());
+}
+
+void Scorer::add_genes(const annotate::AnnotatedAllele& annotated, Result& result) {
+  const std::span<const std::string_view> overlapped = stream_.genes();
+  std::span<const std::string_view> reported(&annotated.effect.gene, 1);
+  if (annotated.genes.size() > 1) reported = annotated.genes;
+  if (!annotated.scorable()) reported = overlapped;
+  const auto keep_joined = [this](auto genes, std::span<const std::string_view> except) {
+    joined_.clear();
+    for (const std::string_view gene : genes) {
+      if (std::ranges::find(except, gene) != except.end()) continue;
+      (joined_ += joined_.empty() ? "" : "&") += gene;
+    }
+    return keep(joined_);
+  };
+  // A pack's names last as long as the pack.
+  const bool lasts = reported.size() == 1 && annotated.effect.model != nullptr;
+  result.gene = lasts ? reported.front() : keep_joined(reported, {});
+  if (annotated.scorable()) result.other_genes = keep_joined(overlapped, reported);
 }
 
 void Scorer::enqueue(const annotate::AnnotatedAllele& annotated, Result& result) {
@@ -123,14 +171,14 @@ void Scorer::enqueue(const annotate::AnnotatedAllele& annotated, Result& result)
   const bool is_sparse =
       stratum == dataset::Stratum::synonymous || stratum == dataset::Stratum::intergenic;
   Batch& batch = is_sparse ? usable->sparse : usable->full;
-  const std::string_view contig = annotated.variant.contig;
+  const std::string_view contig = result.variant.contig;
   const learn::Classifier* classifier = &usable->submodel->classifier_for(contig);
   if (classifier != batch.classifier || batch.waiting.size() == batch_rows) predict(*usable, batch);
   batch.classifier = classifier;
   const features::Plan& plan = usable->plan;
   if (batch.rows.empty()) batch.rows.resize(batch_rows * plan.width);
   plan.fill(stream_.annotator(), batch.rows.data() + batch.waiting.size() * plan.width);
-  batch.waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1), stratum, contig});
+  batch.waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1), stratum});
 }
 
 void Scorer::predict(const Usable& usable, Batch& batch) {
@@ -144,8 +192,12 @@ void Scorer::predict(const Usable& usable, Batch& batch) {
     result.submodel = usable.submodel;
     result.score = scores_[row];
     result.verdict =
-        usable.submodel->calibration.verdict(result.score, waiting.stratum, waiting.contig);
+        usable.submodel->calibration.verdict(result.score, waiting.stratum, result.variant.contig);
+    const std::string_view of_input = result.note;
     result.note = model::note_for(result.verdict.caveat);
+    overrule(result);
+    if (of_input.empty()) continue;
+    result.note = result.note.empty() ? of_input : keep(text("{}; {}", result.note, of_input));
   }
   batch.waiting.clear();
 }
@@ -154,9 +206,12 @@ void Scorer::count_results() {
   Tally& tally = scored_.tally;
   tally.refs = stream_.refs();
   for (const Result& result : scored_.results) {
+    if (result.carried == io::Carried::no) {
+      ++tally.not_carried;
+      continue;
+    }
     ++tally.by_problem[static_cast<size_t>(result.problem)];
     if (result.submodel != nullptr) ++tally.by_call[static_cast<size_t>(result.verdict.call)];
-    if (result.carried == io::Carried::no) ++tally.not_carried;
   }
 }
 
@@ -169,7 +224,7 @@ learn::Explanation Scorer::explain(size_t index) {
   stream_.annotate(allele);
   usable->plan.fill(stream_.annotator(), row.data());
   const model::Submodel& submodel = *usable->submodel;
-  return submodel.classifier_for(pack::canonical_contig(allele.chrom))
+  return submodel.classifier_for(scored_.results[index].variant.contig)
       .explain(row, submodel.schema);
 }
 

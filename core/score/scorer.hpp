@@ -13,6 +13,10 @@ struct ScoreJob {
   const model::Model* model = nullptr;
 };
 
+/// A lab's or a study's model, followed by the bundled one for what it did not learn. The names of
+/// those submodels start with "bundled:".
+model::Model with_bundled(model::Model own);
+
 /// Scores chunks of one file, in any order. Make one for each thread or worker.
 class Scorer {
  public:
@@ -37,7 +41,6 @@ class Scorer {
     struct Waiting {
       uint32_t result;
       dataset::Stratum stratum;
-      std::string_view contig;
     };
     std::vector<Waiting> waiting;
   };
@@ -53,6 +56,7 @@ class Scorer {
   void add_genotype(const io::VcfRecord& record, const io::Allele& allele, Result& result) const;
   void add_annotation(const io::Allele& allele, Result& result);
   void add_effect(const annotate::AnnotatedAllele& annotated, Result& result);
+  void add_genes(const annotate::AnnotatedAllele& annotated, Result& result);
   void enqueue(const annotate::AnnotatedAllele& annotated, Result& result);
   void predict(const Usable& usable, Batch& batch);
   void count_results();
@@ -62,6 +66,8 @@ class Scorer {
   annotate::AlleleStream stream_;
   std::vector<Usable> usable_;
   std::vector<float> scores_;
+  std::string_view contig_;  ///< kept, of the last allele
+  std::string joined_;
   std::pmr::monotonic_buffer_resource kept_text_;
   ScoredChunk scored_;
 };

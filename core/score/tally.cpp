@@ -46,7 +46,8 @@ std::vector<std::string> Tally::summary_lines() const {
     lines.push_back(text("{} not scored: {}", by_problem[index],
                          describe(static_cast<annotate::Problem>(index))));
   }
-  if (not_carried > 0) lines.push_back(text("{} not carried by the sample", not_carried));
+  if (not_carried > 0)
+    lines.push_back(text("{} not carried by the sample, and not counted above", not_carried));
   if (reference_blocks > 0) {
     lines.push_back(
         text("{} reference blocks and other records without a variant", reference_blocks));

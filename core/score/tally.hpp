@@ -15,7 +15,8 @@ inline constexpr size_t problem_count = static_cast<size_t>(annotate::Problem::n
 /// Completes "12 alleles were not scored: …".
 std::string_view describe(annotate::Problem problem);
 
-/// Counts for a summary. It is plain data, so workers may send it as its bytes.
+/// Counts for a summary, of the alleles that the sample carries or may carry. It is plain data, so
+/// workers may send it as its bytes.
 struct Tally {
   std::array<uint64_t, problem_count> by_problem{};  ///< the first counts the scored
   std::array<uint64_t, 3> by_call{};                 ///< indexed by Call

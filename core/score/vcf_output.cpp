@@ -167,7 +167,8 @@ void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t en
 }
 
 void VcfOutput::append_entries_of_kind(const Result& result, FieldValues& values, QuickText& out) {
-  if (result.submodel == nullptr) return append_entries<true>(values, out);
+  const bool has_own_note = result.note != model::note_for(result.verdict.caveat);
+  if (result.submodel == nullptr || has_own_note) return append_entries<true>(values, out);
   const ResultKind kind{result.submodel, result.terms, result.verdict};
   const uint64_t mixed =
       (kind.terms + std::bit_cast<uint32_t>(kind.verdict.likelihood_ratio)) * 0x9e3779b97f4a7c15;

@@ -37,7 +37,8 @@ class Score : public Command {
     io::FileSource source(input_);
     std::optional<pack::Pack> pack;
     if (!pack_.empty()) pack = pack::open_pack(pack_);
-    const model::Model model = open_model(model_);
+    model::Model model = open_model(model_);
+    if (!model_.empty() && !model_.starts_with("bundled")) model = score::with_bundled(model);
     // One thread inflates fast enough to feed two.
     io::LineReader lines(source, threads_ > 2 ? thread_pool(threads_) : ParallelFor{});
     io::VariantReader reader(lines);

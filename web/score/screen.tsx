@@ -148,10 +148,11 @@ const formats: Record<Format, string> = {
 function Footer({ onReport, ...shown }: Shown & { onReport: () => void }) {
   const task = useTask();
   const [filtered, setFiltered] = useState(true);
-  const rows = filtered ? shown.view.rows : shown.view.summary.alleles;
+  const all = shown.view.summary.alleles + shown.view.summary.notCarried;
+  const rows = filtered ? shown.view.rows : all;
   const waiting = status.value?.is !== "done" || task.running !== undefined;
   // A filter that hides nothing is no filter, but a workbook takes its order.
-  const hides = filtered && rows < shown.view.summary.alleles;
+  const hides = filtered && rows < all;
   const save = (format: Format) =>
     task.run(`Exporting ${plural(rows, "row")}`, (progress, signal) => {
       const query = hides || (filtered && format === "xlsx") ? shown.view.query : null;
