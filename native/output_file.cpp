@@ -8,9 +8,11 @@
 #include <atomic>
 #include <csignal>
 #include <filesystem>
+#include <fstream>
 #include <utility>
 
 #include "base/error.hpp"
+#include "federate/journal.hpp"
 
 namespace varfed::native {
 namespace {
@@ -45,6 +47,15 @@ void remove_on_signal(const char* path) {
   }
 }
 
+/// Goes by what the file holds, whatever it is called.
+void refuse_to_replace_records(const std::string& path) {
+  std::string start(1024, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  const std::string_view kind = federate::irreplaceable_kind(start);
+  if (kind.empty()) return;
+  throw Error("{} is {}, which could not be made again; name another file", path, kind);
+}
+
 }  // namespace
 
 bool sync_folder_of(const std::string& path) {
@@ -63,6 +74,7 @@ OutputFile::OutputFile(std::string path, Care care) : path_(std::move(path)), ca
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC);
   } else {
+    if (care == Care::ordinary) refuse_to_replace_records(path_);
     if (exists && fs::is_symlink(path_)) path_ = fs::canonical(path_);
     const mode_t ordinary_mode = exists ? existing.st_mode & 0777 : 0666;
     draft_path_ = text("{}.{}.part", path_, getpid());
@@ -109,6 +121,8 @@ void OutputFile::commit() {
   const bool durable = care_ == Care::secret && !draft_path_.empty();
   if (durable && fsync(descriptor_) != 0) fail();
   if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  // One may have been made there while the command ran.
+  if (care_ == Care::ordinary && !draft_path_.empty()) refuse_to_replace_records(path_);
   if (!draft_path_.empty() && std::rename(draft_path_.c_str(), path_.c_str()) != 0) fail();
   if (durable && !sync_folder_of(path_)) fail();
 }

@@ -10,7 +10,7 @@ namespace varfed::native {
 class OutputFile : public io::Sink {
  public:
   enum class Care : uint8_t {
-    ordinary,
+    ordinary,  ///< never replaces a key, a study file, a ledger or a log
     secret  ///< readable by its owner alone, and on the disk when `commit` returns
   };
 

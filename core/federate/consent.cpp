@@ -52,9 +52,11 @@ ConsentSection traffic(const Study& study, const StudyLearning& learning) {
                 "is online and the sizes and times of messages, and can read no update, sum or "
                 "model.",
                 study.aggregator),
-           text("The members learn sums over at least {} sites. That holds while no more than {} "
-                "of them {} with the aggregator.",
-                fewest, study.colluders, study.colluders == 1 ? "colludes" : "collude"),
+           text("The members learn sums over at least {} sites. If {} with the aggregator, they can "
+                "take out their own part, and so learn sums over as few as {} other sites. The "
+                "study is not safe against more than {}.",
+                fewest, study.colluders == 1 ? "one member colludes" : text("{} members collude", study.colluders),
+                fewest - study.colluders, study.colluders),
            text("Over at most {} sums a site sends {} and receives {}.", learning.planned_sums(),
                 format_size(vectors + sums * (400 + 138 * sites)),
                 format_size(vectors + sums * (400 + 460 * sites)))}};
@@ -81,6 +83,11 @@ ConsentSection privacy(const Study& study) {
       text("A test for a patient's presence that raises 1% of false alarms can be right about at "
            "most {:.0f}% of the patients who are present.",
            std::ceil(100 * detected)));
+  if (study.sites().size() > privacy::sum_threshold(study.smallest_cohort(), study.colluders)) {
+    section.lines.emplace_back(
+        "A member that colludes with the aggregator can compare two sums, and learn one site's own "
+        "noised totals. The bound above still holds.");
+  }
   return section;
 }
 

@@ -12,7 +12,6 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr int deepest = 16;
-constexpr int64_t current_version = 1;
 
 /// The parser does not recurse, but copying and writing do.
 bool nests_deeper(const Json& value, int levels) {
@@ -29,8 +28,8 @@ Document::Document() : value_(std::make_shared<Json>(Json::object())) {}
 Document::Document(std::shared_ptr<Json> value, std::string source)
     : value_(std::move(value)), source_(std::move(source)) {}
 
-Document Document::of_format(std::string_view format) {
-  return Document().set_string("format", format).set_integer("version", current_version);
+Document Document::of_format(Format format) {
+  return Document().set_string("format", format.name).set_integer("version", format.version);
 }
 
 Document Document::parse(std::string_view json, const std::string& source) {
@@ -51,13 +50,13 @@ Document Document::parse(std::string_view json, const std::string& source) {
   }
 }
 
-Document Document::open(std::string_view json, std::string_view format, const std::string& source) {
+Document Document::open(std::string_view json, Format format, const std::string& source) {
   Document document = parse(json, source);
-  if (!document.at("format").is_string()) throw Error("{} is not a {} file", source, format);
-  if (document.string("format") != format) {
-    throw Error("{} is a {} file, not a {} file", source, quote(document.string("format")), format);
+  if (!document.at("format").is_string()) throw Error("{} is not a {} file", source, format.name);
+  if (document.string("format") != format.name) {
+    throw Error("{} is a {} file, not a {} file", source, quote(document.string("format")), format.name);
   }
-  if (document.integer("version", 1, INT32_MAX) > current_version) {
+  if (document.integer("version", 1, INT32_MAX) > format.version) {
     throw Error("{} is from a later varfed; upgrade to read it", source);
   }
   return document;

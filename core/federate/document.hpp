@@ -9,16 +9,25 @@
 
 namespace varfed::federate {
 
+/// A kind of JSON file, and the newest version of it: the one that this release writes.
+struct Format {
+  std::string_view name;
+  int64_t version = 1;
+};
+inline constexpr Format key_format{"varfed key", 1};
+inline constexpr Format study_format{"varfed study", 2};
+inline constexpr Format ledger_format{"varfed ledger", 1};
+
 /// A JSON object in a key file, a study file or a ledger. What is missing or of the wrong type
 /// throws an Error that names the file and the field. Unknown fields are left for later releases.
 class Document {
  public:
   Document();
-  /// Starts a file: {"format": FORMAT, "version": 1}.
-  static Document of_format(std::string_view format);
+  /// Starts a file: {"format": NAME, "version": VERSION}.
+  static Document of_format(Format format);
   static Document parse(std::string_view json, const std::string& source);
   /// Parses a file that `of_format` started.
-  static Document open(std::string_view json, std::string_view format, const std::string& source);
+  static Document open(std::string_view json, Format format, const std::string& source);
 
   bool has(const std::string& key) const;
   std::string string(const std::string& key) const;

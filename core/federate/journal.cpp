@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "federate/document.hpp"
 #include "io/checksum.hpp"
 #include "privacy/crypto.hpp"
 
@@ -76,6 +77,18 @@ uint64_t scan_journal(const io::RangeSource& journal,
     offset = end;
   }
   return offset;
+}
+
+std::string_view irreplaceable_kind(std::string_view start) {
+  if (start.size() >= sizeof(Header) && ByteReader(as_bytes(start), "").get<Header>().sound()) {
+    return "a study's log or record";
+  }
+  const auto holds = [start](std::string_view words) { return start.find(words) != std::string_view::npos; };
+  // An editor may have put a byte-order mark or spaces before the brace.
+  const auto is = [&](Format format) { return start.find('{') < 8 && holds(text("\"{}\"", format.name)); };
+  if (is(key_format) || holds("PRIVATE KEY-----")) return "a secret key";
+  if (is(ledger_format)) return "a privacy ledger";
+  return is(study_format) ? "a study file" : "";
 }
 
 }  // namespace varfed::federate

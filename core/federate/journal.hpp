@@ -20,4 +20,8 @@ ByteView take_record(ByteReader& framed);
 uint64_t scan_journal(const io::RangeSource& journal,
                       const std::function<void(ByteView, uint64_t)>& use);
 
+/// Such as "a secret key", if `start` is the first kilobyte of a file that a study cannot do
+/// without. Otherwise empty.
+std::string_view irreplaceable_kind(std::string_view start);
+
 }  // namespace varfed::federate

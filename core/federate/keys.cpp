@@ -11,9 +11,10 @@
 namespace varfed::federate {
 namespace {
 
-constexpr std::string_view key_format = "varfed key";
 constexpr std::string_view card_prefix = "varfed-key-1:";
 constexpr size_t card_check_size = 4;
+/// A creator who shows two sites different files chooses both, so collisions are what counts.
+constexpr size_t fingerprint_size = 24;
 constexpr size_t longest_name = 80;
 constexpr size_t shortest_passphrase = 8;
 
@@ -112,7 +113,7 @@ std::string write_card(const Card& card) {
 Card read_card(std::string_view line, const std::string& source) {
   const size_t start = line.find(card_prefix);
   if (start == std::string_view::npos) {
-    const bool secret = line.find(key_format) != std::string_view::npos;
+    const bool secret = line.find(key_format.name) != std::string_view::npos;
     throw Error("{} is {}: a public key is one line that starts with {}", source,
                 secret ? "a secret key, which must stay with its owner" : "not a public key",
                 card_prefix);
@@ -167,14 +168,14 @@ Identity read_key_file(std::string_view file, std::string_view passphrase,
 
 std::string fingerprint(ByteView hash) {
   std::vector<std::string> groups;
-  for (size_t at = 0; at < 16; at += 2) groups.push_back(privacy::to_hex(hash.subspan(at, 2)));
+  for (size_t at = 0; at < fingerprint_size; at += 2) groups.push_back(privacy::to_hex(hash.subspan(at, 2)));
   return join(groups, "-");
 }
 
 bool is_fingerprint_of(std::string_view typed, ByteView hash) {
   std::string digits = to_lower(trim(typed));
   std::erase_if(digits, [](char character) { return character == ' ' || character == '-'; });
-  return digits == privacy::to_hex(hash.first(16));
+  return digits == privacy::to_hex(hash.first(fingerprint_size));
 }
 
 }  // namespace varfed::federate

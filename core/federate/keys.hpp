@@ -46,7 +46,7 @@ KeyFileSummary summarise_key_file(std::string_view file, const std::string& sour
 Identity read_key_file(std::string_view file, std::string_view passphrase,
                        const std::string& source);
 
-/// 128 bits of a hash or key as eight groups of four hex digits, to compare by phone.
+/// 192 bits of a hash or key as twelve groups of four hex digits, to compare by phone.
 std::string fingerprint(ByteView hash);
 /// Whether `typed` is that fingerprint, in any case and with any spaces or dashes.
 bool is_fingerprint_of(std::string_view typed, ByteView hash);

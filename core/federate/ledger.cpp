@@ -8,8 +8,6 @@
 namespace varfed::federate {
 namespace {
 
-constexpr std::string_view ledger_format = "varfed ledger";
-
 /// A study at exactly a limit must not fail on the last bit of the conversion.
 bool over(double epsilon, double limit) { return !(epsilon <= limit * (1 + 1e-9)); }
 

@@ -10,18 +10,19 @@
 namespace varfed::federate {
 namespace {
 
-constexpr std::string_view study_format = "varfed study";
 constexpr size_t sealed_key_size = 80;
 /// Switching noise off takes these very words, so that no missing field can do it.
 constexpr std::string_view no_noise = "none: the members see exact sums";
 constexpr std::string_view gaussian_noise = "discrete Gaussian";
 
 void check_roster(const Study& study) {
-  std::set<privacy::PublicKey> keys;
+  std::set<privacy::ExchangeKey> keys;
   std::set<std::string> names;
   for (const auto& [card, has_data] : study.members) {
     check_name(card.name);
-    if (!keys.insert(card.key).second) throw Error("the key of {} is listed twice", card.name);
+    if (!keys.insert(privacy::sealing_key(card.key)).second) {
+      throw Error("the key of {} is listed twice", card.name);
+    }
     if (!names.insert(to_lower(card.name)).second) {
       throw Error("two members are called {}", card.name);
     }

@@ -42,8 +42,7 @@ std::vector<int64_t> unblind(PaddedSum sum, const Secret& study_key, const Hash&
   const auto altered = [round = sum.id.round + 1] {
     return Error("the sum of round {} was altered: its tag is wrong", round);
   };
-  const auto in_field = [](Residue value) { return value < field::prime; };
-  if (sum.values.empty() || !std::ranges::all_of(sum.values, in_field)) throw altered();
+  if (sum.values.empty() || !field::contains(sum.values)) throw altered();
   const Blinds blinds(study_key, study, sum.id);
   for (const Advert& site : sum.survivors) field::subtract_stream(sum.values, blinds.pad(site));
   const Residue tag = sum.values.back();

@@ -101,13 +101,19 @@ bool verify(const PublicKey& key, const Hash& statement, const Signature& signat
                                      key.data()) == 0;
 }
 
-Bytes seal_to(const PublicKey& key, const Secret& secret) {
+ExchangeKey sealing_key(const PublicKey& key) {
   start_sodium();
-  ExchangeKey recipient;
-  Bytes sealed(secret.size() + crypto_box_SEALBYTES);
-  if (crypto_sign_ed25519_pk_to_curve25519(recipient.data(), key.data()) != 0 ||
-      crypto_box_seal(sealed.data(), secret.data(), secret.size(), recipient.data()) != 0) {
+  ExchangeKey converted;
+  if (crypto_sign_ed25519_pk_to_curve25519(converted.data(), key.data()) != 0) {
     throw Error("{} is not a public key", to_hex(key));
+  }
+  return converted;
+}
+
+Bytes seal_to(const PublicKey& key, const Secret& secret) {
+  Bytes sealed(secret.size() + crypto_box_SEALBYTES);
+  if (crypto_box_seal(sealed.data(), secret.data(), secret.size(), sealing_key(key).data()) != 0) {
+    throw Error("libsodium cannot seal to {}", to_hex(key));
   }
   return sealed;
 }

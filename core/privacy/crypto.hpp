@@ -91,6 +91,9 @@ class Signer {
 };
 
 bool verify(const PublicKey& key, const Hash& statement, const Signature& signature);
+/// The X25519 key that `seal_to` uses, which `key` shares with its negation. Throws unless `key` is
+/// a point of the prime-order group.
+ExchangeKey sealing_key(const PublicKey& key);
 Bytes seal_to(const PublicKey& key, const Secret& secret);
 
 ExchangeKey exchange_key(const Secret& own);

@@ -33,6 +33,10 @@ Residue inverse(Residue a) {
   return result;
 }
 
+bool contains(std::span<const Residue> values) {
+  return std::ranges::all_of(values, [](Residue value) { return value < prime; });
+}
+
 Residue draw(SecureRandom& random) { return add(random.next() & prime, 0); }
 
 void add_stream(std::span<Residue> values, const Secret& seed) {

@@ -35,6 +35,9 @@ constexpr int64_t decode(Residue value) {
   return static_cast<int64_t>(value > prime / 2 ? value - prime : value);
 }
 
+/// Whether each is below the prime, and so is the only way to write its value.
+bool contains(std::span<const Residue> values);
+
 Residue draw(SecureRandom& random);
 
 // A seed's stream is ChaCha20, 61 bits of each word. That is within 2⁻⁶¹ of uniform.

@@ -52,9 +52,15 @@ Secret mask_seed(const Secret& secret, const SumSetting& setting, const Hash& mo
 }
 
 void add_pairwise_mask(std::span<field::Residue> values, const SumSetting& setting,
-                       const Hash& model, MemberId own, const Secret& own_key, const Advert& peer) {
-  const Secret seed = mask_seed(agree(own_key, peer.mask_key), setting, model);
-  (own > peer.member ? field::add_stream : field::subtract_stream)(values, seed);
+                       const Hash& model, const Advert& own, const Secret& own_key,
+                       const Advert& peer) {
+  // X25519 gives one secret for many keys: it ignores their top bit, and any point of small order
+  // that is added (RFC 7748, section 7). On that secret alone, a member could choose its key so
+  // that two of an honest site's masks cancel.
+  const bool adds = own.member > peer.member;
+  const Secret pair = derive(agree(own_key, peer.mask_key), "varfed pair",
+                             {bytes_of(adds ? peer : own), bytes_of(adds ? own : peer)});
+  (adds ? field::add_stream : field::subtract_stream)(values, mask_seed(pair, setting, model));
 }
 
 }  // namespace varfed::privacy

@@ -100,9 +100,11 @@ std::vector<MemberId> members_of(std::span<const Advert> adverts);
 
 /// The seed of a mask's stream, which serves one study, round, attempt and model.
 Secret mask_seed(const Secret& secret, const SumSetting& setting, const Hash& model);
-/// Adds the mask between the holder of `own_key` and `peer`, with the sign that `own` gives it.
+/// Adds the mask between `own`, whose secret mask key is `own_key`, and `peer`. Its seed binds both
+/// members and all their keys, in roster order, and the later of the two adds what the other takes.
 void add_pairwise_mask(std::span<field::Residue> values, const SumSetting& setting,
-                       const Hash& model, MemberId own, const Secret& own_key, const Advert& peer);
+                       const Hash& model, const Advert& own, const Secret& own_key,
+                       const Advert& peer);
 
 /// A message that is one array.
 template <Plain T>

@@ -107,8 +107,7 @@ void SumCollector::take_signature(MemberId member, ByteView answer) {
 
 void SumCollector::take_released(MemberId member, ByteView answer) {
   auto shares = read_array_message<Share>(answer, "its unmasking message");
-  const auto in_field = [](const Share& share) { return std::ranges::max(share) < field::prime; };
-  if (shares.size() != sharers_.size() || !std::ranges::all_of(shares, in_field)) {
+  if (shares.size() != sharers_.size() || !std::ranges::all_of(shares, field::contains)) {
     throw Error("it did not release one share for each peer");
   }
   released_[member] = std::move(shares);
@@ -148,7 +147,7 @@ void SumCollector::remove_masks() {
     }
     // What the dropped site would have added cancels what the survivors added for it.
     for (const Advert& survivor : sum_.survivors) {
-      add_pairwise_mask(sum_.values, setting_, sum_.basis.model, sharers_[at], secret, survivor);
+      add_pairwise_mask(sum_.values, setting_, sum_.basis.model, adverts_[sharers_[at]].advert, secret, survivor);
     }
   }
 }

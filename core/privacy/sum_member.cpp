@@ -111,7 +111,10 @@ Bytes SumMember::mask(ByteView task, std::vector<field::Residue> blinded, const 
     if (!pair) throw Error("a peer's shares were altered, or made for another list of keys");
     std::memcpy(&peer.held, pair->data(), sizeof peer.held);
     wipe(*pair);
-    add_pairwise_mask(blinded, setting_, basis.model, advert_.member, mask_secret_, peer.advert);
+    if (!field::contains(peer.held.mask_key) || !field::contains(peer.held.self_seed)) {
+      throw Error("a peer sent a share outside the field");
+    }
+    add_pairwise_mask(blinded, setting_, basis.model, advert_, mask_secret_, peer.advert);
   }
   ByteWriter out;
   out.put(basis.model);

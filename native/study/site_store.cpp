@@ -15,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t largest_ledger = 16 << 20;
+/// A study's files are named by eight groups of its fingerprint. What is in them binds all of it.
+constexpr size_t name_length = 39;
 
 fs::path made(const std::string& folder) {
   if (!fs::is_directory(folder) && (mkdir(folder.c_str(), 0700) != 0 || !sync_folder_of(folder))) {
@@ -33,7 +35,7 @@ std::string SiteStore::usual_folder(const std::string& key_path, const federate:
 
 SiteStore::SiteStore(const std::string& folder, const federate::Study& study)
     : ledger_path_(made(folder) / "ledger.json"),
-      records_(fs::path(folder) / text("{}.record", federate::fingerprint(study.hash))) {
+      records_(fs::path(folder) / text("{}.record", federate::fingerprint(study.hash).substr(0, name_length))) {
   records_.cut_to(federate::scan_journal(records_, [this](ByteView record, uint64_t /*end*/) {
     stored_.assign(record.begin(), record.end());
   }));

@@ -12,6 +12,7 @@ import {
 import { afterEach, test } from "node:test";
 import { attempt, command, data, realData, realPack, rows, varfed } from "../support/command.ts";
 import { certificate, heartbeats, proxy } from "../support/proxy.ts";
+import { root, scratch } from "../support/command.ts";
 import { background, freePort, generatedTable, killAll, roster, until } from "../support/study.ts";
 
 afterEach(killAll);
@@ -246,4 +247,15 @@ test("a key is private, is never overwritten, and may have a passphrase", () => 
   refused(check("c.key"), 1, /not on the roster/);
   chmodSync(file("a.key"), 0o644);
   refused(check("a.key"), 1, /chmod 600/);
+});
+
+test("no output replaces a key, a study file, a ledger or a log, whatever it is called", () => {
+  const file = scratch();
+  const table = file("rows.tsv", generatedTable(0));
+  const released = ["plain_key.json", "locked_key.json", "study.json", "ledger.json"];
+  for (const name of [...released, "study.vflog", "site.record"]) {
+    const bytes = readFileSync(`${root}/tests/core/federate/version1/${name}`);
+    refused(["train", table, "-o", file("model", bytes)], 1, /could not be made again/);
+    deepEqual(readFileSync(file("model")), bytes);
+  }
 });

@@ -5,6 +5,7 @@ import { inWorker } from "../workers.ts";
 import type { Key, LedgerInfo, Limits } from "../../worker/study.ts";
 import { Session } from "./session.ts";
 import {
+  idOf,
   store,
   type Agreed,
   type KeptKey,
@@ -25,16 +26,25 @@ export const site = signal<Site | null | undefined>(undefined);
 /** This tab's latest session of each study, by its fingerprint. */
 export const sessions = signal<Record<string, Session>>({});
 
-export const seatOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): Seat => [
-  key.card.fingerprint,
-  terms.fingerprint,
-];
+export const seatOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): Seat => [idOf(key.card), idOf(terms)];
 
 async function readLedger(key: Key) {
-  const file = await store.ledger(key.card.fingerprint);
+  const file = await store.ledger(idOf(key.card));
   const known = site.peek()?.ledger;
   if (known?.file === file) return known;
   return { file, ...(await inWorker((client) => client.ledgers.describe(file))) };
+}
+
+/** The core describes the key afresh, since what was kept beside it may be an earlier release's. */
+async function readKey() {
+  const kept = await store.key();
+  if (!kept) return undefined;
+  const known = site.peek()?.key;
+  const { card } =
+    known?.file === kept.file
+      ? known
+      : await inWorker(({ keys }) => keys.describeBackup(new File([kept.file], "this site's key")));
+  return { ...kept, card };
 }
 
 let readings = 0;
@@ -42,11 +52,11 @@ let readings = 0;
 /** Reads the store again. Another tab may have changed it. */
 export async function refresh(): Promise<void> {
   const reading = ++readings;
-  const key = await store.key();
+  const key = await readKey();
   const read = key && {
     key,
     ledger: await readLedger(key),
-    studies: (await store.studies(key.card.fingerprint)).sort((a, b) => b.opened - a.opened),
+    studies: (await store.studies(idOf(key.card))).sort((a, b) => b.opened - a.opened),
   };
   if (reading === readings) site.value = read ?? null;
 }
@@ -69,14 +79,14 @@ export async function changeKey(key: Key, changed?: KeptKey): Promise<void> {
 }
 
 export async function setLimits(key: Key, limits: Limits): Promise<void> {
-  await store.changeLedger(key.card.fingerprint, (ledger) =>
+  await store.changeLedger(idOf(key.card), (ledger) =>
     inWorker((client) => client.ledgers.withLimits(ledger, limits)),
   );
   await refresh();
 }
 
 export async function restoreLedger(key: Key, saved: File): Promise<void> {
-  await store.changeLedger(key.card.fingerprint, (ledger) =>
+  await store.changeLedger(idOf(key.card), (ledger) =>
     inWorker((client) => client.ledgers.restore(ledger, saved)),
   );
   await refresh();

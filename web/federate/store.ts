@@ -33,7 +33,10 @@ export interface KeptStudy {
   outcome?: Outcome;
 }
 
-/** The fingerprints of a key and of a study. */
+/** Storage names a key or a study by eight groups of its fingerprint, as every release has. */
+export const idOf = ({ fingerprint }: { fingerprint: string }) => fingerprint.slice(0, 39);
+
+/** The ids of a key and of a study. */
 export type Seat = [key: string, study: string];
 
 interface Schema extends DBSchema {

@@ -274,8 +274,8 @@ TEST(Mismatch, AnotherStudyOrVersionStopsASiteBeforeItSendsAnything) {
   world.start_all();
   world.to_site(0, wire::write(wire::Challenge{.study = signed_study(terms_for(3), 1).hash}));
   EXPECT_TRUE(stopped_with(world, 0, fingerprint(world.study.hash)));
-  world.to_site(1, wire::write(wire::Challenge{.version = 2, .study = world.study.hash}));
-  EXPECT_TRUE(stopped_with(world, 1, "version 2 of the protocol"));
+  world.to_site(1, wire::write(wire::Challenge{.version = 1, .study = world.study.hash}));
+  EXPECT_TRUE(stopped_with(world, 1, "version 1 of the protocol"));
   EXPECT_EQ(world.status(0).bytes_sent + world.status(1).bytes_sent, 0);
 
   StudyTerms terms = terms_for(3);

@@ -46,6 +46,14 @@ TEST(Keys, APublicKeySurvivesEmailAndATypoIsCaught) {
   EXPECT_TRUE(fails_with([&] { read_key_file(line, "", "b.pub"); }, "is a public key"));
 }
 
+TEST(Keys, AFingerprintHas192BitsAndAShorterOneIsNotAccepted) {
+  const privacy::Hash hash = privacy::hash_parts("any", {});
+  const std::string digits = privacy::to_hex(hash);
+  EXPECT_EQ(replaced(fingerprint(hash), "-", ""), digits.substr(0, 48));
+  EXPECT_TRUE(is_fingerprint_of(digits.substr(0, 48), hash));
+  EXPECT_FALSE(is_fingerprint_of(digits.substr(0, 32), hash));
+}
+
 TEST(Keys, ANameCannotDisguiseTheTextAroundIt) {
   for (const char* name : {"A\nε = 0.1", "A\x1b[2J", "A\xe2\x80\xae", "A\xc2\x9b", "A\xff",
                            "A\xc0\xaf", "A\xe2\x80", " A", ""}) {
@@ -109,6 +117,13 @@ TEST(StudyFile, TermsThatCannotKeepThePromisesAreRefused) {
   EXPECT_TRUE(refused([](auto& terms) { terms.colluders = 0; }, "from 1"));
   EXPECT_TRUE(refused([](auto& terms) { terms.sampling.cohort = 2; }, "from 3 to 4"));
   EXPECT_TRUE(refused([](auto& terms) { terms.members[1] = terms.members[2]; }, "listed twice"));
+  const auto negated = [](auto& terms) {
+    terms.members[1].card.key = terms.members[2].card.key;
+    terms.members[1].card.key.back() ^= 0x80;
+  };
+  EXPECT_TRUE(refused(negated, "listed twice"));
+  // A point of order four.
+  EXPECT_TRUE(refused([](auto& terms) { terms.members[1].card.key = {}; }, "not a public key"));
   EXPECT_TRUE(refused([](auto& terms) { terms.members[1].card.name = "site 2"; }, "two members"));
   EXPECT_TRUE(refused([](auto& terms) { terms.budget->epsilon = NAN; }, "ε must be"));
   EXPECT_TRUE(refused([](auto& terms) { terms.aggregator = "ws://host.example"; }, "needs wss://"));
@@ -122,7 +137,7 @@ TEST(StudyFile, ABadFileGetsAnErrorThatNamesIt) {
   EXPECT_TRUE(refused(file.substr(0, 200), "s.json is cut short or is not JSON, at line"));
   EXPECT_TRUE(refused(std::string(50'000, '[') + std::string(50'000, ']'), "s.json nests"));
   EXPECT_TRUE(refused(write_ledger({}), "not a varfed study file"));
-  EXPECT_TRUE(refused(replaced(file, "\"version\": 1", "\"version\": 2"), "later varfed"));
+  EXPECT_TRUE(refused(replaced(file, "\n \"version\": 2", "\n \"version\": 3"), "later varfed"));
   Random random(3);
   for (int trial = 0; trial < 300; ++trial) {
     std::string damaged = file;
@@ -141,7 +156,7 @@ TEST(Consent, SaysWhoWhatAndAtWhatEpsilonOrWhatNoNoiseExposes) {
   };
   const std::string noised = consent();
   for (const char* words : {"Site 4 (no data)", "ws://127.0.0.1:8470", "ε = 2.5",
-                            "at least 3 sites", " MB", "2027-01-16 08:00 UTC"}) {
+                            "at least 3 sites", "as few as 2 other sites", "own noised totals", " MB", "2027-01-16 08:00 UTC"}) {
     EXPECT_NE(noised.find(words), std::string::npos) << words << " is not in\n" << noised;
   }
   terms.budget.reset();

@@ -1,6 +1,7 @@
 // Files of a generated study, as the first release wrote them. Every later release must open them.
 #include "federate/contributor.hpp"
 #include "io/file.hpp"
+#include "support/errors.hpp"
 #include "world_checks.hpp"
 
 namespace varfed::federate {
@@ -32,6 +33,8 @@ TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
   const SiteRecord record = read_site_record(as_bytes(file("site.record")), study, 1);
   EXPECT_EQ(record.head.hash, replay.head().hash);
   EXPECT_EQ(record.shares_spent, 1);
+
+  EXPECT_TRUE(fails_with([&] { check_version(study); }, "made with varfed 0.1.0"));
 }
 
 }  // namespace

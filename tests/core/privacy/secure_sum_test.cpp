@@ -174,7 +174,7 @@ TEST_F(InnerLayer, ALiveSiteThatIsCalledDroppedKeepsItsVectorMasked) {
   ASSERT_EQ(exchange_key(key), members[4].advert().mask_key);
   std::vector<Residue> masks(1);
   for (MemberId peer = 0; peer < 4; ++peer)
-    add_pairwise_mask(masks, setting, {}, 4, key, members[peer].advert());
+    add_pairwise_mask(masks, setting, {}, members[4].advert(), key, members[peer].advert());
   EXPECT_NE(field::subtract(masked_value(4)[0], masks[0]), 1004);
   // Nobody will now give up the other kind of share.
   const Bytes everyone = array_message(setting.cohort);
@@ -201,6 +201,87 @@ TEST_F(InnerLayer, AMaskServesOneStudyRoundAttemptAndModel) {
   EXPECT_NE(mask_seed({}, {.id = {1, 0}}, {}), usual);
   EXPECT_NE(mask_seed({}, {.id = {0, 1}}, {}), usual);
   EXPECT_NE(mask_seed({}, {}, {{1}}), usual);
+}
+
+/// Three sites. Site 1 is honest and sends 1001. Site 2 signs whatever keys it likes, and the
+/// aggregator helps it. Every secret is drawn from a known seed, so a test can look at any.
+class ChosenKeys : public ::testing::Test {
+ protected:
+  struct Secrets {
+    Secret cipher;
+    Secret mask;
+    Secret self;
+  };
+
+  static Secret seed_of(MemberId id) { return Secret{{static_cast<uint8_t>(10 + id)}}; }
+  static Secrets secrets_of(MemberId id) {
+    SecureRandom random(seed_of(id));
+    return {random.draw<Secret>(), random.draw<Secret>(), random.draw<Secret>()};
+  }
+
+  ChosenKeys() {
+    for (MemberId id = 0; id < 3; ++id) {
+      setting.roster.push_back(signers.emplace_back(seed_of(id)).public_key());
+    }
+    for (MemberId id = 0; id < 3; ++id) {
+      SumMember& member =
+          members.emplace_back(setting, id, signers[id], randoms.emplace_back(seed_of(id)));
+      adverts.push_back(ByteReader(member.advertise(), "keys").get<SignedAdvert>().advert);
+    }
+  }
+
+  /// Site 1's vector without its own mask, which the aggregator rebuilds for every survivor.
+  Residue seen_of_site_1(const SharePair& from_site_2 = {}) {
+    std::vector<SignedAdvert> listed;
+    for (const Advert& advert : adverts) {
+      listed.push_back({advert, signers[advert.member].sign(advert_statement(setting, advert))});
+    }
+    const Bytes from_site_0 = members[0].share(array_message(listed));
+    members[1].share(array_message(listed));
+    std::vector<SealedShares> sealed = {
+        {0, read_array_message<SealedShares>(from_site_0, "shares")[0].cipher}, {2}};
+    const Hash list =
+        hash_parts("varfed adverts", {setting.study, bytes_of(setting.id), bytes_of_all(adverts)});
+    const Secret key = derive(agree(secrets_of(2).cipher, adverts[1].cipher_key), "varfed shares",
+                              {list, bytes_of(MemberId{2}), bytes_of(MemberId{1})});
+    std::ranges::copy(encrypt_once(key, bytes_of(from_site_2)), sealed[1].cipher.begin());
+    const Bytes sent = members[1].mask(array_message(sealed), {1001}, {});
+    auto vector = read_array_message<Residue>(ByteView(sent).subspan(sizeof(Hash)), "a vector");
+    field::subtract_stream(vector, mask_seed(secrets_of(1).self, setting, {}));
+    return vector[0];
+  }
+
+  /// Site 1 adds its mask with site 0 and subtracts that with site 2, so equal seeds would cancel.
+  void expect_masked_despite(const ExchangeKey& alias) {
+    ASSERT_NE(alias, adverts[0].mask_key);
+    ASSERT_EQ(agree(secrets_of(1).mask, alias), agree(secrets_of(1).mask, adverts[0].mask_key));
+    adverts[2].mask_key = alias;
+    EXPECT_NE(seen_of_site_1(), 1001);
+  }
+
+  SumSetting setting{.cohort = {0, 1, 2}, .threshold = 3};
+  std::deque<Signer> signers;
+  std::deque<SecureRandom> randoms;
+  std::deque<SumMember> members;
+  std::vector<Advert> adverts;
+};
+
+TEST_F(ChosenKeys, AnothersKeyWithItsTopBitFlippedCancelsNoMask) {
+  ExchangeKey alias = adverts[0].mask_key;
+  alias.back() ^= 0x80;
+  expect_masked_despite(alias);
+}
+
+TEST_F(ChosenKeys, AnothersKeyPlusAPointOfSmallOrderCancelsNoMask) {
+  // Adding the point (0, 0), of order two, turns u into 1/u modulo 2²⁵⁵ − 19.
+  ASSERT_EQ(to_hex(adverts[0].mask_key),
+            "2879288c2a912e4302e7e60fcd8ac56732982421b8950ebd48511a952af3f405");
+  expect_masked_despite(
+      hex<ExchangeKey>("1a1eef27c7b30770a73109865daad1d14ce3e4ae2e8f68b2a17f902c4ffa1d69"));
+}
+
+TEST_F(ChosenKeys, AShareOutsideTheFieldIsRefusedAndNeverPassedOn) {
+  EXPECT_TRUE(fails_with([&] { seen_of_site_1({.self_seed = {field::prime}}); }, "outside the field"));
 }
 
 }  // namespace
