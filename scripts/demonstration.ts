@@ -1,5 +1,5 @@
-// A study of three made-up sites: the real aggregator and two sites as processes, and a seat for
-// the page. web/federate/demonstration.tsx is the other half.
+// A study of three made-up sites: the real aggregator and two sites as processes, and the files
+// for the page. web/federate/demonstration.tsx is the other half.
 import { execFile, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -90,7 +90,7 @@ export function demonstrations(command: string) {
     latest?.end();
     latest = new Demonstration(command);
     latest.start().then(
-      (seat) => response.setHeader("Content-Type", "application/json").end(JSON.stringify(seat)),
+      (files) => response.setHeader("Content-Type", "application/json").end(JSON.stringify(files)),
       (error: Error) => response.writeHead(500).end(`It could not start: ${error.message}`),
     );
   };

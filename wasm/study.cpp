@@ -20,10 +20,10 @@ federate::Ledger ledger_of(const string& file) {
   return file.empty() ? federate::Ledger{} : federate::read_ledger(file, "this site's ledger");
 }
 
-json card_json(const federate::Card& card) {
-  return {{"name", card.name},
-          {"line", federate::write_card(card)},
-          {"fingerprint", federate::fingerprint(card.key)}};
+json public_key_json(const federate::PublicIdentity& owner) {
+  return {{"name", owner.name},
+          {"line", federate::write_public_key(owner)},
+          {"fingerprint", federate::fingerprint(owner.key)}};
 }
 
 string locked(const federate::Identity& identity, const string& passphrase) {
@@ -42,11 +42,11 @@ string restore_key(const string& file, const string& name, const string& passphr
 
 string describe_key(const string& file, const string& name) {
   const federate::KeyFileSummary summary = federate::summarise_key_file(file, name);
-  return js::to_text({{"card", card_json(summary.card)}, {"locked", summary.needs_passphrase}});
+  return js::to_text({{"publicKey", public_key_json(summary.owner)}, {"locked", summary.needs_passphrase}});
 }
 
-string describe_card(const string& line, const string& name) {
-  return js::to_text(card_json(federate::read_card(line, name)));
+string describe_public_key(const string& line, const string& name) {
+  return js::to_text(public_key_json(federate::read_public_key(line, name)));
 }
 
 /// The features come from the first of `packs` or, with none, from the classifications `example`.
@@ -65,7 +65,7 @@ string new_study(const string& draft_json, const string& key, const string& pass
   if (!draft["epsilon"].is_null()) terms.budget = privacy::Budget{.epsilon = draft["epsilon"]};
   for (const json& member : draft["members"]) {
     terms.members.push_back(
-        {federate::read_card(member["line"].get<string>(), "a key"), member["hasData"]});
+        {federate::read_public_key(member["line"].get<string>(), "a key"), member["hasData"]});
   }
   for (const auto& ranges : emscripten::vecFromJSArray<js::Ranges>(packs)) {
     const pack::Pack pack(js::range_source(ranges));
@@ -80,12 +80,12 @@ string new_study(const string& draft_json, const string& key, const string& pass
   return federate::create_study(std::move(terms), creator, privacy::system_entropy());
 }
 
-string describe_study(const string& file, const string& name, const string& own_card) {
+string describe_study(const string& file, const string& name, const string& own_key) {
   const federate::Study study = federate::read_study(file, name);
   federate::check_version(study);
   json members = json::array();
-  for (const auto& [card, has_data] : study.members) {
-    members.push_back({{"name", card.name}, {"hasData", has_data}});
+  for (const auto& member : study.members) {
+    members.push_back({{"name", member.name}, {"hasData", member.has_data}});
   }
   json packs = json::array();
   for (const auto& [build, print] : study.packs) {
@@ -101,7 +101,7 @@ string describe_study(const string& file, const string& name, const string& own_
                       {"deadline", federate::format_time(study.deadline)},
                       {"epsilon", study.budget ? json(study.budget->epsilon) : json()},
                       {"members", members},
-                      {"self", study.find(federate::read_card(own_card, "this site's key"))},
+                      {"self", study.find(federate::read_public_key(own_key, "this site's key"))},
                       {"packs", packs},
                       {"consent", consent}});
 }
@@ -147,7 +147,7 @@ EMSCRIPTEN_BINDINGS(study) {
   function("newKey", new_key);
   function("restoreKey", restore_key);
   function("describeKey", describe_key);
-  function("describeCard", describe_card);
+  function("describePublicKey", describe_public_key);
   function("newStudy", new_study);
   function("describeStudy", describe_study);
   function("describeLedger", describe_ledger);

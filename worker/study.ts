@@ -13,7 +13,7 @@ export interface PublicKey {
 /** A secret key under its passphrase. */
 export interface Key {
   file: string;
-  card: PublicKey;
+  publicKey: PublicKey;
 }
 
 export interface Draft {
@@ -66,19 +66,19 @@ async function textOf(file: File) {
 }
 
 const describeKey = (file: string, name: string) =>
-  JSON.parse(core.describeKey(file, name)) as { card: PublicKey; locked: boolean };
-const withCard = (file: string): Key => ({ file, card: describeKey(file, "the key").card });
+  JSON.parse(core.describeKey(file, name)) as { publicKey: PublicKey; locked: boolean };
+const withPublicKey = (file: string): Key => ({ file, publicKey: describeKey(file, "the key").publicKey });
 
 export const keys = {
-  create: (name: string, passphrase: string) => withCard(core.newKey(name, passphrase)),
+  create: (name: string, passphrase: string) => withPublicKey(core.newKey(name, passphrase)),
 
   describeBackup: async (backup: File) => describeKey(await textOf(backup), backup.name),
 
   restore: async (backup: File, passphrase: string) =>
-    withCard(core.restoreKey(await textOf(backup), backup.name, passphrase)),
+    withPublicKey(core.restoreKey(await textOf(backup), backup.name, passphrase)),
 
   readPublic: async (file: File) =>
-    JSON.parse(core.describeCard(await textOf(file), file.name)) as PublicKey,
+    JSON.parse(core.describePublicKey(await textOf(file), file.name)) as PublicKey,
 };
 
 export const studies = {

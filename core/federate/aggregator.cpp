@@ -43,7 +43,7 @@ void Aggregator::receive(LinkId id, ByteView bytes, Time now) {
 void Aggregator::greet(Link& link, const wire::Hello& hello) {
   const privacy::Hash statement = hello_statement(link.challenge, hello.member, hello.session);
   if (hello.member >= study_.members.size() ||
-      !privacy::verify(study_.members[hello.member].card.key, statement, hello.proof)) {
+      !privacy::verify(study_.members[hello.member].key, statement, hello.proof)) {
     refuse(link, Reason::not_on_roster, {});
     return;
   }

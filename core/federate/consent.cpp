@@ -19,15 +19,15 @@ ConsentSection overview(const Study& study) {
           {text("Fingerprint: {}", fingerprint(study.hash)),
            "Compare it with the other members by phone: the same fingerprint means the same terms "
            "and the same keys.",
-           text("Made by {}. It must finish by {}.", study.members[study.creator].card.name,
+           text("Made by {}. It must finish by {}.", study.members[study.creator].name,
                 format_time(study.deadline))}};
 }
 
 ConsentSection roster(const Study& study) {
   ConsentSection section{"Members, who all get the model"};
-  for (const auto& [card, has_data] : study.members) {
+  for (const auto& member : study.members) {
     section.lines.push_back(
-        text("{}{}, key {}", card.name, has_data ? "" : " (no data)", fingerprint(card.key)));
+        text("{}{}, key {}", member.name, member.has_data ? "" : " (no data)", fingerprint(member.key)));
   }
   return section;
 }

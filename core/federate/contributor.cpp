@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.hpp"
-#include "privacy/blinding.hpp"
 #include "privacy/noise.hpp"
 
 namespace varfed::federate {

@@ -11,8 +11,8 @@
 namespace varfed::federate {
 namespace {
 
-constexpr std::string_view card_prefix = "varfed-key-1:";
-constexpr size_t card_check_size = 4;
+constexpr std::string_view line_prefix = "varfed-key-1:";
+constexpr size_t line_check_size = 4;
 /// A creator who shows two sites different files chooses both, so collisions are what counts.
 constexpr size_t fingerprint_size = 24;
 constexpr size_t longest_name = 80;
@@ -45,9 +45,9 @@ bool disguises(char32_t code) {
          (code >= 0x2060 && code <= 0x206f) || code == 0xfeff;
 }
 
-std::string card_digits(const privacy::PublicKey& key) {
+std::string line_digits(const privacy::PublicKey& key) {
   return privacy::to_hex(key) +
-         privacy::to_hex(privacy::hash_parts("varfed card", {key})).substr(0, 2 * card_check_size);
+         privacy::to_hex(privacy::hash_parts("varfed card", {key})).substr(0, 2 * line_check_size);
 }
 
 privacy::Secret stretch(std::string_view passphrase, const Document& lock) {
@@ -63,7 +63,7 @@ privacy::Secret stretch(std::string_view passphrase, const Document& lock) {
 }
 
 Document open_key_file(std::string_view file, const std::string& source) {
-  if (file.find(card_prefix) < 8) {
+  if (file.find(line_prefix) < 8) {
     throw Error("{} is a public key; the secret key file is needed here", source);
   }
   return Document::open(file, key_format, source);
@@ -106,34 +106,34 @@ Identity new_identity(std::string_view name, const privacy::Secret& entropy) {
   return {std::string(name), privacy::Signer(privacy::derive(entropy, "varfed identity", {}))};
 }
 
-std::string write_card(const Card& card) {
-  return text("{}{} {}", card_prefix, card_digits(card.key), card.name);
+std::string write_public_key(const PublicIdentity& owner) {
+  return text("{}{} {}", line_prefix, line_digits(owner.key), owner.name);
 }
 
-Card read_card(std::string_view line, const std::string& source) {
-  const size_t start = line.find(card_prefix);
+PublicIdentity read_public_key(std::string_view line, const std::string& source) {
+  const size_t start = line.find(line_prefix);
   if (start == std::string_view::npos) {
     const bool secret = line.find(key_format.name) != std::string_view::npos;
     throw Error("{} is {}: a public key is one line that starts with {}", source,
                 secret ? "a secret key, which must stay with its owner" : "not a public key",
-                card_prefix);
+                line_prefix);
   }
-  std::string_view rest = line.substr(start + card_prefix.size());
-  if (rest.find(card_prefix) != std::string_view::npos) {
+  std::string_view rest = line.substr(start + line_prefix.size());
+  if (rest.find(line_prefix) != std::string_view::npos) {
     throw Error("{} holds more than one public key", source);
   }
-  Card card;
-  const std::string digits = to_lower(rest.substr(0, 2 * (card.key.size() + card_check_size)));
-  if (!privacy::from_hex(digits.substr(0, 2 * card.key.size()), card.key) ||
-      digits != card_digits(card.key)) {
+  PublicIdentity owner;
+  const std::string digits = to_lower(rest.substr(0, 2 * (owner.key.size() + line_check_size)));
+  if (!privacy::from_hex(digits.substr(0, 2 * owner.key.size()), owner.key) ||
+      digits != line_digits(owner.key)) {
     throw Error("the public key in {} is mistyped or cut short", source);
   }
   // Email may have wrapped the name onto the next line.
   rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n", digits.size()), rest.size()));
-  card.name = trim(rest.substr(0, rest.find_first_of("\r\n")));
-  if (card.name.empty()) throw Error("the public key in {} has no name after it", source);
-  check_name(card.name);
-  return card;
+  owner.name = trim(rest.substr(0, rest.find_first_of("\r\n")));
+  if (owner.name.empty()) throw Error("the public key in {} has no name after it", source);
+  check_name(owner.name);
+  return owner;
 }
 
 std::string write_key_file(const Identity& identity, std::string_view passphrase,
@@ -158,12 +158,12 @@ KeyFileSummary summarise_key_file(std::string_view file, const std::string& sour
 
 Identity read_key_file(std::string_view file, std::string_view passphrase,
                        const std::string& source) {
-  const auto [card, locked] = summarise_key_file(file, source);
+  const auto [owner, locked] = summarise_key_file(file, source);
   const Document key = open_key_file(file, source);
   const privacy::Signer signer(locked ? unlock(key.object("argon2id"), passphrase, source)
                                       : key.fixed<privacy::Secret>("secret"));
-  if (signer.public_key() != card.key) key.fail("secret", "the secret of its public key");
-  return {card.name, signer};
+  if (signer.public_key() != owner.key) key.fail("secret", "the secret of its public key");
+  return {owner.name, signer};
 }
 
 std::string fingerprint(ByteView hash) {

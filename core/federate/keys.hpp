@@ -7,7 +7,7 @@
 namespace varfed::federate {
 
 /// What an institution gives to a study's creator.
-struct Card {
+struct PublicIdentity {
   std::string name;
   privacy::PublicKey key{};
 };
@@ -16,7 +16,7 @@ struct Card {
 struct Identity {
   std::string name;
   privacy::Signer signer;
-  Card card() const { return {name, signer.public_key()}; }
+  PublicIdentity public_half() const { return {name, signer.public_key()}; }
 };
 
 inline constexpr size_t largest_key_file = 16 << 10;
@@ -30,16 +30,16 @@ void check_passphrase(std::string_view passphrase);
 Identity new_identity(std::string_view name, const privacy::Secret& entropy);
 
 /// One line, to send by email: "varfed-key-1:", the key and a checksum in hex, a space, the name.
-std::string write_card(const Card& card);
+std::string write_public_key(const PublicIdentity& owner);
 /// `source` says where the line came from, for messages.
-Card read_card(std::string_view line, const std::string& source);
+PublicIdentity read_public_key(std::string_view line, const std::string& source);
 
 /// A key file, which is also its own backup. With a passphrase the secret is encrypted (Argon2id).
 std::string write_key_file(const Identity& identity, std::string_view passphrase,
                            const privacy::Secret& entropy);
 
 struct KeyFileSummary {
-  Card card;
+  PublicIdentity owner;
   bool needs_passphrase = false;
 };
 KeyFileSummary summarise_key_file(std::string_view file, const std::string& source);

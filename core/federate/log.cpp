@@ -87,7 +87,7 @@ privacy::SumSetting sum_setting(const Study& study, const LogHead& head, privacy
   privacy::SumSetting setting{
       .study = study.hash, .id = id, .cohort = study.cohort_of(id.round, retry)};
   setting.threshold = privacy::sum_threshold(setting.cohort.size(), study.colluders);
-  for (const StudyMember& member : study.members) setting.roster.push_back(member.card.key);
+  for (const StudyMember& member : study.members) setting.roster.push_back(member.key);
   return setting;
 }
 

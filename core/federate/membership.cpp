@@ -16,7 +16,7 @@ namespace {
 std::vector<dataset::Dataset> checked_data(const Study& study, const Identity& identity,
                                            const Ledger& ledger,
                                            std::vector<dataset::Dataset> data) {
-  if (!study.members[study.find(identity.card())].has_data) return {};
+  if (!study.members[study.find(identity.public_half())].has_data) return {};
   if (!ledger.holds(study)) throw Error("this site has not agreed to the study");
   if (std::ranges::all_of(data, [](const dataset::Dataset& rows) { return rows.size() == 0; })) {
     throw Error("none of this site's rows is of a kind that the study trains on");
@@ -37,10 +37,10 @@ SiteLearning site_learning(StudyLearning& learning) {
 std::string create_study(StudyTerms terms, const Identity& creator,
                          const privacy::Secret& entropy) {
   const auto is_creator = [&](const StudyMember& member) {
-    return member.card.key == creator.signer.public_key();
+    return member.key == creator.signer.public_key();
   };
   if (std::ranges::none_of(terms.members, is_creator)) {
-    terms.members.insert(terms.members.begin(), {creator.card()});
+    terms.members.insert(terms.members.begin(), {creator.public_half()});
   }
   terms.learning = complete_learning(terms.learning, terms.budget.has_value());
   const Study draft{terms};

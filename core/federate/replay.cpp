@@ -5,13 +5,12 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "federate/journal.hpp"
-#include "privacy/blinding.hpp"
 
 namespace varfed::federate {
 
 Replay::Replay(Study study, const Identity& member, SiteLearning learning)
     : study_(std::move(study)),
-      self_(study_.find(member.card())),
+      self_(study_.find(member.public_half())),
       key_(study_.open_key(member)),
       learning_(std::move(learning)),
       head_{.hash = study_.hash} {

@@ -69,7 +69,7 @@ Reason Rounds::take(privacy::MemberId member, const wire::Request& request) {
   presence.standing = request.standing;
   const StudyMember& listed = study_.members[member];
   if (request.standing == Standing::done && listed.has_data && !ended_ &&
-      privacy::verify(listed.card.key, final_statement(study_, head_), request.final_signature)) {
+      privacy::verify(listed.key, final_statement(study_, head_), request.final_signature)) {
     final_signatures_[member] = request.final_signature;
   }
   Reason refused = Reason::none;

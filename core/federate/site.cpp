@@ -265,7 +265,7 @@ class StudySite::Machine {
 StudySite::StudySite(Study study, const Identity& identity, const SiteLimits& limits,
                      SiteLearning learning, ByteView stored, const privacy::Secret& entropy) {
   check_version(study);
-  if (study.members[study.find(identity.card())].has_data) check_limits(study, limits);
+  if (study.members[study.find(identity.public_half())].has_data) check_limits(study, limits);
   machine_ =
       std::make_unique<Machine>(std::move(study), identity, std::move(learning), stored, entropy);
 }

@@ -30,12 +30,11 @@ std::vector<privacy::MemberId> Study::cohort_of(uint32_t round, bool retry) cons
   return cohort;
 }
 
-privacy::MemberId Study::find(const Card& card) const {
-  const auto found =
-      std::ranges::find(members, card.key, [](const StudyMember& m) { return m.card.key; });
+privacy::MemberId Study::find(const PublicIdentity& member) const {
+  const auto found = std::ranges::find(members, member.key, &StudyMember::key);
   if (found == members.end()) {
-    throw Error("the key of {} ({}) is not on the roster of this study", card.name,
-                fingerprint(card.key));
+    throw Error("the key of {} ({}) is not on the roster of this study", member.name,
+                fingerprint(member.key));
   }
   return static_cast<privacy::MemberId>(found - members.begin());
 }
@@ -44,7 +43,7 @@ std::string Study::names(const std::vector<privacy::MemberId>& ids) const {
   std::string listed;
   for (size_t at = 0; at < ids.size(); ++at) {
     if (at != 0) listed += at + 1 == ids.size() ? " and " : ", ";
-    listed += members[ids[at]].card.name;
+    listed += members[ids[at]].name;
   }
   return listed;
 }
@@ -54,7 +53,7 @@ privacy::Hash check_of_study_key(const privacy::Secret& key) {
 }
 
 privacy::Secret Study::open_key(const Identity& member) const {
-  const std::optional<privacy::Secret> key = member.signer.unseal(sealed_keys[find(member.card())]);
+  const std::optional<privacy::Secret> key = member.signer.unseal(sealed_keys[find(member.public_half())]);
   if (!key || check_of_study_key(*key) != key_check) {
     throw Error("the study file does not give {} the study's key", member.name);
   }

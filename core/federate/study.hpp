@@ -20,8 +20,7 @@ inline constexpr size_t most_sites = 100;
 inline constexpr size_t most_members = 120;
 inline constexpr size_t largest_study_file = 4 << 20;
 
-struct StudyMember {
-  Card card;
+struct StudyMember : PublicIdentity {
   bool has_data = true;  ///< false for a coordinator, who follows the study and gets the model
 };
 
@@ -65,8 +64,8 @@ struct Study : StudyTerms {
   /// Who is asked for a sum, in order: a sample drawn from the seed, or every site for a retry.
   std::vector<privacy::MemberId> cohort_of(uint32_t round, bool retry) const;
   size_t smallest_cohort() const { return sampling.cohort != 0 ? sampling.cohort : sites().size(); }
-  /// Throws if `card` is not on the roster.
-  privacy::MemberId find(const Card& card) const;
+  /// Throws if `member` is not on the roster.
+  privacy::MemberId find(const PublicIdentity& member) const;
   /// "A, B and C".
   std::string names(const std::vector<privacy::MemberId>& ids) const;
   privacy::Secret open_key(const Identity& member) const;

@@ -18,13 +18,13 @@ constexpr std::string_view gaussian_noise = "discrete Gaussian";
 void check_roster(const Study& study) {
   std::set<privacy::ExchangeKey> keys;
   std::set<std::string> names;
-  for (const auto& [card, has_data] : study.members) {
-    check_name(card.name);
-    if (!keys.insert(privacy::sealing_key(card.key)).second) {
-      throw Error("the key of {} is listed twice", card.name);
+  for (const auto& member : study.members) {
+    check_name(member.name);
+    if (!keys.insert(privacy::sealing_key(member.key)).second) {
+      throw Error("the key of {} is listed twice", member.name);
     }
-    if (!names.insert(to_lower(card.name)).second) {
-      throw Error("two members are called {}", card.name);
+    if (!names.insert(to_lower(member.name)).second) {
+      throw Error("two members are called {}", member.name);
     }
   }
   const size_t sites = study.sites().size();
@@ -108,9 +108,9 @@ dataset::ClassSchema read_features(const Document& features) {
 Document to_document(const Study& study) {
   std::vector<Document> members(study.members.size());
   for (size_t at = 0; at < members.size(); ++at) {
-    const auto& [card, has_data] = study.members[at];
-    members[at].set_string("name", card.name).set_bytes("public_key", card.key);
-    members[at].set_flag("has_data", has_data).set_bytes("study_key", study.sealed_keys[at]);
+    const StudyMember& member = study.members[at];
+    members[at].set_string("name", member.name).set_bytes("public_key", member.key);
+    members[at].set_flag("has_data", member.has_data).set_bytes("study_key", study.sealed_keys[at]);
   }
   std::vector<Document> packs;
   for (const auto& [build, print] : study.packs) {
@@ -193,13 +193,13 @@ std::string write_study(const StudyTerms& terms, const Identity& creator,
                         const privacy::Secret& entropy) {
   Study study{terms};
   check_terms(study);
-  study.creator = study.find(creator.card());
+  study.creator = study.find(creator.public_half());
   privacy::SecureRandom random(entropy);
   study.seed = random.next();
   const auto key = random.draw<privacy::Secret>();
   study.key_check = check_of_study_key(key);
   for (const StudyMember& member : study.members) {
-    study.sealed_keys.push_back(privacy::seal_to(member.card.key, key));
+    study.sealed_keys.push_back(privacy::seal_to(member.key, key));
   }
   // Sign what a reader will parse, whatever writing did to it.
   const Document written = Document::parse(to_document(study).canonical(), "the study");
@@ -218,7 +218,7 @@ Study read_study(std::string_view file, const std::string& source) {
   Study study;
   study.hash = hash_of(terms);
   read_roster(terms, study);
-  if (!privacy::verify(study.members[study.creator].card.key, study.hash,
+  if (!privacy::verify(study.members[study.creator].key, study.hash,
                        document.fixed<privacy::Signature>("signature"))) {
     throw Error("{} has been changed since its creator signed it", source);
   }

@@ -7,7 +7,7 @@
 
 // What both sides of one secure sum share. The inner layer is Bonawitz et al., "Practical Secure
 // Aggregation for Privacy-Preserving Machine Learning" (CCS 2017), Figure 4, with its steps for
-// active adversaries. The outer layer, in blinding.hpp, hides the result from the aggregator.
+// active adversaries. The outer layer, `blind` and `unblind`, hides the result from the aggregator.
 namespace varfed::privacy {
 
 inline constexpr size_t longest_sum = size_t{1} << 21;
@@ -105,6 +105,15 @@ Secret mask_seed(const Secret& secret, const SumSetting& setting, const Hash& mo
 void add_pairwise_mask(std::span<field::Residue> values, const SumSetting& setting,
                        const Hash& model, const Advert& own, const Secret& own_key,
                        const Advert& peer);
+
+/// The outer layer, under the study key that the aggregator lacks. Each site appends a linear tag to
+/// its `values`, which must be within field::largest, and adds a pad. The pads do not cancel, so
+/// the aggregator can neither read the sum nor, except with probability 2⁻⁶⁰, change it.
+std::vector<field::Residue> blind(std::span<const int64_t> values, const Secret& study_key,
+                                  const SumSetting& setting, const Advert& own);
+
+/// Removes the survivors' pads. Throws if the tag is wrong.
+std::vector<int64_t> unblind(PaddedSum sum, const Secret& study_key, const Hash& study);
 
 /// A message that is one array.
 template <Plain T>

@@ -59,13 +59,13 @@ class Join : public Command {
     federate::check_version(study);
     check_paths();
     const federate::Identity identity = open_key(key_path_);
-    const bool has_data = study.members[study.find(identity.card())].has_data;
+    const bool has_data = study.members[study.find(identity.public_half())].has_data;
     if (has_data == data_.paths.empty()) {
       throw UsageError("the study lists {} as {}", identity.name,
                        has_data ? "a site with data, so give --data"
                                 : "a member without data, so leave out --data");
     }
-    SiteStore store(state_.empty() ? SiteStore::usual_folder(key_path_, identity.card()) : state_,
+    SiteStore store(state_.empty() ? SiteStore::usual_folder(key_path_, identity.public_half()) : state_,
                     study);
     // Everything that could fail is tried before the budget is reserved for good.
     federate::Ledger ledger = store.ledger();

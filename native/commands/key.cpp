@@ -40,16 +40,16 @@ class KeyNew : public Command {
         federate::new_identity(trim(name_), privacy::system_entropy());
     const std::string passphrase = locked_ ? ask_passphrase(output_, true) : "";
     if (locked_) federate::check_passphrase(passphrase);
-    const std::string card = federate::write_card(identity.card()) + "\n";
+    const std::string line = federate::write_public_key(identity.public_half()) + "\n";
     write_file(output_,
                as_bytes(federate::write_key_file(identity, passphrase, privacy::system_entropy())),
                OutputFile::Care::secret);
-    write_file(public_path, as_bytes(card));
+    write_file(public_path, as_bytes(line));
     say(
         text("Wrote the secret key of {} to {}. Keep a copy of it somewhere safe.\n"
              "Send {} to the study's creator. Its fingerprint is {}.",
-             identity.name, output_, public_path, federate::fingerprint(identity.card().key)));
-    print(card);
+             identity.name, output_, public_path, federate::fingerprint(identity.public_half().key)));
+    print(line);
   }
 
  private:
@@ -63,12 +63,12 @@ class KeyShow : public Command {
   std::vector<Option> options() override { return {{"KEY", &path_, "A secret key", "", true}}; }
 
   void run() override {
-    const federate::Card card =
+    const federate::PublicIdentity owner =
         federate::summarise_key_file(as_text(io::read_file(path_, federate::largest_key_file)),
                                      path_)
-            .card;
-    say(text("Fingerprint: {}", federate::fingerprint(card.key)));
-    print(federate::write_card(card) + "\n");
+            .owner;
+    say(text("Fingerprint: {}", federate::fingerprint(owner.key)));
+    print(federate::write_public_key(owner) + "\n");
   }
 
  private:

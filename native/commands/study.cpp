@@ -18,9 +18,9 @@ namespace {
 constexpr double milliseconds_a_day = 86'400'000;
 
 /// A .pub file, or the line that is in one.
-federate::Card open_card(const std::string& given) {
-  if (trim(given).starts_with("varfed-key-1:")) return federate::read_card(given, quote(given));
-  return federate::read_card(as_text(io::read_file(given, federate::largest_key_file)), given);
+federate::PublicIdentity open_public_key(const std::string& given) {
+  if (trim(given).starts_with("varfed-key-1:")) return federate::read_public_key(given, quote(given));
+  return federate::read_public_key(as_text(io::read_file(given, federate::largest_key_file)), given);
 }
 
 class StudyNew : public Command {
@@ -79,15 +79,14 @@ class StudyNew : public Command {
  private:
   void choose_members() {
     for (const std::string& given : coordinators_)
-      terms_.members.push_back({open_card(given), false});
+      terms_.members.push_back({open_public_key(given), false});
     const auto coordinators = terms_.members;
     for (const std::string& given : members_) {
-      const federate::Card card = open_card(given);
+      const federate::PublicIdentity owner = open_public_key(given);
       // So that *.pub may name a coordinator too.
-      const auto same = [&card](const federate::StudyMember& other) {
-        return other.card.key == card.key;
-      };
-      if (std::ranges::none_of(coordinators, same)) terms_.members.push_back({card});
+      if (std::ranges::count(coordinators, owner.key, &federate::StudyMember::key) == 0) {
+        terms_.members.push_back({owner});
+      }
     }
   }
 

@@ -32,7 +32,7 @@ std::string event_line(const federate::Aggregator& aggregator, const federate::E
   line.set_number("time", static_cast<double>(now) / 1000).set_string("event", event.name);
   line.set_integer("rounds", aggregator.rounds().head().rounds);
   line.set_integer("attempt", aggregator.rounds().attempt());
-  if (event.member) line.set_string("member", aggregator.study().members[*event.member].card.name);
+  if (event.member) line.set_string("member", aggregator.study().members[*event.member].name);
   if (!event.detail.empty()) line.set_string("detail", event.detail);
   return line.canonical();
 }
@@ -73,7 +73,7 @@ std::string status_page(const federate::Aggregator& aggregator) {
       federate::format_time(study.deadline));
   for (size_t id = 0; id < study.members.size(); ++id) {
     page += text("{:>6}  {:<13}  {}{}\n", rounds.members[id].rounds, state_of(rounds.members[id]),
-                 study.members[id].card.name, study.members[id].has_data ? "" : " (no data)");
+                 study.members[id].name, study.members[id].has_data ? "" : " (no data)");
   }
   return page;
 }

@@ -28,9 +28,9 @@ fs::path made(const std::string& folder) {
 
 }  // namespace
 
-std::string SiteStore::usual_folder(const std::string& key_path, const federate::Card& card) {
+std::string SiteStore::usual_folder(const std::string& key_path, const federate::PublicIdentity& owner) {
   const fs::path key = fs::is_symlink(key_path) ? fs::canonical(key_path) : fs::path(key_path);
-  return key.parent_path() / text("varfed-site-{}", privacy::to_hex(card.key).substr(0, 8));
+  return key.parent_path() / text("varfed-site-{}", privacy::to_hex(owner.key).substr(0, 8));
 }
 
 SiteStore::SiteStore(const std::string& folder, const federate::Study& study)

@@ -53,10 +53,10 @@ void run_study_files(std::string_view input) {
     run_study(input);
   } else if (kind == "key") {
     federate::read_key_file(input, "", "key");
-  } else if (kind == "card") {
-    const federate::Card card = federate::read_card(input, "card");
-    require(federate::read_card(federate::write_card(card), "copy").name == card.name,
-            "a card's copy is the same");
+  } else if (kind == "public") {
+    const federate::PublicIdentity owner = federate::read_public_key(input, "a.pub");
+    require(federate::read_public_key(federate::write_public_key(owner), "copy").name == owner.name,
+            "a public key's copy is the same");
   } else if (kind == "ledger") {
     const federate::Ledger ledger = federate::read_ledger(input, "ledger");
     require(ledger.epsilon() >= 0, "a ledger's epsilon is a number");
@@ -81,7 +81,7 @@ std::vector<std::string> study_file_seeds() {
     }
   }
   seeds.push_back("key\n" + federate::write_key_file(creator(), "", entropy_from(1)));
-  seeds.push_back("card\n" + federate::write_card(creator().card()));
+  seeds.push_back("public\n" + federate::write_public_key(creator().public_half()));
   seeds.push_back("ledger\n" + federate::write_ledger(ledger));
   seeds.push_back("record\n" + to_string(federate::write_site_record({}, toy_study(), 0)));
   return seeds;

@@ -31,7 +31,7 @@ inline federate::StudyTerms terms_for(size_t sites, size_t coordinators = 0) {
                              .budget = std::nullopt,
                              .deadline = study_start + one_day};
   for (size_t id = 0; id < sites + coordinators; ++id) {
-    terms.members.push_back({identity_of(id).card(), id < sites});
+    terms.members.push_back({identity_of(id).public_half(), id < sites});
   }
   return terms;
 }

@@ -64,7 +64,7 @@ function Agreement(props: { site: Site; terms: Terms; hasData: boolean; total?: 
       )}
       <label class="tick">
         <input type="checkbox" required />I have compared this fingerprint with the other members,
-        and agree to the terms for {site.key.card.name}.
+        and agree to the terms for {site.key.publicKey.name}.
       </label>
       {hasData && terms.epsilon === null && (
         <label class="tick">

@@ -134,7 +134,7 @@ export function CreateStudy(props: {
 }) {
   const { signer } = props;
   const task = useTask();
-  const [members, setMembers] = useState<Member[]>([{ ...signer.card, hasData: true }]);
+  const [members, setMembers] = useState<Member[]>([{ ...signer.publicKey, hasData: true }]);
   const [chosen, setChosen] = useState(packs.active.value ? [packs.active.value.name] : []);
   const [example, setExample] = useState<Reviewed | null>(null);
   const files = packs.entries.value.filter(({ name }) => chosen.includes(name)).map((p) => p.file);

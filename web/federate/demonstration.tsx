@@ -20,8 +20,8 @@ async function start(signal: AbortSignal) {
     throw new Error("The demonstration needs ./dev start to be serving this page.");
   const given = (await response.json()) as Record<"study" | "key" | "table", string>;
   const joining = await inWorker(async ({ keys, studies, ledgers }) => {
-    const { card } = await keys.describeBackup(new File([given.key], "its key"));
-    const read = await studies.read(new File([given.study], "its study"), card);
+    const { publicKey } = await keys.describeBackup(new File([given.key], "its key"));
+    const read = await studies.read(new File([given.study], "its study"), publicKey);
     return { ...read, ledger: await ledgers.withStudy("", given.study, false) };
   }, signal);
   const file = new File([given.table], "generated.tsv");

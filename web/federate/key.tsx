@@ -9,7 +9,7 @@ import type { KeptKey } from "./store.ts";
 
 interface Backup {
   file: File;
-  card: PublicKey;
+  publicKey: PublicKey;
   locked: boolean;
 }
 
@@ -46,7 +46,7 @@ export function NewKey() {
     <Card title="This site's key" actions={other}>
       {backup ? (
         <>
-          <Facts of={{ Site: backup.card.name, Key: <code>{backup.card.fingerprint}</code> }} />
+          <Facts of={{ Site: backup.publicKey.name, Key: <code>{backup.publicKey.fingerprint}</code> }} />
           <p class="muted">
             Use a key in one place only. Its ledger here knows nothing of what it has spent
             elsewhere until you restore that too.
@@ -77,7 +77,7 @@ export function NewKey() {
 
 export function KeyCard({ of: key }: { of: KeptKey }) {
   const task = useTask();
-  const { name, line, fingerprint } = key.card;
+  const { name, line, fingerprint } = key.publicKey;
   const backUp = () => {
     download(fileName(name, ".key"), key.file);
     task.run("Saving", () => changeKey(key, { ...key, backedUp: true }));

@@ -1,8 +1,8 @@
 import type { CurvePoint, Status } from "../../worker/site.ts";
 import type { Terms } from "../../worker/study.ts";
 import { Badge, Card, className, count, Notice, Plot, Progress } from "../ui/index.ts";
-import { isOver } from "./attend.ts";
 import { epsilon } from "./parts.tsx";
+import { isOver } from "./session.ts";
 
 function Presence({ status, id }: { status: Status; id: number }) {
   if (status.phase === "connecting") return <Badge>Unknown</Badge>;

@@ -1,8 +1,8 @@
 import { signal } from "@preact/signals";
 import { startWorker, untilAborted, type Client } from "../workers.ts";
+import { transfer } from "comlink";
 import type { Bytes } from "../../worker/scoring.ts";
 import type { CurvePoint, Joining, Sent, Status, Step } from "../../worker/site.ts";
-import { attend, isOver } from "./attend.ts";
 import type { Outcome } from "./store.ts";
 
 /** Where a session's state goes. It sends nothing until these have returned. */
@@ -19,6 +19,37 @@ export interface Live {
 }
 
 const millisecondsBetweenDrawings = 200;
+
+export const isOver = ({ phase }: Status) => phase === "finished" || phase === "stopped";
+
+/** Drives a site to its end, as core/federate/site.hpp asks. If `keep` throws, nothing is sent. */
+async function runSite(
+  site: Client["site"],
+  link: Client["link"],
+  address: string,
+  keep: (step: Step) => Promise<void>,
+): Promise<void> {
+  async function converse() {
+    let message = await link.exchange([]);
+    while (message) {
+      const step = await site.receive(transfer(message, [message.buffer]));
+      await keep(step);
+      const buffers = step.send.map(({ buffer }) => buffer);
+      const answers = transfer(step.send, buffers);
+      if (step.hangUp || isOver(step.status)) return link.hangUp(answers);
+      message = await link.exchange(answers);
+    }
+  }
+
+  for (let wait = 0; ;) {
+    await link.connect(address, wait);
+    await converse();
+    const step = await site.disconnected();
+    await keep(step);
+    if (isOver(step.status)) return;
+    wait = step.wait;
+  }
+}
 
 /** This tab's part in one study, from consent until it ends or the user leaves. */
 export class Session {
@@ -74,7 +105,7 @@ export class Session {
       this.outcome.value = outcome;
       await keeper.outcome(outcome);
     };
-    await attend(site, (await this.#worker()).link, address, async (step) => {
+    await runSite(site, (await this.#worker()).link, address, async (step) => {
       this.#leaving.signal.throwIfAborted();
       const { status, curve } = step;
       if (step.store.length + step.sent.length > 0) await keeper.step(step.store, step.sent);

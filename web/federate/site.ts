@@ -11,7 +11,7 @@ import {
   type KeptKey,
   type KeptStudy,
   type Outcome,
-  type Seat,
+  type StudyPath,
 } from "./store.ts";
 
 export interface Site {
@@ -26,25 +26,24 @@ export const site = signal<Site | null | undefined>(undefined);
 /** This tab's latest session of each study, by its fingerprint. */
 export const sessions = signal<Record<string, Session>>({});
 
-export const seatOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): Seat => [idOf(key.card), idOf(terms)];
+export const pathOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): StudyPath => [idOf(key.publicKey), idOf(terms)];
 
 async function readLedger(key: Key) {
-  const file = await store.ledger(idOf(key.card));
+  const file = await store.ledger(idOf(key.publicKey));
   const known = site.peek()?.ledger;
   if (known?.file === file) return known;
   return { file, ...(await inWorker((client) => client.ledgers.describe(file))) };
 }
 
-/** The core describes the key afresh, since what was kept beside it may be an earlier release's. */
 async function readKey() {
   const kept = await store.key();
   if (!kept) return undefined;
   const known = site.peek()?.key;
-  const { card } =
+  const { publicKey } =
     known?.file === kept.file
       ? known
       : await inWorker(({ keys }) => keys.describeBackup(new File([kept.file], "this site's key")));
-  return { ...kept, card };
+  return { ...kept, publicKey };
 }
 
 let readings = 0;
@@ -56,7 +55,7 @@ export async function refresh(): Promise<void> {
   const read = key && {
     key,
     ledger: await readLedger(key),
-    studies: (await store.studies(idOf(key.card))).sort((a, b) => b.opened - a.opened),
+    studies: (await store.studies(idOf(key.publicKey))).sort((a, b) => b.opened - a.opened),
   };
   if (reading === readings) site.value = read ?? null;
 }
@@ -79,14 +78,14 @@ export async function changeKey(key: Key, changed?: KeptKey): Promise<void> {
 }
 
 export async function setLimits(key: Key, limits: Limits): Promise<void> {
-  await store.changeLedger(idOf(key.card), (ledger) =>
+  await store.changeLedger(idOf(key.publicKey), (ledger) =>
     inWorker((client) => client.ledgers.withLimits(ledger, limits)),
   );
   await refresh();
 }
 
 export async function restoreLedger(key: Key, saved: File): Promise<void> {
-  await store.changeLedger(idOf(key.card), (ledger) =>
+  await store.changeLedger(idOf(key.publicKey), (ledger) =>
     inWorker((client) => client.ledgers.restore(ledger, saved)),
   );
   await refresh();
@@ -94,14 +93,14 @@ export async function restoreLedger(key: Key, saved: File): Promise<void> {
 
 /** Returns the study's fingerprint. */
 export async function addStudy(key: Key, invitation: File): Promise<string> {
-  const read = await inWorker((client) => client.studies.read(invitation, key.card));
-  await store.changeStudy(seatOf(key, read), (kept) => kept ?? { ...read, opened: Date.now() });
+  const read = await inWorker((client) => client.studies.read(invitation, key.publicKey));
+  await store.changeStudy(pathOf(key, read), (kept) => kept ?? { ...read, opened: Date.now() });
   await refresh();
   return read.terms.fingerprint;
 }
 
 export async function removeStudy(key: Key, study: KeptStudy): Promise<void> {
-  await store.changeStudy(seatOf(key, study), () => undefined);
+  await store.changeStudy(pathOf(key, study), () => undefined);
   const others = Object.entries(sessions.value).filter(([id]) => id !== study.terms.fingerprint);
   sessions.value = Object.fromEntries(others);
   await refresh();
@@ -114,17 +113,17 @@ export interface Consent {
   leaveForNoNoise: boolean;
 }
 
-async function keepOutcome(seat: Seat, outcome: Outcome) {
+async function keepOutcome(path: StudyPath, outcome: Outcome) {
   // A later try that stops sooner must not cost the last good model.
   const isBetter = (kept: KeptStudy) => outcome.status.round >= (kept.outcome?.status.round ?? 0);
-  await store.changeStudy(seat, (kept) => (kept && isBetter(kept) ? { ...kept, outcome } : kept));
+  await store.changeStudy(path, (kept) => (kept && isBetter(kept) ? { ...kept, outcome } : kept));
   await refresh();
 }
 
 /** Returns once the site is connecting. If it throws, nothing has been sent. */
 export async function join(key: Key, study: KeptStudy, consent: Consent, cancel: AbortSignal) {
   const { passphrase, data, leaveForNoNoise } = consent;
-  const seat = seatOf(key, study);
+  const path = pathOf(key, study);
   const reserve = (ledger: string) =>
     inWorker((client) => client.ledgers.withStudy(ledger, study.file, leaveForNoNoise), cancel);
   const session = new Session();
@@ -132,18 +131,18 @@ export async function join(key: Key, study: KeptStudy, consent: Consent, cancel:
   cancel.addEventListener("abort", giveUp);
   try {
     // Two sites on one record would each spend the whole budget.
-    if (!(await session.lock(`varfed study ${seat.join(" ")}`))) {
+    if (!(await session.lock(`varfed study ${path.join(" ")}`))) {
       throw new Error("This site is already in this study, in another tab. Leave it there first.");
     }
     await session.prepare({
       ...{ study: study.file, key: key.file, passphrase, data: data?.given ?? null },
-      ledger: data ? await reserve(await store.ledger(seat[0])) : "",
-      record: await store.record(seat),
+      ledger: data ? await reserve(await store.ledger(path[0])) : "",
+      record: await store.record(path),
     });
     // Only now is the budget reserved for good.
-    if (data) await store.changeLedger(seat[0], reserve);
+    if (data) await store.changeLedger(path[0], reserve);
     const agreed = { patient: data?.patient ?? "", counts: data?.counts ?? "" };
-    await store.changeStudy(seat, (kept) => ({ ...(kept ?? study), agreed }));
+    await store.changeStudy(path, (kept) => ({ ...(kept ?? study), agreed }));
     await refresh();
     cancel.throwIfAborted();
   } catch (error) {
@@ -154,7 +153,7 @@ export async function join(key: Key, study: KeptStudy, consent: Consent, cancel:
   }
   sessions.value = { ...sessions.value, [study.terms.fingerprint]: session };
   session.run(study.terms.aggregator, {
-    step: (record, sent) => store.keepStep(seat, session.began, record, sent),
-    outcome: (outcome) => keepOutcome(seat, outcome),
+    step: (record, sent) => store.keepStep(path, session.began, record, sent),
+    outcome: (outcome) => keepOutcome(path, outcome),
   });
 }

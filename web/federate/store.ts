@@ -8,6 +8,9 @@ export interface KeptKey extends Key {
   backedUp: boolean;
 }
 
+/** Its public half is worked out from the file whenever it is read. */
+type StoredKey = Omit<KeptKey, "publicKey">;
+
 /** How a study ended at this site. */
 export interface Outcome {
   status: Status;
@@ -37,15 +40,15 @@ export interface KeptStudy {
 export const idOf = ({ fingerprint }: { fingerprint: string }) => fingerprint.slice(0, 39);
 
 /** The ids of a key and of a study. */
-export type Seat = [key: string, study: string];
+export type StudyPath = [key: string, study: string];
 
 interface Schema extends DBSchema {
-  key: { key: "key"; value: KeptKey };
-  studies: { key: Seat; value: KeptStudy };
+  key: { key: "key"; value: StoredKey };
+  studies: { key: StudyPath; value: KeptStudy };
   // These three outlive their key and their study, lest removing one forget what was spent.
   ledgers: { key: string; value: string };
-  records: { key: Seat; value: Bytes };
-  sent: { key: [...Seat, run: number, index: number]; value: Sent };
+  records: { key: StudyPath; value: Bytes };
+  sent: { key: [...StudyPath, run: number, index: number]; value: Sent };
 }
 
 type Table = "key" | "studies" | "ledgers" | "records" | "sent";
@@ -80,31 +83,31 @@ async function write(
 }
 
 /** Arrays sort after strings. */
-const seatsOf = (key: string) => IDBKeyRange.bound([key], [key, []]);
+const studiesOf = (key: string) => IDBKeyRange.bound([key], [key, []]);
 
 export const store = {
   key: async () => (await database()).get("key", "key"),
-  studies: async (key: string) => (await database()).getAll("studies", seatsOf(key)),
+  studies: async (key: string) => (await database()).getAll("studies", studiesOf(key)),
   ledger: async (key: string) => (await (await database()).get("ledgers", key)) ?? "",
-  record: async (seat: Seat) => (await (await database()).get("records", seat)) ?? new Uint8Array(),
+  record: async (path: StudyPath) => (await (await database()).get("records", path)) ?? new Uint8Array(),
 
   /** By the runs that began before `time`. */
-  sentBefore: async (seat: Seat, time: number) =>
-    (await database()).getAll("sent", IDBKeyRange.bound(seat, [...seat, time])),
+  sentBefore: async (path: StudyPath, time: number) =>
+    (await database()).getAll("sent", IDBKeyRange.bound(path, [...path, time])),
 
   /** `change` is given what is there now, which another tab may have put. Undefined removes it. */
-  changeKey: (change: (key?: KeptKey) => KeptKey | undefined) =>
+  changeKey: (change: (key?: StoredKey) => StoredKey | undefined) =>
     write(["key"], async (transaction) => {
       const table = transaction.objectStore("key");
       const changed = change(await table.get("key"));
       await (changed ? table.put(changed, "key") : table.delete("key"));
     }),
 
-  changeStudy: (seat: Seat, change: (study?: KeptStudy) => KeptStudy | undefined) =>
+  changeStudy: (path: StudyPath, change: (study?: KeptStudy) => KeptStudy | undefined) =>
     write(["studies"], async (transaction) => {
       const table = transaction.objectStore("studies");
-      const changed = change(await table.get(seat));
-      await (changed ? table.put(changed, seat) : table.delete(seat));
+      const changed = change(await table.get(path));
+      await (changed ? table.put(changed, path) : table.delete(path));
     }),
 
   /** One tab at a time, so that two studies cannot each take the last of the budget. */
@@ -117,14 +120,14 @@ export const store = {
     }),
 
   /** Only a new record waits for the disk: the list of what was sent guards nothing. */
-  keepStep: (seat: Seat, run: number, record: Bytes, sent: Sent[]) =>
+  keepStep: (path: StudyPath, run: number, record: Bytes, sent: Sent[]) =>
     write(
       ["records", "sent"],
       (transaction) =>
         Promise.all([
-          ...(record.length > 0 ? [transaction.objectStore("records").put(record, seat)] : []),
+          ...(record.length > 0 ? [transaction.objectStore("records").put(record, path)] : []),
           ...sent.map((item) =>
-            transaction.objectStore("sent").put(item, [...seat, run, item.index]),
+            transaction.objectStore("sent").put(item, [...path, run, item.index]),
           ),
         ]),
       record.length > 0 ? "strict" : "relaxed",

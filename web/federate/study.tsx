@@ -3,14 +3,13 @@ import type { Phase, Sent } from "../../worker/site.ts";
 import type { Terms } from "../../worker/study.ts";
 import { Badge, Card, download, Notice, sentence, TaskStatus, useTask } from "../ui/index.ts";
 import type { Tone } from "../ui/index.ts";
-import { isOver } from "./attend.ts";
 import { Joining, TermsInWords } from "./consent.tsx";
 import { fileName, Heading } from "./parts.tsx";
 import { Curve, Rounds } from "./progress.tsx";
 import { Result } from "./result.tsx";
 import { SentCard } from "./sent.tsx";
-import type { Session } from "./session.ts";
-import { removeStudy, seatOf, sessions, type Site } from "./site.ts";
+import { isOver, type Session } from "./session.ts";
+import { removeStudy, pathOf, sessions, type Site } from "./site.ts";
 import { store, type KeptStudy } from "./store.ts";
 
 interface Shown {
@@ -85,7 +84,7 @@ export function StudyView(props: {
   const [earlier, setEarlier] = useState<{ session?: Session; sent: Sent[] }>();
   useEffect(() => {
     task.run("Reading the records", async () => {
-      const sent = await store.sentBefore(seatOf(site.key, study), session?.began ?? Infinity);
+      const sent = await store.sentBefore(pathOf(site.key, study), session?.began ?? Infinity);
       setEarlier({ session, sent });
     });
   }, [session]);

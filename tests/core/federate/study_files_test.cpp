@@ -29,20 +29,20 @@ TEST(Keys, AKeyFileOpensWithItsPassphraseAloneAndHidesItsSecret) {
 }
 
 TEST(Keys, APublicKeySurvivesEmailAndATypoIsCaught) {
-  const Card card = identity_of(1).card();
-  const std::string line = write_card(card);
+  const PublicIdentity owner = identity_of(1).public_half();
+  const std::string line = write_public_key(owner);
   for (const std::string& sent :
        {line, "\xef\xbb\xbf" + line + "\r\n", "Ours:\n  " + line + " \nRegards",
         replaced(line, " Site", "\r\nSite")}) {
-    EXPECT_EQ(write_card(read_card(sent, "b.pub")), line);
+    EXPECT_EQ(write_public_key(read_public_key(sent, "b.pub")), line);
   }
   std::string typo = line;
   typo[20] = typo[20] == '0' ? '1' : '0';
-  EXPECT_TRUE(fails_with([&] { read_card(typo, "b.pub"); }, "b.pub is mistyped"));
-  EXPECT_TRUE(fails_with([&] { read_card(line.substr(0, 50), "b.pub"); }, "cut short"));
-  EXPECT_TRUE(fails_with([&] { read_card(line + "\n" + line, "b.pub"); }, "more than one"));
+  EXPECT_TRUE(fails_with([&] { read_public_key(typo, "b.pub"); }, "b.pub is mistyped"));
+  EXPECT_TRUE(fails_with([&] { read_public_key(line.substr(0, 50), "b.pub"); }, "cut short"));
+  EXPECT_TRUE(fails_with([&] { read_public_key(line + "\n" + line, "b.pub"); }, "more than one"));
   const std::string secret = write_key_file(identity_of(1), "", {});
-  EXPECT_TRUE(fails_with([&] { read_card(secret, "b.key"); }, "must stay with its owner"));
+  EXPECT_TRUE(fails_with([&] { read_public_key(secret, "b.key"); }, "must stay with its owner"));
   EXPECT_TRUE(fails_with([&] { read_key_file(line, "", "b.pub"); }, "is a public key"));
 }
 
@@ -101,7 +101,7 @@ TEST(StudyFile, NoTermCanBeChangedAfterSigning) {
 
 TEST(StudyFile, AMemberThatWasGivenAnotherStudyKeyNotices) {
   Study study = signed_study(terms_for(3));
-  study.sealed_keys[1] = privacy::seal_to(identity_of(1).card().key, entropy_from(5));
+  study.sealed_keys[1] = privacy::seal_to(identity_of(1).public_half().key, entropy_from(5));
   EXPECT_TRUE(fails_with([&] { study.open_key(identity_of(1)); }, "does not give Site 1"));
 }
 
@@ -118,13 +118,13 @@ TEST(StudyFile, TermsThatCannotKeepThePromisesAreRefused) {
   EXPECT_TRUE(refused([](auto& terms) { terms.sampling.cohort = 2; }, "from 3 to 4"));
   EXPECT_TRUE(refused([](auto& terms) { terms.members[1] = terms.members[2]; }, "listed twice"));
   const auto negated = [](auto& terms) {
-    terms.members[1].card.key = terms.members[2].card.key;
-    terms.members[1].card.key.back() ^= 0x80;
+    terms.members[1].key = terms.members[2].key;
+    terms.members[1].key.back() ^= 0x80;
   };
   EXPECT_TRUE(refused(negated, "listed twice"));
   // A point of order four.
-  EXPECT_TRUE(refused([](auto& terms) { terms.members[1].card.key = {}; }, "not a public key"));
-  EXPECT_TRUE(refused([](auto& terms) { terms.members[1].card.name = "site 2"; }, "two members"));
+  EXPECT_TRUE(refused([](auto& terms) { terms.members[1].key = {}; }, "not a public key"));
+  EXPECT_TRUE(refused([](auto& terms) { terms.members[1].name = "site 2"; }, "two members"));
   EXPECT_TRUE(refused([](auto& terms) { terms.budget->epsilon = NAN; }, "ε must be"));
   EXPECT_TRUE(refused([](auto& terms) { terms.aggregator = "ws://host.example"; }, "needs wss://"));
 }

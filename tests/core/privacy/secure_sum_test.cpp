@@ -4,7 +4,6 @@
 #include <deque>
 
 #include "base/random.hpp"
-#include "privacy/blinding.hpp"
 #include "privacy/sum_collector.hpp"
 #include "privacy/sum_member.hpp"
 #include "support/errors.hpp"
