@@ -11,7 +11,7 @@ class OutputFile : public io::Sink {
  public:
   enum class Care : uint8_t {
     ordinary,  ///< never replaces a key, a study file, a ledger or a log
-    secret  ///< readable by its owner alone, and on the disk when `commit` returns
+    secret     ///< readable by its owner alone, and on the disk when `commit` returns
   };
 
   explicit OutputFile(std::string path, Care care = Care::ordinary);

@@ -42,7 +42,8 @@ string restore_key(const string& file, const string& name, const string& passphr
 
 string describe_key(const string& file, const string& name) {
   const federate::KeyFileSummary summary = federate::summarise_key_file(file, name);
-  return js::to_text({{"publicKey", public_key_json(summary.owner)}, {"locked", summary.needs_passphrase}});
+  return js::to_text(
+      {{"publicKey", public_key_json(summary.owner)}, {"locked", summary.needs_passphrase}});
 }
 
 string describe_public_key(const string& line, const string& name) {

@@ -67,7 +67,10 @@ async function textOf(file: File) {
 
 const describeKey = (file: string, name: string) =>
   JSON.parse(core.describeKey(file, name)) as { publicKey: PublicKey; locked: boolean };
-const withPublicKey = (file: string): Key => ({ file, publicKey: describeKey(file, "the key").publicKey });
+const withPublicKey = (file: string): Key => ({
+  file,
+  publicKey: describeKey(file, "the key").publicKey,
+});
 
 export const keys = {
   create: (name: string, passphrase: string) => withPublicKey(core.newKey(name, passphrase)),

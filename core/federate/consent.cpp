@@ -26,8 +26,8 @@ ConsentSection overview(const Study& study) {
 ConsentSection roster(const Study& study) {
   ConsentSection section{"Members, who all get the model"};
   for (const auto& member : study.members) {
-    section.lines.push_back(
-        text("{}{}, key {}", member.name, member.has_data ? "" : " (no data)", fingerprint(member.key)));
+    section.lines.push_back(text("{}{}, key {}", member.name, member.has_data ? "" : " (no data)",
+                                 fingerprint(member.key)));
   }
   return section;
 }
@@ -46,20 +46,23 @@ ConsentSection traffic(const Study& study, const StudyLearning& learning) {
   const auto sums = static_cast<double>(learning.planned_sums());
   const double vectors = 8 * static_cast<double>(learning.planned_values());
   const size_t fewest = privacy::sum_threshold(study.smallest_cohort(), study.colluders);
-  return {"What leaves a site",
-          {"No variant, patient, label or row count leaves in the clear.",
-           text("Encrypted updates go to the aggregator at {}, which adds them up. It learns who "
-                "is online and the sizes and times of messages, and can read no update, sum or "
-                "model.",
-                study.aggregator),
-           text("The members learn sums over at least {} sites. If {} with the aggregator, they can "
-                "take out their own part, and so learn sums over as few as {} other sites. The "
-                "study is not safe against more than {}.",
-                fewest, study.colluders == 1 ? "one member colludes" : text("{} members collude", study.colluders),
-                fewest - study.colluders, study.colluders),
-           text("Over at most {} sums a site sends {} and receives {}.", learning.planned_sums(),
-                format_size(vectors + sums * (400 + 138 * sites)),
-                format_size(vectors + sums * (400 + 460 * sites)))}};
+  return {
+      "What leaves a site",
+      {"No variant, patient, label or row count leaves in the clear.",
+       text("Encrypted updates go to the aggregator at {}, which adds them up. It learns who "
+            "is online and the sizes and times of messages, and can read no update, sum or "
+            "model.",
+            study.aggregator),
+       text("The members learn sums over at least {} sites. If {} with the aggregator, they can "
+            "take out their own part, and so learn sums over as few as {} other sites. The "
+            "study is not safe against more than {}.",
+            fewest,
+            study.colluders == 1 ? "one member colludes"
+                                 : text("{} members collude", study.colluders),
+            fewest - study.colluders, study.colluders),
+       text("Over at most {} sums a site sends {} and receives {}.", learning.planned_sums(),
+            format_size(vectors + sums * (400 + 138 * sites)),
+            format_size(vectors + sums * (400 + 460 * sites)))}};
 }
 
 ConsentSection privacy(const Study& study) {

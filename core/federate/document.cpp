@@ -54,7 +54,8 @@ Document Document::open(std::string_view json, Format format, const std::string&
   Document document = parse(json, source);
   if (!document.at("format").is_string()) throw Error("{} is not a {} file", source, format.name);
   if (document.string("format") != format.name) {
-    throw Error("{} is a {} file, not a {} file", source, quote(document.string("format")), format.name);
+    throw Error("{} is a {} file, not a {} file", source, quote(document.string("format")),
+                format.name);
   }
   if (document.integer("version", 1, INT32_MAX) > format.version) {
     throw Error("{} is from a later varfed; upgrade to read it", source);

@@ -83,9 +83,13 @@ std::string_view irreplaceable_kind(std::string_view start) {
   if (start.size() >= sizeof(Header) && ByteReader(as_bytes(start), "").get<Header>().sound()) {
     return "a study's log or record";
   }
-  const auto holds = [start](std::string_view words) { return start.find(words) != std::string_view::npos; };
+  const auto holds = [start](std::string_view words) {
+    return start.find(words) != std::string_view::npos;
+  };
   // An editor may have put a byte-order mark or spaces before the brace.
-  const auto is = [&](Format format) { return start.find('{') < 8 && holds(text("\"{}\"", format.name)); };
+  const auto is = [&](Format format) {
+    return start.find('{') < 8 && holds(text("\"{}\"", format.name));
+  };
   if (is(key_format) || holds("PRIVATE KEY-----")) return "a secret key";
   if (is(ledger_format)) return "a privacy ledger";
   return is(study_format) ? "a study file" : "";

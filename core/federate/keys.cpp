@@ -168,7 +168,8 @@ Identity read_key_file(std::string_view file, std::string_view passphrase,
 
 std::string fingerprint(ByteView hash) {
   std::vector<std::string> groups;
-  for (size_t at = 0; at < fingerprint_size; at += 2) groups.push_back(privacy::to_hex(hash.subspan(at, 2)));
+  for (size_t at = 0; at < fingerprint_size; at += 2)
+    groups.push_back(privacy::to_hex(hash.subspan(at, 2)));
   return join(groups, "-");
 }
 

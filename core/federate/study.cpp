@@ -53,7 +53,8 @@ privacy::Hash check_of_study_key(const privacy::Secret& key) {
 }
 
 privacy::Secret Study::open_key(const Identity& member) const {
-  const std::optional<privacy::Secret> key = member.signer.unseal(sealed_keys[find(member.public_half())]);
+  const std::optional<privacy::Secret> key =
+      member.signer.unseal(sealed_keys[find(member.public_half())]);
   if (!key || check_of_study_key(*key) != key_check) {
     throw Error("the study file does not give {} the study's key", member.name);
   }

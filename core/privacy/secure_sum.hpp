@@ -106,8 +106,8 @@ void add_pairwise_mask(std::span<field::Residue> values, const SumSetting& setti
                        const Hash& model, const Advert& own, const Secret& own_key,
                        const Advert& peer);
 
-/// The outer layer, under the study key that the aggregator lacks. Each site appends a linear tag to
-/// its `values`, which must be within field::largest, and adds a pad. The pads do not cancel, so
+/// The outer layer, under the study key that the aggregator lacks. Each site appends a linear tag
+/// to its `values`, which must be within field::largest, and adds a pad. The pads do not cancel, so
 /// the aggregator can neither read the sum nor, except with probability 2⁻⁶⁰, change it.
 std::vector<field::Residue> blind(std::span<const int64_t> values, const Secret& study_key,
                                   const SumSetting& setting, const Advert& own);

@@ -147,7 +147,8 @@ void SumCollector::remove_masks() {
     }
     // What the dropped site would have added cancels what the survivors added for it.
     for (const Advert& survivor : sum_.survivors) {
-      add_pairwise_mask(sum_.values, setting_, sum_.basis.model, adverts_[sharers_[at]].advert, secret, survivor);
+      add_pairwise_mask(sum_.values, setting_, sum_.basis.model, adverts_[sharers_[at]].advert,
+                        secret, survivor);
     }
   }
 }

@@ -65,8 +65,9 @@ class Join : public Command {
                        has_data ? "a site with data, so give --data"
                                 : "a member without data, so leave out --data");
     }
-    SiteStore store(state_.empty() ? SiteStore::usual_folder(key_path_, identity.public_half()) : state_,
-                    study);
+    SiteStore store(
+        state_.empty() ? SiteStore::usual_folder(key_path_, identity.public_half()) : state_,
+        study);
     // Everything that could fail is tried before the budget is reserved for good.
     federate::Ledger ledger = store.ledger();
     const bool agreed_before = ledger.holds(study);

@@ -45,10 +45,10 @@ class KeyNew : public Command {
                as_bytes(federate::write_key_file(identity, passphrase, privacy::system_entropy())),
                OutputFile::Care::secret);
     write_file(public_path, as_bytes(line));
-    say(
-        text("Wrote the secret key of {} to {}. Keep a copy of it somewhere safe.\n"
-             "Send {} to the study's creator. Its fingerprint is {}.",
-             identity.name, output_, public_path, federate::fingerprint(identity.public_half().key)));
+    say(text(
+        "Wrote the secret key of {} to {}. Keep a copy of it somewhere safe.\n"
+        "Send {} to the study's creator. Its fingerprint is {}.",
+        identity.name, output_, public_path, federate::fingerprint(identity.public_half().key)));
     print(line);
   }
 

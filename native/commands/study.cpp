@@ -19,8 +19,10 @@ constexpr double milliseconds_a_day = 86'400'000;
 
 /// A .pub file, or the line that is in one.
 federate::PublicIdentity open_public_key(const std::string& given) {
-  if (trim(given).starts_with("varfed-key-1:")) return federate::read_public_key(given, quote(given));
-  return federate::read_public_key(as_text(io::read_file(given, federate::largest_key_file)), given);
+  if (trim(given).starts_with("varfed-key-1:"))
+    return federate::read_public_key(given, quote(given));
+  return federate::read_public_key(as_text(io::read_file(given, federate::largest_key_file)),
+                                   given);
 }
 
 class StudyNew : public Command {

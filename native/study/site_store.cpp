@@ -28,14 +28,16 @@ fs::path made(const std::string& folder) {
 
 }  // namespace
 
-std::string SiteStore::usual_folder(const std::string& key_path, const federate::PublicIdentity& owner) {
+std::string SiteStore::usual_folder(const std::string& key_path,
+                                    const federate::PublicIdentity& owner) {
   const fs::path key = fs::is_symlink(key_path) ? fs::canonical(key_path) : fs::path(key_path);
   return key.parent_path() / text("varfed-site-{}", privacy::to_hex(owner.key).substr(0, 8));
 }
 
 SiteStore::SiteStore(const std::string& folder, const federate::Study& study)
     : ledger_path_(made(folder) / "ledger.json"),
-      records_(fs::path(folder) / text("{}.record", federate::fingerprint(study.hash).substr(0, name_length))) {
+      records_(fs::path(folder) /
+               text("{}.record", federate::fingerprint(study.hash).substr(0, name_length))) {
   records_.cut_to(federate::scan_journal(records_, [this](ByteView record, uint64_t /*end*/) {
     stored_.assign(record.begin(), record.end());
   }));

@@ -12,7 +12,8 @@ namespace varfed::native {
 class SiteStore {
  public:
   /// Beside the key file, and named for the key, so that renaming the file forgets nothing.
-  static std::string usual_folder(const std::string& key_path, const federate::PublicIdentity& owner);
+  static std::string usual_folder(const std::string& key_path,
+                                  const federate::PublicIdentity& owner);
 
   SiteStore(const std::string& folder, const federate::Study& study);
 

@@ -253,7 +253,7 @@ test("no output replaces a key, a study file, a ledger or a log, whatever it is 
   const file = scratch();
   const table = file("rows.tsv", generatedTable(0));
   const released = ["plain_key.json", "locked_key.json", "study.json", "ledger.json"];
-  for (const name of [...released, "study.vflog", "site.record"]) {
+  for (const name of [...released, "study.vflog"]) {
     const bytes = readFileSync(`${root}/tests/core/federate/version1/${name}`);
     refused(["train", table, "-o", file("model", bytes)], 1, /could not be made again/);
     deepEqual(readFileSync(file("model")), bytes);

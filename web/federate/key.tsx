@@ -46,7 +46,9 @@ export function NewKey() {
     <Card title="This site's key" actions={other}>
       {backup ? (
         <>
-          <Facts of={{ Site: backup.publicKey.name, Key: <code>{backup.publicKey.fingerprint}</code> }} />
+          <Facts
+            of={{ Site: backup.publicKey.name, Key: <code>{backup.publicKey.fingerprint}</code> }}
+          />
           <p class="muted">
             Use a key in one place only. Its ledger here knows nothing of what it has spent
             elsewhere until you restore that too.

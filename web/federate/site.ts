@@ -26,7 +26,10 @@ export const site = signal<Site | null | undefined>(undefined);
 /** This tab's latest session of each study, by its fingerprint. */
 export const sessions = signal<Record<string, Session>>({});
 
-export const pathOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): StudyPath => [idOf(key.publicKey), idOf(terms)];
+export const pathOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): StudyPath => [
+  idOf(key.publicKey),
+  idOf(terms),
+];
 
 async function readLedger(key: Key) {
   const file = await store.ledger(idOf(key.publicKey));

@@ -89,7 +89,8 @@ export const store = {
   key: async () => (await database()).get("key", "key"),
   studies: async (key: string) => (await database()).getAll("studies", studiesOf(key)),
   ledger: async (key: string) => (await (await database()).get("ledgers", key)) ?? "",
-  record: async (path: StudyPath) => (await (await database()).get("records", path)) ?? new Uint8Array(),
+  record: async (path: StudyPath) =>
+    (await (await database()).get("records", path)) ?? new Uint8Array(),
 
   /** By the runs that began before `time`. */
   sentBefore: async (path: StudyPath, time: number) =>

@@ -155,8 +155,9 @@ TEST(Consent, SaysWhoWhatAndAtWhatEpsilonOrWhatNoNoiseExposes) {
     return consent_text(study);
   };
   const std::string noised = consent();
-  for (const char* words : {"Site 4 (no data)", "ws://127.0.0.1:8470", "ε = 2.5",
-                            "at least 3 sites", "as few as 2 other sites", "own noised totals", " MB", "2027-01-16 08:00 UTC"}) {
+  for (const char* words :
+       {"Site 4 (no data)", "ws://127.0.0.1:8470", "ε = 2.5", "at least 3 sites",
+        "as few as 2 other sites", "own noised totals", " MB", "2027-01-16 08:00 UTC"}) {
     EXPECT_NE(noised.find(words), std::string::npos) << words << " is not in\n" << noised;
   }
   terms.budget.reset();

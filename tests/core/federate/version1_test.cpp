@@ -17,7 +17,8 @@ std::string file(std::string_view name) {
 TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
   const Study study = read_study(file("study.json"), "study.json");
   const Identity member = read_key_file(file("locked_key.json"), "generated for a test", "key");
-  EXPECT_EQ(read_key_file(file("plain_key.json"), "", "key").public_half().key, member.public_half().key);
+  EXPECT_EQ(read_key_file(file("plain_key.json"), "", "key").public_half().key,
+            member.public_half().key);
   EXPECT_EQ(study.find(read_public_key(file("site.pub"), "site.pub")), 1);
   EXPECT_TRUE(read_ledger(file("ledger.json"), "ledger.json").holds(study));
 

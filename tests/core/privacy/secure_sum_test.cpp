@@ -280,7 +280,8 @@ TEST_F(ChosenKeys, AnothersKeyPlusAPointOfSmallOrderCancelsNoMask) {
 }
 
 TEST_F(ChosenKeys, AShareOutsideTheFieldIsRefusedAndNeverPassedOn) {
-  EXPECT_TRUE(fails_with([&] { seen_of_site_1({.self_seed = {field::prime}}); }, "outside the field"));
+  EXPECT_TRUE(
+      fails_with([&] { seen_of_site_1({.self_seed = {field::prime}}); }, "outside the field"));
 }
 
 }  // namespace
