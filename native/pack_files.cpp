@@ -5,7 +5,6 @@
 #include "console.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
-#include "pack/build.hpp"
 
 namespace varfed::native {
 namespace {
@@ -35,6 +34,8 @@ pack::PackInputs open_inputs(const PackFiles& files) {
   inputs.mane = open(files.mane);
   inputs.frequencies = open(files.frequencies);
   inputs.regions = open(files.regions);
+  inputs.clinvar = open(files.clinvar);
+  inputs.exome = files.exome;
   inputs.frequency_key = files.frequency_key;
   return inputs;
 }
@@ -48,9 +49,16 @@ std::vector<Option> PackFiles::options() {
       {"--gene-table", &gene_tables, "Numbers for each gene, such as pLI; may be repeated", "FILE"},
       {"--gene-network", &gene_network, "A table of edges, with columns gene1 and gene2", "FILE"},
       {"--frequencies", &frequencies, "A sites VCF of a population, such as gnomAD's", "VCF"},
-      {"--frequency-key", &frequency_key, "Its INFO key for the frequency (default: AF)", "KEY"},
+      {"--frequency-key", &frequency_key,
+       "Its INFO key for the frequency (default: AF, or dbSNP's)", "KEY"},
+      {"--clinvar", &clinvar, "ClinVar's VCF, for this build", "VCF"},
+      {"--exome", &exome, "Keep only exons, and the bases around pathogenic variants"},
       {"--regions", &regions, "Keep sequence and tracks only here, as for a panel", "BED"},
       {"-o,--output", &output, "The pack to write", "PACK", true}};
+}
+
+pack::BuildListener console_listener() {
+  return {show_progress, [](std::string_view line) { say(text("warning: {}", line)); }};
 }
 
 void PackFiles::check_own() const {
@@ -62,8 +70,7 @@ void PackFiles::build() const {
   if (genome.empty() || genes.empty()) throw UsageError("--genome and --genes each need a file");
   const pack::PackInputs inputs = open_inputs(*this);
   OutputFile file(output);
-  pack::build_pack(inputs, file,
-                   {show_progress, [](std::string_view line) { say(text("warning: {}", line)); }});
+  pack::build_pack(inputs, file, console_listener());
   file.commit();
   if (output != "-") say(text("Wrote {}", output));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "command.hpp"
+#include "pack/build.hpp"
 
 namespace varfed::native {
 
@@ -13,7 +14,9 @@ struct PackFiles {
   std::string gene_network;
   std::string mane;
   std::string frequencies;
-  std::string frequency_key = "AF";
+  std::string frequency_key;
+  std::string clinvar;
+  bool exome = false;
   std::string regions;
   std::string output;
 
@@ -23,5 +26,8 @@ struct PackFiles {
   void check_own() const;
   void build() const;
 };
+
+/// Shows progress and warnings on standard error.
+pack::BuildListener console_listener();
 
 }  // namespace varfed::native

@@ -223,7 +223,9 @@ std::optional<double> AlleleStream::frequency(const io::Allele& allele) {
   const Variant& variant = annotated_->variant;
   const std::string_view ref = variant.is_large_deletion() ? deleted_bases(allele) : variant.ref;
   return std::max<std::optional<double>>(
-      highest, annotator_.genome()->frequency(*contig_id_, variant.start, ref, variant.alt));
+      highest, annotator_.genome()
+                   ->known(*contig_id_, variant.start, variant.end, variant.alt, ref)
+                   .frequency);
 }
 
 char AlleleStream::base_before(const io::Allele& allele) {

@@ -1,4 +1,5 @@
 #include <array>
+#include <iterator>
 #include <utility>
 
 #include "base/strings.hpp"
@@ -127,6 +128,8 @@ class SequenceWriter {
     }
     draft_.listener.progress(text("Sequence: {}", contig.name));
     kept_ = draft_.kept_spans(id);
+    const auto aside = draft_.set_aside.find(contig.name);
+    set_aside_ = aside == draft_.set_aside.end() ? std::span<const io::Span>() : aside->second;
     const auto models = genes_.find(contig.name);
     splices.begin(models == genes_.end() ? std::span<const io::GeneModel>() : models->second);
   }
@@ -140,8 +143,13 @@ class SequenceWriter {
     }
     splices.see(start, letters);
     if (io::is_all_n(letters)) return;
-    for_each_kept(kept_, {start, static_cast<int32_t>(contig.length)}, [&](io::Span span) {
-      packer_.append(span.start, letters.substr(span.start - start, span.end - span.start));
+    const io::Span whole{start, static_cast<int32_t>(contig.length)};
+    const auto part = [&](io::Span span) {
+      return letters.substr(span.start - start, span.end - span.start);
+    };
+    for_each_kept(kept_, whole, [&](io::Span span) { packer_.append(span.start, part(span)); });
+    for_each_kept(set_aside_, whole, [&](io::Span span) {
+      draft_.bases_set_aside[contig.name].push_back({span.start, std::string(part(span))});
     });
   }
 
@@ -156,9 +164,11 @@ class SequenceWriter {
       draft_.listener.warning(text(
           "{}: left out hg19's chrM, which is not the MT that genes and most VCFs use", source_));
       runs.clear();
+      draft_.bases_set_aside.erase(contig.name);
     }
     for (const Run& run : runs) draft_.bases_with_sequence += run.end - run.start;
     parts.push_back(draft_.pages.write(bytes_of(runs)));
+    draft_.sequence_runs.push_back(std::move(runs));
     if (draft_.directory.build.empty() && contig.length > 0) {
       draft_.directory.build = build_of_contig(contig.name, contig.length);
     }
@@ -185,6 +195,7 @@ class SequenceWriter {
   const ByContig<io::GeneModel>& genes_;
   BasePacker packer_;
   std::span<const io::Span> kept_;
+  std::span<const io::Span> set_aside_;
 };
 
 }  // namespace
@@ -199,6 +210,18 @@ void add_sequence(PackDraft& draft, io::HashedSource& source, const ByContig<io:
   writer.end_contig();
   writer.splices.conclude(genes_name, source.name());
   draft.add_layer(LayerKind::sequence).parts = std::move(writer.parts);
+}
+
+void add_bases_set_aside(PackDraft& draft) {
+  for (const auto& [name, pieces] : draft.bases_set_aside) {
+    const ContigId contig = *draft.find_contig(name);
+    BasePacker packer(draft.pages);
+    for (const auto& [start, letters] : pieces) packer.append(start, letters);
+    std::vector<Run>& runs = draft.sequence_runs[contig];
+    std::ranges::copy(packer.finish(), std::back_inserter(runs));
+    std::ranges::sort(runs, {}, &Run::start);
+    draft.layer(LayerKind::sequence).parts[contig] = draft.pages.write(bytes_of(runs));
+  }
 }
 
 }  // namespace varfed::pack

@@ -5,19 +5,26 @@
 #include "base/strings.hpp"
 #include "io/bed.hpp"
 #include "io/table.hpp"
-#include "pack/draft.hpp"
-#include "pack/genes.hpp"
+#include "pack/regions.hpp"
+#include "pack/state.hpp"
 
 namespace varfed::pack {
 namespace {
 
-/// Regions are widened by this much, to take in splice sites and calls just off a target.
-constexpr int32_t region_padding = 100;
-/// And this much more is kept around them, for features that look at a variant's neighbours.
-constexpr int32_t context = 250;
+/// Has `read` read a source, and records its name, without the folder, and its hash.
+void use_source(PackDraft& draft, std::string role, io::Source& source,
+                const std::function<void(io::HashedSource&)>& read) {
+  const std::string name = source.name().substr(source.name().rfind('/') + 1);
+  draft.listener.progress(text("Reading {}", name));
+  io::HashedSource hashed(source);
+  read(hashed);
+  draft.directory.sources.push_back({std::move(role), name, hashed.finish()});
+}
 
-io::Span widened(io::Span span, int32_t by) {
-  return {std::max(span.start - by, 0), span.end + by};
+ClinvarRelease use_clinvar(PackDraft& draft, io::Source& source) {
+  ClinvarRelease release;
+  use_source(draft, "ClinVar", source, [&](io::Source& hashed) { release = read_clinvar(hashed); });
+  return release;
 }
 
 void check_track_names(const PackInputs& inputs) {
@@ -56,28 +63,6 @@ void apply_mane(io::LineReader& lines, ByContig<io::GeneModel>& genes) {
   }
 }
 
-/// The regions with their context, and the exons of every transcript that they touch: a change in
-/// one exon can be read on through the others.
-ByContig<io::Span> spans_to_keep(const ByContig<io::Span>& regions,
-                                 const ByContig<io::GeneModel>& genes) {
-  ByContig<io::Span> kept;
-  for (const auto& [contig, spans] : regions) {
-    std::vector<io::Span>& keep = kept[contig];
-    for (const io::Span span : spans) keep.push_back(widened(span, context));
-    const auto models = genes.find(contig);
-    for (const io::GeneModel& model :
-         models == genes.end() ? std::span<const io::GeneModel>() : models->second) {
-      bool touched = false;
-      for_each_kept(spans, {model.exons.front().start, model.exons.back().end},
-                    [&](io::Span) { touched = true; });
-      if (!touched) continue;
-      for (const io::Span exon : model.exons) keep.push_back(widened(exon, region_padding));
-    }
-    io::merge_spans(keep);
-  }
-  return kept;
-}
-
 /// A deletion would look harmless among the gaps in a panel's gene models. So on a contig where
 /// they lack most of a table's genes, the rest are added by their extents. Returns how many.
 size_t add_bare_genes(std::span<const io::GeneModel> listed, std::vector<io::GeneModel>& models) {
@@ -112,38 +97,37 @@ class Builder {
     // The small files go first, so that a slip in one does not wait for the genome.
     read_tables();
     read_genes();
+    if (inputs_.exome) cut_to_exons(draft_, genes_);
     if (inputs_.regions) read_regions();
+    std::optional<ClinvarRelease> clinvar;
+    if (inputs_.clinvar) clinvar = use_clinvar(draft_, *inputs_.clinvar);
+    if (clinvar && inputs_.exome) ask_for_neighbourhoods(draft_, *clinvar);
     write_signature(draft_.pages);
-    use("genome", *inputs_.genome, [&](io::HashedSource& source) {
+    use_source(draft_, "genome", *inputs_.genome, [&](io::HashedSource& source) {
       add_sequence(draft_, source, genes_, inputs_.genes->name());
     });
     add_genes();
-    if (inputs_.regions) add_regions();
+    if (draft_.regions) add_regions();
     for (const PackInputs::Track& track : inputs_.tracks) {
-      use(text("track {}", track.name), *track.source,
-          [&](io::HashedSource& source) { add_track(draft_, track.name, source); });
+      use_source(draft_, text("track {}", track.name), *track.source,
+                 [&](io::HashedSource& source) { add_track(draft_, track.name, source); });
     }
+    draft_.directory.reference_fingerprint = fingerprint_so_far(draft_.pages, draft_.directory);
+    draft_.directory.partial = is_partial();
+    if (clinvar && inputs_.exome) add_neighbourhoods(draft_, *clinvar);
     if (inputs_.frequencies) {
-      use("frequencies", *inputs_.frequencies,
-          [&](io::Source& source) { add_frequencies(draft_, source, inputs_.frequency_key); });
+      use_source(draft_, "frequencies", *inputs_.frequencies, [&](io::Source& source) {
+        add_frequencies(draft_, source, inputs_.frequency_key);
+      });
     }
+    if (clinvar) add_clinvar(draft_, std::move(*clinvar));
     write_directory(draft_.pages, draft_.directory);
   }
 
  private:
-  /// Has `read` read a source, and records its name, without the folder, and its hash.
-  void use(std::string role, io::Source& source,
-           const std::function<void(io::HashedSource&)>& read) {
-    const std::string name = source.name().substr(source.name().rfind('/') + 1);
-    draft_.listener.progress(text("Reading {}", name));
-    io::HashedSource hashed(source);
-    read(hashed);
-    draft_.directory.sources.push_back({std::move(role), name, hashed.finish()});
-  }
-
   void use_lines(std::string role, io::Source& source,
                  const std::function<void(io::LineReader&)>& read) {
-    use(std::move(role), source, [&](io::HashedSource& hashed) {
+    use_source(draft_, std::move(role), source, [&](io::HashedSource& hashed) {
       io::LineReader lines(hashed);
       read(lines);
     });
@@ -166,8 +150,10 @@ class Builder {
       }
     });
     if (genes_.empty()) throw Error("{} has no transcripts with exons", inputs_.genes->name());
-    if (!inputs_.mane) return;
-    use_lines("MANE", *inputs_.mane, [&](io::LineReader& lines) { apply_mane(lines, genes_); });
+    if (inputs_.mane) {
+      use_lines("MANE", *inputs_.mane, [&](io::LineReader& lines) { apply_mane(lines, genes_); });
+    }
+    if (inputs_.exome) keep_exome_transcripts(genes_);
   }
 
   void read_regions() {
@@ -178,7 +164,7 @@ class Builder {
       });
     });
     for (auto& [contig, spans] : regions_) io::merge_spans(spans);
-    draft_.kept = spans_to_keep(regions_, genes_);
+    cut_to_regions(draft_, regions_, genes_);
   }
 
   /// From the first table that places its genes in the genome's build.
@@ -210,6 +196,7 @@ class Builder {
       });
       if (!contig) continue;
       if (!models.empty()) draft_.check_build(inputs_.genes->name(), models.front().contig, 0);
+      count_sequenced_genes(models, draft_.sequence_runs[*contig]);
       const uint32_t first = directory.transcript_count;
       directory.transcript_count += static_cast<uint32_t>(models.size());
       bare += add_bare_genes(listed[name], models);
@@ -223,14 +210,28 @@ class Builder {
     }
   }
 
+  void count_sequenced_genes(std::span<const io::GeneModel> models, const std::vector<Run>& runs) {
+    for (const io::GeneModel& model : models) {
+      const auto run = std::ranges::upper_bound(runs, model.cds.start, {}, &Run::end);
+      if (model.cds.start < model.cds.end && run != runs.end() && run->start <= model.cds.start) {
+        sequenced_genes_.insert(model.gene_id);
+      }
+    }
+  }
+
+  bool is_partial() const {
+    constexpr size_t most_of_the_coding_genes = 17'000;
+    return sequenced_genes_.size() < most_of_the_coding_genes;
+  }
+
   void add_regions() {
-    Layer& layer = draft_.add_layer(LayerKind::regions);
+    draft_.add_layer(LayerKind::regions);
+    write_regions(draft_);
+    if (!inputs_.regions) return;
     uint64_t used = 0;
     uint64_t outside = 0;
     for (const auto& [name, spans] : regions_) {
-      const auto contig = draft_.find_contig(name);
-      (contig ? used : outside) += spans.size();
-      if (contig) layer.parts[*contig] = draft_.pages.write(bytes_of(spans));
+      (draft_.find_contig(name) ? used : outside) += spans.size();
     }
     draft_.report_fit(inputs_.regions->name(), used, outside);
   }
@@ -240,13 +241,58 @@ class Builder {
   GeneTables tables_;
   ByContig<io::GeneModel> genes_;
   ByContig<io::Span> regions_;
+  std::set<std::string> sequenced_genes_;
 };
 
 }  // namespace
 
+void PackInputs::add(std::string_view role, const std::string& name,
+                     std::unique_ptr<io::Source> source) {
+  if (role == "track") return tracks.push_back({name, std::move(source)});
+  if (role == "gene-table") return gene_tables.push_back(std::move(source));
+  const std::pair<std::string_view, std::unique_ptr<io::Source>*> singles[] = {
+      {"genome", &genome},
+      {"genes", &genes},
+      {"gene-network", &gene_network},
+      {"mane", &mane},
+      {"frequencies", &frequencies},
+      {"clinvar", &clinvar}};
+  for (const auto& [known, place] : singles) {
+    if (role != known) continue;
+    *place = std::move(source);
+    return;
+  }
+  throw Error("a pack has no source with the role {}", quote(role));
+}
+
 void build_pack(const PackInputs& inputs, io::Sink& sink, const BuildListener& listener) {
   check_track_names(inputs);
   Builder(inputs, sink, listener).build();
+}
+
+void refresh_clinvar(const Pack& pack, io::Source& clinvar, io::Sink& sink,
+                     const BuildListener& listener) {
+  const io::RangeSource& old = *pack.state().source;
+  PackDraft draft{PageWriter(sink), listener, pack.state().directory};
+  Directory& directory = draft.directory;
+  std::erase_if(directory.layers, [](const Layer& one) { return one.kind == LayerKind::clinvar; });
+  std::erase_if(directory.sources, [](const PackSource& one) { return one.role == "ClinVar"; });
+  if (pack.is_cut_to_regions()) draft.regions.emplace();
+  for (ContigId id = 0; id < directory.contigs.size(); ++id) {
+    const std::string& name = directory.contigs[id].name;
+    draft.contig_ids[name] = id;
+    if (!draft.regions) continue;
+    (*draft.regions)[name] =
+        items_in<io::Span>(read_extent(old, draft.layer(LayerKind::regions).parts[id]));
+  }
+  ClinvarRelease release = use_clinvar(draft, clinvar);
+  constexpr uint64_t step = 1024 * page_payload;
+  for (uint64_t offset = 0; offset < directory.clinvar_offset; offset += step) {
+    draft.pages.write(
+        read_extent(old, {offset, std::min(step, directory.clinvar_offset - offset)}));
+  }
+  add_clinvar(draft, std::move(release));
+  write_directory(draft.pages, directory);
 }
 
 }  // namespace varfed::pack

@@ -1,17 +1,11 @@
 #include <array>
 
+#include "base/random.hpp"
 #include "pack/state.hpp"
 #include "pack/track_coding.hpp"
 
 namespace varfed::pack {
 namespace {
-
-template <Plain T>
-std::vector<T> items_in(ByteView bytes) {
-  std::vector<T> items(bytes.size() / sizeof(T));
-  std::copy_n(bytes.begin(), items.size() * sizeof(T), reinterpret_cast<uint8_t*>(items.data()));
-  return items;
-}
 
 template <Plain T>
 const std::vector<T>& items_of(const Pack::State& pack, const LazyParts<std::vector<T>>& parts,
@@ -30,6 +24,13 @@ const ContigGenes& genes_of(const Pack::State& pack, ContigId contig) {
 const Overlaps<Interval>& intervals_of(const Pack::State& pack, uint32_t set, ContigId contig) {
   return pack.interval_sets[set].get(*pack.source, contig, [](ByteView bytes) {
     return std::make_unique<Overlaps<Interval>>(items_in<Interval>(bytes));
+  });
+}
+
+const KnownIndex& index_of(const Pack::State& pack, const LazyParts<KnownIndex>& layer,
+                           ContigId contig) {
+  return layer.get(*pack.source, contig, [&](ByteView bytes) {
+    return std::make_unique<KnownIndex>(bytes, pack.source->name());
   });
 }
 
@@ -127,7 +128,7 @@ std::optional<float> find_frequency(PageCache& pages, const std::vector<Frequenc
   const FrequencyBlock& block = *(after - 1);
   for (uint32_t low = 0, high = block.count; low < high;) {
     const uint32_t middle = low + (high - low) / 2;
-    Frequency record;
+    HashedFrequency record;
     pages.read(block.offset + uint64_t{middle} * sizeof(record),
                {reinterpret_cast<uint8_t*>(&record), sizeof(record)});
     if (record.start == start && record.allele == allele) return record.value;
@@ -140,11 +141,47 @@ std::optional<float> find_frequency(PageCache& pages, const std::vector<Frequenc
   return std::nullopt;
 }
 
+/// Tries an allele at each of its places, from `start` to `room` bases on.
+std::optional<float> find_hashed_frequency(PageCache& pages,
+                                           const std::vector<FrequencyBlock>& blocks, int64_t start,
+                                           int64_t room, std::string ref, std::string alt) {
+  std::string& moved = ref.empty() ? alt : ref;
+  for (int64_t shift = 0; shift <= room && !moved.empty(); ++shift) {
+    const auto allele = static_cast<uint32_t>(hash_text(alt, hash_text(ref)));
+    if (const auto found = find_frequency(pages, blocks, start + shift, allele)) return found;
+    std::ranges::rotate(moved, moved.begin() + 1);
+  }
+  return std::nullopt;
+}
+
+/// Whether `known` is this allele, or the same insertion or deletion further along its repeat.
+bool is_same_allele(const KnownVariant& known, int64_t start, int64_t end, std::string_view alt) {
+  if (known.end - known.start != end - start || known.alt.size() != alt.size()) return false;
+  const auto turn = alt.empty() ? 0 : static_cast<size_t>(known.start - start) % alt.size();
+  return !known.is_reference && known.alt.starts_with(alt.substr(turn)) &&
+         known.alt.ends_with(alt.substr(0, turn));
+}
+
+/// Of an allele that is listed twice, the higher frequency and the better review stand.
+void add_facts(KnownFacts& facts, const KnownFacts& more) {
+  if (facts.rsid == 0) facts.rsid = more.rsid;
+  facts.frequency = std::max(facts.frequency, more.frequency);
+  const auto standing = [](const ClinvarRecord& one) {
+    return std::pair(one.stars, one.significance);
+  };
+  if (standing(more.clinvar) > standing(facts.clinvar)) facts.clinvar = more.clinvar;
+}
+
 }  // namespace
 
 struct PackCursor::State {
   explicit State(const Pack& whole)
-      : pack(whole), data(whole.state()), sequence(*data.source), frequency_pages(*data.source) {
+      : pack(whole),
+        data(whole.state()),
+        sequence(*data.source),
+        frequency_pages(*data.source),
+        population(*data.source),
+        clinvar(*data.source) {
     for (size_t track = 0; track < data.tracks.size(); ++track) tracks.emplace_back(*data.source);
   }
 
@@ -153,9 +190,10 @@ struct PackCursor::State {
   RunReader sequence;
   std::vector<RunReader> tracks;
   PageCache frequency_pages;
+  KnownReader population;
+  KnownReader clinvar;
   std::string last_name;
   std::optional<ContigId> last_contig;
-  std::string shifted;
 };
 
 PackCursor::PackCursor(const Pack& pack) : state_(std::make_unique<State>(pack)) {}
@@ -242,23 +280,63 @@ std::span<const Interval> PackCursor::intervals(uint32_t set, ContigId contig) {
   return intervals_of(state_->data, set, contig).items();
 }
 
-std::optional<float> PackCursor::frequency(ContigId contig, int64_t start, std::string_view ref,
-                                           std::string_view alt) {
-  if (!state_->data.frequencies) return std::nullopt;
-  const auto& blocks = items_of(state_->data, *state_->data.frequencies, contig);
-  PageCache& pages = state_->frequency_pages;
-  if (ref.empty() == alt.empty())
-    return find_frequency(pages, blocks, start, hash_allele(ref, alt));
-  // The sites file may have put an insertion or a deletion anywhere in its repeat.
+/// A source may have put an insertion or a deletion anywhere in its repeat.
+int64_t PackCursor::room_to_the_right(ContigId contig, int64_t start, int64_t end,
+                                      std::string_view alt) {
   constexpr int64_t longest_shift = 1000;
-  std::string& bases = state_->shifted.assign(ref.empty() ? alt : ref);
-  for (const int64_t last = start + longest_shift; start <= last; ++start) {
-    const uint32_t allele = ref.empty() ? hash_allele("", bases) : hash_allele(bases, "");
-    if (const auto found = find_frequency(pages, blocks, start, allele)) return found;
-    if (base(contig, start + std::ssize(ref)) != bases.front()) break;
-    std::ranges::rotate(bases, bases.begin() + 1);
+  if ((start == end) == alt.empty()) return 0;
+  int64_t room = 0;
+  for (; room < longest_shift; ++room) {
+    const char first = alt.empty() ? base(contig, start + room) : alt[room % std::ssize(alt)];
+    if (first == 'N' || first != base(contig, end + room)) break;
   }
-  return std::nullopt;
+  return room;
+}
+
+KnownFacts PackCursor::known(ContigId contig, int64_t start, int64_t end, std::string_view alt,
+                             std::string_view ref) {
+  const Pack::State& data = state_->data;
+  KnownFacts facts;
+  if (!data.population && !data.clinvar && !data.hashed_frequencies) return facts;
+  const int64_t room = room_to_the_right(contig, start, end, alt);
+  const auto add = [&](const KnownVariant& variant) {
+    if (is_same_allele(variant, start, end, alt)) add_facts(facts, variant.facts);
+  };
+  if (data.population) {
+    state_->population.visit(index_of(data, *data.population, contig), start, start + room, add);
+  }
+  if (data.clinvar) {
+    state_->clinvar.visit(index_of(data, *data.clinvar, contig), start, start + room, add);
+  }
+  if (data.hashed_frequencies && std::ssize(ref) == end - start) {
+    add_facts(facts, {.frequency = find_hashed_frequency(
+                          state_->frequency_pages, items_of(data, *data.hashed_frequencies, contig),
+                          start, room, std::string(ref), std::string(alt))});
+  }
+  return facts;
+}
+
+void PackCursor::visit_clinvar(ContigId contig, int64_t start, int64_t end,
+                               const std::function<void(const KnownVariant&)>& visit) {
+  const Pack::State& data = state_->data;
+  if (!data.clinvar) return;
+  state_->clinvar.visit(index_of(data, *data.clinvar, contig), start, end - 1, visit);
+}
+
+std::vector<RsidAllele> PackCursor::find_rsid(uint32_t rsid) {
+  const Pack::State& data = state_->data;
+  std::vector<RsidAllele> found;
+  for (ContigId contig = 0; contig < data.directory.contigs.size(); ++contig) {
+    if (data.population) {
+      state_->population.find_rsid(index_of(data, *data.population, contig), contig, rsid, found);
+    }
+    if (data.clinvar) {
+      state_->clinvar.find_rsid(index_of(data, *data.clinvar, contig), contig, rsid, found);
+    }
+  }
+  std::ranges::sort(found);
+  found.erase(std::ranges::unique(found).begin(), found.end());
+  return found;
 }
 
 }  // namespace varfed::pack

@@ -1,6 +1,17 @@
 #include "pack/draft.hpp"
 
 namespace varfed::pack {
+namespace {
+
+std::span<const io::Span> spans_on(const std::optional<ByContig<io::Span>>& spans,
+                                   const std::string& contig) {
+  static constexpr io::Span everywhere[] = {{0, io::longest_contig}};
+  if (!spans) return everywhere;
+  const auto found = spans->find(contig);
+  return found == spans->end() ? std::span<const io::Span>() : found->second;
+}
+
+}  // namespace
 
 std::optional<ContigId> PackDraft::find_contig(std::string_view name) const {
   const auto found = contig_ids.find(canonical_contig(name));
@@ -9,10 +20,15 @@ std::optional<ContigId> PackDraft::find_contig(std::string_view name) const {
 }
 
 std::span<const io::Span> PackDraft::kept_spans(ContigId contig) const {
-  static constexpr io::Span everywhere[] = {{0, io::longest_contig}};
-  if (!kept) return everywhere;
-  const auto found = kept->find(directory.contigs[contig].name);
-  return found == kept->end() ? std::span<const io::Span>() : found->second;
+  return spans_on(kept, directory.contigs[contig].name);
+}
+
+std::span<const io::Span> PackDraft::region_spans(ContigId contig) const {
+  return spans_on(regions, directory.contigs[contig].name);
+}
+
+Layer& PackDraft::layer(LayerKind kind) {
+  return *std::ranges::find(directory.layers, kind, &Layer::kind);
 }
 
 Layer& PackDraft::add_layer(LayerKind kind, std::string name) {

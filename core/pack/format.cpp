@@ -75,7 +75,12 @@ void write_signature(PageWriter& pages) {
   pages.write(out.bytes());
 }
 
+std::string fingerprint_so_far(const PageWriter& pages, const Directory& directory) {
+  return pages.fingerprint(encode_contents(directory));
+}
+
 void write_directory(PageWriter& pages, Directory& directory) {
+  if (directory.clinvar_offset == 0) directory.clinvar_offset = pages.offset();
   Extent extent = pages.write(encode_contents(directory));
   directory.hashed_size = pages.offset();
   directory.fingerprint = pages.fingerprint();
@@ -87,6 +92,9 @@ void write_directory(PageWriter& pages, Directory& directory) {
     for (const std::string& field : {source.role, source.name, source.sha256})
       out.put_string(field);
   }
+  out.put_string(directory.reference_fingerprint);
+  out.put(directory.clinvar_offset);
+  out.put<uint8_t>(directory.partial);
   extent.size += pages.write(out.bytes()).size;
   ByteWriter trailer;
   trailer.put(extent);
@@ -101,7 +109,8 @@ Directory read_directory(const io::RangeSource& source) {
   if (!as_text(trailer).ends_with(signature)) {
     throw Error("{} is truncated. Copy or build it again", source.name());
   }
-  const Bytes bytes = read_extent(source, ByteReader(trailer, source.name()).get<Extent>());
+  const auto extent = ByteReader(trailer, source.name()).get<Extent>();
+  const Bytes bytes = read_extent(source, extent);
   ByteReader in(bytes, source.name());
   Directory directory;
   decode_contents(in, directory);
@@ -112,7 +121,11 @@ Directory read_directory(const io::RangeSource& source) {
   for (PackSource& entry : directory.sources) {
     entry = {in.get_string(), in.get_string(), in.get_string()};
   }
-  // A later release may add fields here.
+  // The directory of 0.1.0 ends here, and a later release may add more fields.
+  const bool has_more = in.remaining() > 0;
+  directory.reference_fingerprint = has_more ? in.get_string() : directory.fingerprint;
+  directory.clinvar_offset = has_more ? in.get<uint64_t>() : extent.offset;
+  directory.partial = has_more && in.get<uint8_t>() != 0;
   return directory;
 }
 

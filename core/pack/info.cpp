@@ -16,16 +16,20 @@ std::string pack_info_text(const Pack& pack) {
   for (const Contig& contig : pack.contigs()) length += contig.length;
   line("Build", pack.build().empty() ? "not recognised" : pack.build());
   line("Fingerprint", pack.fingerprint());
+  line("For studies", pack.reference_fingerprint());
   line("Size", text("{:.1f} MB", static_cast<double>(pack.size()) / 1e6));
   line("Contigs", text("{}, of {} bases in all{}", pack.contigs().size(), length,
                        pack.is_cut_to_regions() ? ", cut to regions" : ""));
-  line("Transcripts", text("{}", pack.transcript_count()));
+  line("Transcripts",
+       text("{}{}", pack.transcript_count(),
+            pack.is_partial() ? "; a partial pack, without sequence for many genes" : ""));
   if (pack.bare_gene_count() > 0)
     line("Other genes", text("{}, without transcripts", pack.bare_gene_count()));
   line("Tracks", join(pack.tracks(), ", "));
   line("Intervals", join(pack.interval_sets(), ", "));
   line("Gene columns", join(pack.gene_columns(), ", "));
   line("Frequencies", pack.has_frequencies() ? "yes" : "");
+  line("ClinVar", pack.clinvar_date());
   for (const PackSource& source : pack.sources()) {
     line("Source", text("{}: {}, SHA-256 {}", source.role, source.name, source.sha256));
   }
@@ -44,6 +48,7 @@ std::string pack_info_json(const Pack& pack) {
   }
   const Json info = {{"build", pack.build()},
                      {"fingerprint", pack.fingerprint()},
+                     {"referenceFingerprint", pack.reference_fingerprint()},
                      {"size", pack.size()},
                      {"contigs", contigs},
                      {"transcripts", pack.transcript_count()},
@@ -52,6 +57,8 @@ std::string pack_info_json(const Pack& pack) {
                      {"intervalSets", pack.interval_sets()},
                      {"geneColumns", pack.gene_columns()},
                      {"frequencies", pack.has_frequencies()},
+                     {"clinvarDate", pack.clinvar_date()},
+                     {"partial", pack.is_partial()},
                      {"sources", sources}};
   return info.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

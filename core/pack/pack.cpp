@@ -30,8 +30,14 @@ void add_layer(Pack::State& state, const Layer& layer) {
     case LayerKind::regions:
       state.regions.emplace(layer);
       break;
-    case LayerKind::frequencies:
-      state.frequencies.emplace(layer);
+    case LayerKind::hashed_frequencies:
+      state.hashed_frequencies.emplace(layer);
+      break;
+    case LayerKind::population:
+      state.population.emplace(layer);
+      break;
+    case LayerKind::clinvar:
+      state.clinvar.emplace(layer);
       break;
     case LayerKind::track:
       if (layer.numbers.size() != track_summary_size &&
@@ -76,7 +82,14 @@ const std::vector<std::string>& Pack::interval_sets() const { return state_->int
 const std::vector<std::string>& Pack::gene_columns() const {
   return state_->directory.gene_columns;
 }
-bool Pack::has_frequencies() const { return state_->frequencies.has_value(); }
+bool Pack::has_frequencies() const { return state_->population || state_->hashed_frequencies; }
+bool Pack::is_partial() const { return state_->directory.partial; }
+const std::string& Pack::reference_fingerprint() const {
+  return state_->directory.reference_fingerprint;
+}
+std::string_view Pack::clinvar_date() const {
+  return state_->clinvar ? state_->clinvar->layer().name : std::string_view();
+}
 bool Pack::is_cut_to_regions() const { return state_->regions.has_value(); }
 
 uint32_t Pack::bare_gene_count() const {
@@ -120,7 +133,7 @@ void Pack::verify(const std::function<void(double)>& progress) const {
     if (progress) progress(static_cast<double>(offset) / static_cast<double>(total));
     hash.add(read_extent(*state_->source, {offset, std::min(step, total - offset)}));
   }
-  if (hash.finish() != fingerprint()) {
+  if (hash.digest() != fingerprint()) {
     throw Error("{} is damaged: its data does not match its fingerprint", name());
   }
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "io/source.hpp"
-#include "pack/contigs.hpp"
+#include "pack/known.hpp"
 #include "pack/transcript.hpp"
 
 // Positions are 0-based and ranges half-open. A range may run off either end of its contig.
@@ -46,6 +46,9 @@ class Pack {
   const std::string& build() const;
   /// A hash of its data in hexadecimal: the same for packs built from the same content.
   const std::string& fingerprint() const;
+  /// The fingerprint that it would have without ClinVar and frequencies, which no feature reads.
+  /// Packs that share it give a variant the same features, so their sites can train together.
+  const std::string& reference_fingerprint() const;
   uint64_t size() const;
   const std::vector<PackSource>& sources() const;
 
@@ -70,7 +73,11 @@ class Pack {
   /// Its bases with a value as a share of the bases with sequence, and at most 1.
   double track_coverage(uint32_t track) const;
   bool has_frequencies() const;
+  /// Such as "2025-01-31", or "undated"; empty if it has no ClinVar.
+  std::string_view clinvar_date() const;
   bool is_cut_to_regions() const;
+  /// Whether many of the coding genes have no sequence.
+  bool is_partial() const;
 
   /// Checks every byte of the file. `progress` is told the share done so far.
   void verify(const std::function<void(double)>& progress = {}) const;
@@ -125,11 +132,16 @@ class PackCursor {
   std::span<const Gene> genes(ContigId contig);
   std::span<const Interval> intervals(uint32_t set, ContigId contig);
 
-  /// The population frequency of an allele that is in upper case, trimmed of shared bases (so that
-  /// `ref` or `alt` may be empty) and left-aligned. `start` is its first REF base, or the base
-  /// after an insertion.
-  std::optional<float> frequency(ContigId contig, int64_t start, std::string_view ref,
-                                 std::string_view alt);
+  /// What is known of putting `alt` in place of a range. The allele is in upper case, trimmed of
+  /// shared bases, and left-aligned. The disease's name lives as long as the pack.
+  /// The frequencies of a 0.1.0 pack are found only with the bases of `ref`.
+  KnownFacts known(ContigId contig, int64_t start, int64_t end, std::string_view alt,
+                   std::string_view ref = {});
+  /// ClinVar's variants that start in a range. Their ALTs last only for the visit.
+  void visit_clinvar(ContigId contig, int64_t start, int64_t end,
+                     const std::function<void(const KnownVariant&)>& visit);
+  /// In the genome's order, and each where its source put it.
+  std::vector<RsidAllele> find_rsid(uint32_t rsid);
 
  private:
   /// A variant's bases are read several times over, so those around it are kept decoded.
@@ -140,6 +152,7 @@ class PackCursor {
     }
     return &window_[static_cast<size_t>(start - window_start_)];
   }
+  int64_t room_to_the_right(ContigId contig, int64_t start, int64_t end, std::string_view alt);
   void move_window(ContigId contig, int64_t start);
   void decode_bases(ContigId contig, int64_t start, std::span<char> bases);
 

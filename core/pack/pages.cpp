@@ -45,13 +45,14 @@ StreamHash::StreamHash() : state_(std::make_unique<State>()) {
 StreamHash::~StreamHash() = default;
 
 void StreamHash::add(ByteView bytes) {
-  if (state_) crypto_generichash_update(&state_->hash, bytes.data(), bytes.size());
+  crypto_generichash_update(&state_->hash, bytes.data(), bytes.size());
 }
 
-std::string StreamHash::finish() {
+std::string StreamHash::digest(ByteView ending) const {
+  crypto_generichash_state copy = state_->hash;
+  crypto_generichash_update(&copy, ending.data(), ending.size());
   std::array<uint8_t, fingerprint_size> digest{};
-  crypto_generichash_final(&state_->hash, digest.data(), digest.size());
-  state_.reset();
+  crypto_generichash_final(&copy, digest.data(), digest.size());
   return io::to_hexadecimal(digest);
 }
 

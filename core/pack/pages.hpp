@@ -25,7 +25,8 @@ class StreamHash {
   StreamHash();
   ~StreamHash();
   void add(ByteView bytes);
-  std::string finish();
+  /// The hash of all that was added, and then of `ending`, which is not kept.
+  std::string digest(ByteView ending = {}) const;
 
  private:
   struct State;
@@ -38,8 +39,8 @@ class PageWriter {
 
   uint64_t offset() const { return offset_; }
   Extent write(ByteView bytes);
-  /// The hash of all that was written before this call. It can be taken once.
-  std::string fingerprint() { return hash_.finish(); }
+  /// The hash of all that was written so far, followed by `ending`.
+  std::string fingerprint(ByteView ending = {}) const { return hash_.digest(ending); }
   /// Writes `trailer` so that it ends the last page.
   void finish(ByteView trailer);
 

@@ -18,23 +18,31 @@ constexpr uint8_t grch38[] = {
 constexpr uint8_t grch37[] = {
 #embed "../../models/packs/GRCh37.json"
 };
+constexpr uint8_t grch38_exome[] = {
+#embed "../../models/packs/GRCh38-exome.json"
+};
+constexpr uint8_t grch37_exome[] = {
+#embed "../../models/packs/GRCh37-exome.json"
+};
 
 RecipeSource parse_source(const nlohmann::json& entry, const std::string& name) {
+  const std::vector<std::string> keys = {"role", "name", "url", "sha256", "file", "size"};
   for (const auto& [key, value] : entry.items()) {
-    if (key == "role" || key == "name" || key == "url" || key == "sha256") continue;
-    throw Error("{}: a source has role, name, url and sha256, not {}", name, quote(key));
+    if (std::ranges::count(keys, key) > 0) continue;
+    throw Error("{}: a source has {}, not {}", name, join(keys, ", "), quote(key));
   }
-  RecipeSource source{entry.at("role"), entry.value("name", ""), entry.at("url"),
-                      to_lower(entry.value("sha256", ""))};
-  const std::vector<std::string> roles = {"genome",       "genes", "track",      "gene-table",
-                                          "gene-network", "mane",  "frequencies"};
+  RecipeSource source{entry.at("role"),        entry.value("name", ""),
+                      entry.at("url"),         to_lower(entry.value("sha256", "")),
+                      entry.value("file", ""), entry.value("size", uint64_t{0})};
+  const std::vector<std::string> roles = {"genome",       "genes", "track",       "gene-table",
+                                          "gene-network", "mane",  "frequencies", "clinvar"};
   if (std::ranges::count(roles, source.role) == 0) {
     throw Error("{}: the role {} is none of {}", name, quote(source.role), join(roles, ", "));
   }
   if (source.role == "track" && source.name.empty()) throw Error("{}: a track has no name", name);
   const std::string file = source.file_name();
   if (!(source.url.starts_with("https://") || source.url.starts_with("http://")) || file.empty() ||
-      file.starts_with('.')) {
+      file.starts_with('.') || file.find_first_of("/\\") != std::string::npos) {
     throw Error("{}: {} is not the http or https address of a file", name, quote(source.url));
   }
   return source;
@@ -43,6 +51,7 @@ RecipeSource parse_source(const nlohmann::json& entry, const std::string& name) 
 }  // namespace
 
 std::string RecipeSource::file_name() const {
+  if (!file.empty()) return file;
   const std::string path = url.substr(0, url.find_first_of("?#"));
   return path.substr(path.rfind('/') + 1);
 }
@@ -51,14 +60,18 @@ std::string_view bundled_recipe(std::string_view build) {
   const std::string name = to_lower(build);
   if (name == "grch38" || name == "hg38") return as_text(grch38);
   if (name == "grch37" || name == "hg19") return as_text(grch37);
+  if (name == "grch38-exome" || name == "hg38-exome") return as_text(grch38_exome);
+  if (name == "grch37-exome" || name == "hg19-exome") return as_text(grch37_exome);
   return {};
 }
 
-std::vector<RecipeSource> parse_recipe(std::string_view json, const std::string& name) {
-  std::vector<RecipeSource> sources;
+Recipe parse_recipe(std::string_view json, const std::string& name) {
+  Recipe result;
+  std::vector<RecipeSource>& sources = result.sources;
   try {
     const auto recipe = nlohmann::json::parse(json);
     if (recipe.at("version") != 1) throw Error("{} is not a recipe of version 1", name);
+    result.exome = recipe.value("exome", false);
     for (const auto& entry : recipe.at("sources")) sources.push_back(parse_source(entry, name));
   } catch (const nlohmann::json::exception& error) {
     std::string_view cause = error.what();
@@ -79,7 +92,7 @@ std::vector<RecipeSource> parse_recipe(std::string_view json, const std::string&
   if (!roles.contains("genome") || !roles.contains("genes")) {
     throw Error("{} needs a source of the genome and one of genes", name);
   }
-  return sources;
+  return result;
 }
 
 }  // namespace varfed::pack

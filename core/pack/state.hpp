@@ -5,8 +5,8 @@
 #include <map>
 #include <mutex>
 
-#include "pack/frequencies.hpp"
 #include "pack/genes.hpp"
+#include "pack/known_layer.hpp"
 
 namespace varfed::pack {
 
@@ -51,7 +51,9 @@ struct Pack::State {
   std::optional<LazyParts<std::vector<Run>>> sequence;
   std::optional<LazyParts<ContigGenes>> genes;
   std::optional<LazyParts<std::vector<io::Span>>> regions;
-  std::optional<LazyParts<std::vector<FrequencyBlock>>> frequencies;
+  std::optional<LazyParts<std::vector<FrequencyBlock>>> hashed_frequencies;
+  std::optional<LazyParts<KnownIndex>> population;
+  std::optional<LazyParts<KnownIndex>> clinvar;
   std::deque<LazyParts<std::vector<Run>>> tracks;
   std::deque<LazyParts<Overlaps<Interval>>> interval_sets;
 };

@@ -27,14 +27,16 @@ class PackFetch : public Command {
     std::vector<Option> list = files_.options();
     list.insert(
         list.begin(),
-        {{"BUILD", &recipe_, "GRCh38, GRCh37, or a recipe file of your own", "", true},
+        {{"BUILD", &recipe_, "GRCh38-exome, GRCh37-exome, GRCh38, GRCh37, or a recipe file", "",
+          true},
          {"--downloads", &folder_, "Keep the sources here, and use those already here", "FOLDER"},
          {"--mirror", &mirror_, "Take every file by its name from this address", "URL"}});
     return list;
   }
 
   void run() override {
-    const std::vector<pack::RecipeSource> sources = read_recipe();
+    const auto [exome, sources] = read_recipe();
+    files_.exome |= exome;
     if (!mirror_.empty() && !mirror_.starts_with("http://") && !mirror_.starts_with("https://")) {
       throw UsageError("--mirror takes an http or https address, not {}", quote(mirror_));
     }
@@ -55,11 +57,12 @@ class PackFetch : public Command {
   }
 
  private:
-  std::vector<pack::RecipeSource> read_recipe() const {
+  pack::Recipe read_recipe() const {
     const std::string_view bundled = pack::bundled_recipe(recipe_);
     if (!bundled.empty()) return pack::parse_recipe(bundled, recipe_);
     if (!fs::exists(recipe_)) {
-      throw UsageError("{} is not GRCh38, GRCh37 or a recipe file", quote(recipe_));
+      throw UsageError("{} is not GRCh38-exome, GRCh37-exome, GRCh38, GRCh37 or a recipe file",
+                       quote(recipe_));
     }
     return pack::parse_recipe(as_text(io::read_file(recipe_, size_t{1} << 20)), recipe_);
   }
@@ -85,7 +88,7 @@ class PackFetch : public Command {
                 found, source.sha256);
   }
 
-  /// The user's own tables come first, and their own network or frequencies replace the recipe's.
+  /// The user's own tables come first, and their own other files replace the recipe's.
   void assign(const pack::RecipeSource& source, const std::string& path) {
     if (source.role == "genome") files_.genome = path;
     if (source.role == "genes") files_.genes = path;
@@ -94,6 +97,7 @@ class PackFetch : public Command {
     if (source.role == "gene-table") files_.gene_tables.push_back(path);
     if (source.role == "gene-network" && files_.gene_network.empty()) files_.gene_network = path;
     if (source.role == "frequencies" && files_.frequencies.empty()) files_.frequencies = path;
+    if (source.role == "clinvar" && files_.clinvar.empty()) files_.clinvar = path;
   }
 
   std::string recipe_;

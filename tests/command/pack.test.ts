@@ -27,6 +27,8 @@ interface Info {
   fingerprint: string;
   transcripts: number;
   tracks: string[];
+  clinvarDate: string;
+  frequencies: boolean;
   geneColumns: string[];
   sources: { role: string; name: string; sha256: string }[];
 }
@@ -83,7 +85,10 @@ function send(
   return from;
 }
 
-for (const build of ["GRCh38", "GRCh37"]) {
+for (const build of ["GRCh38", "GRCh37", "GRCh38-exome", "GRCh37-exome"]) {
+  const sites = (date: string, info: string) =>
+    `##fileformat=VCFv4.1\n##fileDate=${date}\n##INFO=<ID=CAF,Number=.,Type=String,Description="">\n` +
+    `#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n1\t2\t7\tC\tT\t.\t.\t${info}\n`;
   await test(`the ${build} recipe supplies what the bundled models ask for by name`, async (context) => {
     const standIns: [RegExp, string | Buffer][] = [
       [/2bit$/, genome],
@@ -93,6 +98,8 @@ for (const build of ["GRCh38", "GRCh37"]) {
         "#symbol\tRefSeq_nuc\tEnsembl_nuc\tMANE_status\nABC\tNM_1.1\tENST1.2\tMANE Select\n",
       ],
       [/gnomad/, "gene\ttranscript\tpLI\tpNull\toe_lof_upper\nABC\tENST1\t0.9\t0.1\t0.3\n"],
+      [/clinvar/, sites("2025-01-31", "CLNSIG=Pathogenic")],
+      [/common_all/, sites("20180418", "CAF=0.9,0.1")],
       [/bw$/, "fixedStep chrom=chr1 start=1\n2.5\n"],
     ];
     const served: string[] = [];
@@ -105,11 +112,13 @@ for (const build of ["GRCh38", "GRCh37"]) {
     const pack = file(`${build}.vfpack`);
     const { failed, stderr } = await fetchPack(build, "--mirror", address, "-o", pack);
     ok(!failed, stderr);
-    const { tracks, geneColumns, sources } = info(pack);
-    deepEqual([tracks, geneColumns], [["phyloP100"], ["pli", "pnull", "loeuf"]]);
+    const { tracks, geneColumns, sources, clinvarDate, frequencies } = info(pack);
+    deepEqual(tracks, build.endsWith("exome") ? [] : ["phyloP100"]);
+    deepEqual(geneColumns, ["pli", "pnull", "loeuf"]);
+    deepEqual([clinvarDate, frequencies], ["2025-01-31", true]);
     deepEqual(sources.map((source) => `${source.name} ${source.sha256}`).sort(), served.sort());
     const written = readFileSync(`${root}/models/packs/${build}.json`, "utf8");
-    ok(sources.every(({ name }) => written.includes(`/${name}"`)));
+    ok(sources.every(({ name }) => written.includes(`${name}"`)));
     ok(!existsSync(`${pack}.sources`));
   });
 }

@@ -24,13 +24,14 @@ std::vector<std::pair<std::string_view, std::string*>> sources_by_kind(TinyPack&
           {"gene network", &files.gene_network},
           {"mane", &files.mane},
           {"frequencies", &files.frequencies},
+          {"clinvar", &files.clinvar},
           {"regions", &files.regions}};
 }
 
 void run_pack_sources(std::string_view input) {
   const std::string_view kind = take_kind(input);
   if (kind == "recipe") {
-    for (const pack::RecipeSource& source : pack::parse_recipe(input, "recipe")) {
+    for (const pack::RecipeSource& source : pack::parse_recipe(input, "recipe").sources) {
       const std::string name = source.file_name();
       require(!name.empty() && name != ".." && name.find('/') == std::string::npos,
               "a download stays in its folder");

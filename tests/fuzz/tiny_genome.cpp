@@ -41,6 +41,9 @@ const testing::TinyPack& tiny_sources() {
     files.gene_network = "gene1\tgene2\nFORWARD\tREVERSE\nREVERSE\tMITO\n";
     files.mane = "RefSeq_nuc\tEnsembl_nuc\tMANE_status\nNM_1.1\tT1.1\tMANE Select\n";
     files.frequencies = std::string(vcf_columns) + vcf_line(gene::change(118, 1, ""), "AF=0.01");
+    files.clinvar = std::string(vcf_columns) +
+                    vcf_line({"1", 111, "A", "G"}, "CLNDN=Made_up;CLNSIG=Pathogenic;RS=5") +
+                    vcf_line({"1", 112, "T", "."}, "CLNSIG=Likely_pathogenic");
     files.regions = "1\t0\t6200\n2\t5000\t6200\nMT\t100\t200\n";
     return files;
   }();
@@ -95,6 +98,7 @@ void score_all(std::string_view input, const pack::Pack* pack) {
 void use_pack(const pack::Pack& pack) {
   pack::pack_info_text(pack);
   pack::pack_info_json(pack);
+  pack::PackCursor(pack).find_rsid(5);
   score_all(tiny_variants(), &pack);
   io::MemorySource source("variants", tiny_variants());
   io::LineReader lines(source);

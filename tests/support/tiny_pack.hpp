@@ -19,6 +19,8 @@ struct TinyPack {
   std::string mane;
   std::string frequencies;
   std::string regions;
+  std::string clinvar;
+  bool exome = false;
 };
 
 inline pack::PackInputs inputs_of(const TinyPack& files) {
@@ -30,7 +32,9 @@ inline pack::PackInputs inputs_of(const TinyPack& files) {
                           .gene_network = open("edges.tsv", files.gene_network),
                           .mane = open("mane.tsv", files.mane),
                           .frequencies = open("sites.vcf", files.frequencies),
-                          .regions = open("regions.bed", files.regions)};
+                          .regions = open("regions.bed", files.regions),
+                          .clinvar = open("clinvar.vcf", files.clinvar),
+                          .exome = files.exome};
   for (const auto& [name, content] : files.tracks) {
     inputs.tracks.push_back({name, std::make_unique<io::MemorySource>(name, content)});
   }

@@ -129,36 +129,6 @@ TEST(Pack, OverlapsAreThoseThatASearchOfEverythingFinds) {
   }
 }
 
-TEST(Pack, AFrequencyIsFoundHoweverTheSitesFileSpeltTheAllele) {
-  const Pack pack = tiny_pack({.fasta = ">1\nGGCACACATTGG",
-                               .genes = one_gene,
-                               .frequencies = "##fileformat=VCFv4.2\n"
-                                              "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
-                                              "chr1\t1\t.\tGG\tAG,GT,G\t.\tPASS\tAF=0.25,0.5,.\n"
-                                              "chr1\t6\t.\tACA\tA\t.\t.\tAC=1;AF=0.125\n"
-                                              "chr1\t5\t.\tC\tCAC\t.\t.\tAF=1e-3\n"
-                                              "chr1\t9\t.\tT\tA\t.\tAC0\tAF=0.5\n"});
-  PackCursor cursor(pack);
-  EXPECT_EQ(cursor.frequency(0, 0, "G", "A"), 0.25F);
-  EXPECT_EQ(cursor.frequency(0, 1, "G", "T"), 0.5F);
-  EXPECT_EQ(cursor.frequency(0, 2, "CA", ""), 0.125F);
-  EXPECT_EQ(cursor.frequency(0, 2, "", "CA"), 1e-3F);
-  EXPECT_EQ(cursor.frequency(0, 0, "G", ""), std::nullopt);
-  EXPECT_EQ(cursor.frequency(0, 0, "G", "C"), std::nullopt);
-  EXPECT_EQ(cursor.frequency(0, 8, "T", "A"), std::nullopt) << "it failed a filter";
-}
-
-TEST(Pack, ManyFrequenciesAreEachFound) {
-  std::string vcf = "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n";
-  for (int at = 1; at <= 1000; ++at) vcf += text("1\t{0}\t.\tA\tC,G,T\t.\t.\tAF=0,{0}e-4,1\n", at);
-  const Pack pack =
-      tiny_pack({.fasta = ">1\n" + std::string(1000, 'A'), .genes = one_gene, .frequencies = vcf});
-  PackCursor cursor(pack);
-  for (int at = 0; at < 1000; ++at) {
-    ASSERT_NEAR(cursor.frequency(0, at, "A", "G").value_or(-1), (at + 1) * 1e-4, 1e-7);
-  }
-}
-
 TEST(Pack, RegionsKeepTheirSurroundingsAndTheExonsOfTheirGenes) {
   Random random(4);
   const std::string bases = random_bases(50'000, random);
@@ -195,7 +165,7 @@ std::string everything_in(const Pack& pack) {
   const Transcript& transcript = cursor.transcripts(0).front();
   return all + text(" {} {} {} {} {} {}", transcript.id, transcript.cds_end,
                     transcript.gene->values[0], cursor.intervals(0, 0).front().value,
-                    cursor.frequency(0, 1, "A", "C").value_or(-1), cursor.covers(0, 0, 1));
+                    cursor.known(0, 1, 2, "C", "A").frequency.value_or(-1), cursor.covers(0, 0, 1));
 }
 
 TEST(Pack, AChangedByteIsAnErrorAndNeverAValue) {
