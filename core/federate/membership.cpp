@@ -27,7 +27,7 @@ std::vector<dataset::Dataset> checked_data(const Study& study, const Identity& i
 }  // namespace
 
 LearningPlan learning_plan(const Study& study) {
-  return {study.learning, study.schemas, study.seed, study.budget.has_value()};
+  return {read_learning(study.learning, study.budget.has_value()), study.schemas, study.seed};
 }
 
 SiteLearning site_learning(StudyLearning& learning) {
@@ -42,7 +42,7 @@ std::string create_study(StudyTerms terms, const Identity& creator,
   if (std::ranges::none_of(terms.members, is_creator)) {
     terms.members.insert(terms.members.begin(), {creator.public_half()});
   }
-  terms.learning = complete_learning(terms.learning, terms.budget.has_value());
+  terms.learning = write_learning(read_learning(terms.learning, terms.budget.has_value()));
   const Study draft{terms};
   const size_t sites = draft.sites().size();
   StudyLearning learning(learning_plan(draft), {});

@@ -52,7 +52,7 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
                                                      std::vector<SimulatedSite> sites,
                                                      const SimulationOptions& options) {
   const size_t count = sites.size();
-  check_site_count(count, plan.noised, options.colluders);
+  check_site_count(count, plan.terms.noised, options.colluders);
   std::vector<std::unique_ptr<StudyLearning>> members(count);
   options.parallel(count, [&](size_t site) {
     members[site] = std::make_unique<StudyLearning>(plan, std::move(sites[site].data));
@@ -61,7 +61,7 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
   const SampledSums sampled = first.sampled_sums();
   const size_t sample_size =
       std::min(count, privacy::cohort_size(sampled.rate, count, options.colluders));
-  const privacy::NoisePlan noise = plan.noised
+  const privacy::NoisePlan noise = plan.terms.noised
                                        ? privacy::plan_noise(options.budget, first.planned_sums(),
                                                              sample_size, options.colluders)
                                        : privacy::NoisePlan{};
@@ -73,11 +73,12 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
         privacy::sample_cohort(plan.seed, round, count, is_sampled ? sample_size : count);
     const learn::SumShape shape = first.next_sum();
     const int64_t deviation =
-        plan.noised ? privacy::site_deviation(noise, shape.sensitivity, shape.budget_share) : 0;
+        plan.terms.noised ? privacy::site_deviation(noise, shape.sensitivity, shape.budget_share)
+                          : 0;
     options.parallel(cohort.size(), [&](size_t place) {
       vectors[place].assign(shape.length, 0);
       members[cohort[place]]->contribute(vectors[place]);
-      if (plan.noised)
+      if (plan.terms.noised)
         add_seeded_noise(vectors[place], deviation, mix(mix(plan.seed, round), place));
     });
     std::vector<int64_t>& total = vectors.front();

@@ -4,7 +4,7 @@
 #include "data_options.hpp"
 #include "evaluate/data_checks.hpp"
 #include "federate/simulation.hpp"
-#include "learning_choice.hpp"
+#include "learning_options.hpp"
 #include "output_file.hpp"
 #include "research/runner.hpp"
 #include "threads.hpp"
@@ -33,7 +33,7 @@ class Simulate : public Command {
     if (no_noise_ && (epsilon_ || delta_))
       throw UsageError("--no-noise takes no --epsilon or --delta");
     federate::LearningPlan plan{
-        learning_.learning(!no_noise_), {}, static_cast<uint64_t>(seed_), !no_noise_};
+        federate::terms_of(learning_.choice(), !no_noise_), {}, static_cast<uint64_t>(seed_)};
     refuse_to_overwrite(output_, data_.inputs());
     OutputFile output(output_);
 
@@ -84,7 +84,7 @@ class Simulate : public Command {
   /// Adds to the plan each class that the sites' rows together could train.
   std::vector<federate::SimulatedSite> read_sites(federate::LearningPlan& plan) {
     data_.filters.seed = plan.seed;
-    data_.labelled.patients_apart = plan.noised;
+    data_.labelled.patients_apart = plan.terms.noised;
     std::vector<dataset::Dataset> usable;
     for (const dataset::Dataset& all : data_.read().datasets) {
       dataset::Dataset data =
@@ -126,7 +126,7 @@ class Simulate : public Command {
   }
 
   DataOptions data_;
-  LearningChoice learning_;
+  LearningOptions learning_;
   ExperimentRunner experiment_;
   std::optional<double> epsilon_;
   std::optional<double> delta_;

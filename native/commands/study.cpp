@@ -7,7 +7,7 @@
 #include "console.hpp"
 #include "federate/membership.hpp"
 #include "io/file.hpp"
-#include "learning_choice.hpp"
+#include "learning_options.hpp"
 #include "output_file.hpp"
 #include "pack/pack.hpp"
 #include "study/files.hpp"
@@ -61,7 +61,7 @@ class StudyNew : public Command {
       throw UsageError("--no-noise takes no --epsilon or --delta");
     refuse_existing(output_);
     federate::parse_address(terms_.aggregator);
-    terms_.learning = learning_.learning(!no_noise_);
+    terms_.learning = federate::write_learning(federate::terms_of(learning_.choice(), !no_noise_));
     terms_.budget = {epsilon_.value_or(privacy::Budget{}.epsilon),
                      delta_.value_or(privacy::Budget{}.delta)};
     if (no_noise_) terms_.budget.reset();
@@ -120,7 +120,7 @@ class StudyNew : public Command {
   bool no_noise_ = false;
   int64_t colluders_ = 1;
   double days_ = 30;
-  LearningChoice learning_;
+  LearningOptions learning_;
   DataOptions data_;
 };
 

@@ -14,8 +14,6 @@
 #include "evaluate/folds.hpp"
 #include "evaluate/metrics.hpp"
 #include "evaluate/sampling.hpp"
-#include "federate/learning/options.hpp"
-#include "federate/learning/rows.hpp"
 #include "federate/simulation.hpp"
 #include "federate/study.hpp"
 #include "model/calibration.hpp"
@@ -219,13 +217,12 @@ std::shared_ptr<const learn::Classifier> train(std::vector<NamedRows> sites, con
     });
   };
   if (!has_label(0) || !has_label(1)) return nullptr;
-  if (method.learning.empty()) {
+  if (!method.learning) {
     return learn::train_classifier(method.recipe, pooled_rows(sites),
                                    {seed, learn::SumKind::secure});
   }
   const dataset::Dataset& first = sites.front().rows;
-  const federate::LearningPlan plan{
-      method.learning, {{first.variant_class, first.schema}}, seed, method.budget.has_value()};
+  const federate::LearningPlan plan{*method.learning, {{first.variant_class, first.schema}}, seed};
   std::vector<federate::SimulatedSite> members(sites.size());
   for (size_t site = 0; site < sites.size(); ++site) {
     members[site].data.push_back(std::move(sites[site].rows));
@@ -249,7 +246,7 @@ Method federated_method(Spec learning, const std::optional<privacy::Budget>& bud
   if (learning.has("start")) learning.refuse("start", "left out of an experiment");
   // Without noise a study keeps the model of all rows, so holding some out would only take time.
   if (!budget) learning.inherit({{{"held_out", 0}}, ""});
-  return {federate::complete_learning(learning.json(), budget.has_value()), budget};
+  return {federate::read_learning(learning.json(), budget.has_value()), budget};
 }
 
 Method pooled_method(Spec& part) {

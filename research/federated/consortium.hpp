@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "learn/learners.hpp"
+#include "federate/learning/terms.hpp"
 #include "privacy/accountant.hpp"
 #include "research/framework/experiment.hpp"
 
@@ -49,7 +49,7 @@ std::vector<NamedRows> deal_again(const std::vector<NamedRows>& sites, uint64_t 
 
 /// A way to train: a simulated study or, where `learning` is empty, `recipe` on the pooled rows.
 struct Method {
-  std::string learning;
+  std::optional<federate::LearningTerms> learning;
   std::optional<privacy::Budget> budget;
   learn::Recipe recipe;
 };

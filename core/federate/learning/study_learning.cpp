@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <nlohmann/json.hpp>
+#include <unordered_map>
 
 #include "base/error.hpp"
+#include "base/random.hpp"
+#include "base/strings.hpp"
 #include "evaluate/evaluation.hpp"
 #include "evaluate/metrics.hpp"
 #include "federate/learning/assessment.hpp"
-#include "federate/learning/options.hpp"
-#include "federate/learning/rows.hpp"
 #include "model/bundled.hpp"
 #include "privacy/crypto.hpp"
 
@@ -30,6 +32,71 @@ struct Part {
   const learn::Training& kept() const { return refitted ? *refitted : *measured; }
 };
 
+/// Each patient stays in the class of one of their rows, drawn at random.
+void keep_patients_in_one_class(std::vector<dataset::Dataset>& classes, uint64_t seed) {
+  std::unordered_map<uint64_t, std::pair<uint64_t, features::VariantClass>> draws;
+  for (const dataset::Dataset& data : classes) {
+    for (const dataset::RowInfo& row : data.info) {
+      if (row.patient == 0) continue;
+      const std::pair draw(mix(mix(seed, row.patient), row.identity), data.variant_class);
+      auto& least = draws.try_emplace(row.patient, draw).first->second;
+      least = std::min(least, draw);
+    }
+  }
+  if (draws.empty()) return;
+  for (dataset::Dataset& data : classes) {
+    data = dataset::rows_where(data, [&](uint32_t row) {
+      const uint64_t patient = data.info[row].patient;
+      return patient == 0 || draws.at(patient).second == data.variant_class;
+    });
+  }
+}
+
+std::vector<dataset::Dataset> rows_by_class(const LearningPlan& plan,
+                                            std::vector<dataset::Dataset> data) {
+  if (plan.classes.empty()) throw UsageError("a study needs at least one class of variant");
+  std::vector<dataset::Dataset> classes;
+  const auto find = [&](features::VariantClass wanted) {
+    return std::ranges::find(classes, wanted, &dataset::Dataset::variant_class);
+  };
+  for (const auto& [variant_class, schema] : plan.classes) {
+    if (find(variant_class) != classes.end() || schema.width() == 0) {
+      throw UsageError("a study needs one set of features for {} variants", name_of(variant_class));
+    }
+    classes.push_back({variant_class, schema});
+  }
+  for (dataset::Dataset& given : data) {
+    const auto place = find(given.variant_class);
+    const std::string_view name = name_of(given.variant_class);
+    if (place == classes.end()) throw Error("the study does not train on {} variants", name);
+    if (place->schema != given.schema) throw Error("the {} features are not the study's", name);
+    if (place->size() > 0) throw Error("there are two sets of {} variants", name);
+    *place = std::move(given);
+  }
+  if (plan.terms.noised) keep_patients_in_one_class(classes, plan.seed);
+  return classes;
+}
+
+const model::Submodel* submodel_for(const model::Model& model, const dataset::Dataset& data) {
+  const auto supplied = [&](const features::FeatureGroup& group) {
+    return std::ranges::find(data.schema.groups, group) != data.schema.groups.end();
+  };
+  const auto found = std::ranges::find_if(model.submodels, [&](const model::Submodel& submodel) {
+    return submodel.variant_class == data.variant_class &&
+           std::ranges::all_of(submodel.schema.groups, supplied);
+  });
+  return found == model.submodels.end() ? nullptr : &*found;
+}
+
+dataset::Dataset columns_for(const model::Submodel& submodel, const dataset::Dataset& data) {
+  std::vector<std::string> names;
+  names.reserve(submodel.schema.groups.size());
+  for (const features::FeatureGroup& group : submodel.schema.groups) names.push_back(group.name);
+  return dataset::take_groups(data, names);
+}
+
+std::string percent(double share) { return text("{:.3g}%", 100 * share); }
+
 size_t rows_of_rarer_label(const dataset::Dataset& data) {
   const size_t pathogenic = std::ranges::count(data.labels, 1);
   return std::min(pathogenic, data.size() - pathogenic);
@@ -41,9 +108,14 @@ double auc_of(const learn::Classifier& classifier, const dataset::Dataset& data)
 
 }  // namespace
 
+bool is_held_out(const dataset::RowInfo& row, double share, uint64_t seed) {
+  const uint64_t unit = row.patient != 0 ? row.patient : row.identity;
+  return Random(mix(mix(seed, hash_text("held out")), unit)).uniform() < share;
+}
+
 struct StudyLearning::State {
   LearningPlan plan;
-  LearningOptions options;
+
   ParallelFor parallel;
   std::vector<Part> parts;
   std::vector<learn::Training*> running;  ///< their vectors lie one after another in a sum
@@ -66,13 +138,14 @@ struct StudyLearning::State {
 
   model::Model bundled() const { return plan.bundled ? *plan.bundled : model::bundled_model(); }
   learn::SumShape one_assessment() const {
-    return assessment_shape(plan.noised, options.held_out > 0);
+    return assessment_shape(plan.terms.noised, plan.terms.held_out > 0);
   }
-  double assessment_budget() const { return options.held_out > 0 ? 0.08 : 0.01; }
+  double assessment_budget() const { return plan.terms.held_out > 0 ? 0.08 : 0.01; }
 
   void begin(Part& part, dataset::Dataset data, const model::Model& starts) {
-    learn::TrainingContext context{.seed = plan.seed, .sums = options.sums, .parallel = parallel};
-    if (options.from_bundled) {
+    learn::TrainingContext context{
+        .seed = plan.seed, .sums = plan.terms.sums(), .parallel = parallel};
+    if (plan.terms.from_bundled) {
       const model::Submodel* start = submodel_for(starts, data);
       if (start == nullptr) {
         throw UsageError(
@@ -84,15 +157,15 @@ struct StudyLearning::State {
       context.start = start->classifier.get();
     }
     const auto held = [&](uint32_t row) {
-      return is_held_out(data.info[row], options.held_out, plan.seed);
+      return is_held_out(data.info[row], plan.terms.held_out, plan.seed);
     };
     part.held_out = dataset::rows_where(data, held);
     part.training_rows = dataset::rows_where(data, std::not_fn(held));
-    part.measured = learn::begin_training(options.recipe, part.training_rows, context);
+    part.measured = learn::begin_training(plan.terms.recipe, part.training_rows, context);
     running.push_back(part.measured.get());
-    if (options.refit) {
+    if (plan.terms.refit && plan.terms.held_out > 0) {
       part.all = std::move(data);
-      part.refitted = learn::begin_training(options.recipe, part.all, context);
+      part.refitted = learn::begin_training(plan.terms.recipe, part.all, context);
       running.push_back(part.refitted.get());
     }
     planned_sums = std::max(planned_sums, part.measured->planned_sums() + 1);
@@ -114,9 +187,9 @@ struct StudyLearning::State {
       if (rows_of_rarer_label(part.training_rows) > 0) {
         // A site alone needs no noise, and the comparison is with the best that it could do.
         const learn::Recipe alone =
-            plan.noised ? learn::Recipe{options.recipe.learner} : options.recipe;
+            plan.terms.noised ? learn::Recipe{plan.terms.recipe.learner} : plan.terms.recipe;
         const learn::TrainingContext context{
-            plan.seed, plan.noised ? learn::SumKind::local : learn::SumKind::secure, nullptr,
+            plan.seed, plan.terms.noised ? learn::SumKind::local : learn::SumKind::secure, nullptr,
             parallel};
         comparison.own = auc_of(*learn::train_classifier(alone, part.training_rows, context), rows);
       }
@@ -131,10 +204,9 @@ struct StudyLearning::State {
 
 StudyLearning::StudyLearning(const LearningPlan& plan, std::vector<dataset::Dataset> data,
                              ParallelFor parallel)
-    : state_(std::make_unique<State>(
-          State{plan, read_learning(plan.learning, plan.noised), std::move(parallel)})) {
+    : state_(std::make_unique<State>(State{plan, std::move(parallel)})) {
   std::vector<dataset::Dataset> classes = rows_by_class(plan, std::move(data));
-  const model::Model starts = state_->options.from_bundled ? state_->bundled() : model::Model{};
+  const model::Model starts = state_->plan.terms.from_bundled ? state_->bundled() : model::Model{};
   state_->parts.resize(classes.size());
   for (size_t index = 0; index < classes.size(); ++index) {
     state_->begin(state_->parts[index], std::move(classes[index]), starts);
@@ -178,7 +250,7 @@ void StudyLearning::contribute(std::span<int64_t> vector) {
   for (const Part& part : state_->parts) {
     contribute_assessment(part.training_rows, part.held_out,
                           evaluate::scores_of(*part.measured->classifier(), part.held_out),
-                          state_->plan.noised, vector.first(length));
+                          state_->plan.terms.noised, vector.first(length));
     vector = vector.subspan(length);
   }
 }
@@ -195,7 +267,7 @@ void StudyLearning::absorb(const learn::Sum& sum) {
   if (state.running.empty()) {
     for (Part& part : state.parts) {
       part.assessment =
-          read_assessment(next_part(state.one_assessment().length), state.plan.noised);
+          read_assessment(next_part(state.one_assessment().length), state.plan.terms.noised);
     }
     state.assessed = true;
     ++state.sums;
@@ -213,7 +285,38 @@ void StudyLearning::absorb(const learn::Sum& sum) {
 }
 
 std::vector<std::string> StudyLearning::describe() const {
-  return describe_learning(state_->options, state_->plan.classes);
+  const LearningTerms& terms = state_->plan.terms;
+  const auto& classes = state_->plan.classes;
+  std::vector<std::string> parts;
+  parts.reserve(classes.size());
+  for (const auto& [variant_class, schema] : classes) {
+    parts.push_back(
+        text("{} ({} features)",
+             variant_class == features::VariantClass::any ? "all" : name_of(variant_class),
+             schema.width()));
+  }
+  std::vector<std::string> lines = {text(
+      "The study trains {}, {}, for these variants: {}.",
+      learn::find_learner(terms.recipe.learner).summary,
+      terms.from_bundled ? "starting from the bundled model" : "from scratch", join(parts, ", "))};
+  parts.clear();
+  const auto settings = nlohmann::json::parse(terms.recipe.settings);
+  for (const auto& [key, value] : settings.items()) {
+    parts.push_back(key + " " + (value.is_string() ? value.get<std::string>() : value.dump()));
+  }
+  lines.push_back(text("Its settings are {}.", join(parts, ", ")));
+  if (terms.sampled.rate < 1) {
+    lines.push_back(text("Each round asks about {} of the sites.", percent(terms.sampled.rate)));
+  }
+  lines.push_back(
+      terms.held_out == 0
+          ? "No rows are held out, so the model is neither measured nor calibrated."
+          : text("About {} of your rows are held out, and counts of their scores go into one last "
+                 "sum to measure and calibrate the model.",
+                 percent(terms.held_out)));
+  if (terms.refit && terms.held_out > 0)
+    lines.emplace_back("The model that you keep is trained on those rows too.");
+  return lines;
 }
 
 size_t StudyLearning::planned_sums() const { return state_->planned_sums; }
@@ -227,13 +330,13 @@ uint64_t StudyLearning::planned_values() const {
   return values;
 }
 
-SampledSums StudyLearning::sampled_sums() const { return state_->options.sampled; }
+SampledSums StudyLearning::sampled_sums() const { return state_->plan.terms.sampled; }
 size_t StudyLearning::sums_absorbed() const { return state_->sums; }
 const std::vector<CurvePoint>& StudyLearning::curve() const { return state_->curve; }
 
 Bytes StudyLearning::state_hash() const {
   ByteWriter state;
-  state.put_string(state_->options.json);
+  state.put_string(write_learning(state_->plan.terms));
   state.put(uint64_t{state_->sums});
   for (const Part& part : state_->parts) {
     state.put(state_->hash_of(*part.measured));
@@ -247,8 +350,8 @@ Bytes StudyLearning::state_hash() const {
 model::Model StudyLearning::model() const {
   model::Model model{.description =
                          text("{}, trained by several sites {} noise",
-                              learn::find_learner(state_->options.recipe.learner).summary,
-                              state_->plan.noised ? "with" : "without")};
+                              learn::find_learner(state_->plan.terms.recipe.learner).summary,
+                              state_->plan.terms.noised ? "with" : "without")};
   const auto trained = [](const Part& part) { return part.assessment.trained; };
   const bool any_trained = std::ranges::any_of(state_->parts, trained);
   for (const Part& part : state_->parts) {

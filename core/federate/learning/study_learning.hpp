@@ -8,33 +8,23 @@
 
 #include "base/parallel.hpp"
 #include "dataset/labelled.hpp"
-#include "learn/training.hpp"
+#include "federate/learning/terms.hpp"
 #include "model/model.hpp"
 
 namespace varfed::federate {
 
 /// What a study trains. All of it is public, and comes from the study file.
 struct LearningPlan {
-  /// A JSON object, whose keys are all optional: "learner" (trees, mlp or neural-forest),
-  /// "settings" (the learner's), "preset" ("paper"), "client_rate", "held_out", "refit" and
-  /// "start" ("scratch" or "bundled").
-  std::string learning = "{}";
+  LearningTerms terms;
   std::vector<dataset::ClassSchema> classes;
   uint64_t seed = 0;
-  bool noised = true;
+
   /// What the study starts from and is compared with. Null for the models that are compiled in.
   std::shared_ptr<const model::Model> bundled;
 };
 
-/// `learning` with every default filled in, so that a later release reads a study file alike.
-std::string complete_learning(const std::string& learning, bool noised);
-
-/// Sums from `first` up to `end` take this share of the members with data. The rest take them all.
-struct SampledSums {
-  double rate = 1;
-  size_t first = 0;
-  size_t end = 0;
-};
+/// A patient's rows are held out together. A row without one is held out at every site or at none.
+bool is_held_out(const dataset::RowInfo& row, double share, uint64_t seed);
 
 /// How this site's held-out rows of one class are ranked by the model so far.
 struct CurvePoint {

@@ -31,7 +31,7 @@ dataset::Dataset coding(size_t rows, uint64_t seed) {
 LearningPlan plan_for(const std::string& learning, bool noised,
                       const std::vector<features::VariantClass>& classes = {
                           features::VariantClass::coding}) {
-  LearningPlan plan{learning, {}, 5, noised, std::make_shared<model::Model>()};
+  LearningPlan plan{read_learning(learning, noised), {}, 5, std::make_shared<model::Model>()};
   for (const features::VariantClass each : classes)
     plan.classes.push_back({each, coding(0, 0).schema});
   return plan;
@@ -75,6 +75,10 @@ std::shared_ptr<model::Model> reference_model(size_t rows, size_t groups) {
   return std::make_shared<model::Model>(
       model::Model{{{"coding", features::VariantClass::coding, data.schema,
                      learn::train_classifier(recipe, data)}}});
+}
+
+std::string complete_learning(const std::string& given, bool noised) {
+  return write_learning(read_learning(given, noised));
 }
 
 const std::string few_trees = R"({"settings": {"trees": 30, "depth": 3}})";
@@ -182,7 +186,7 @@ TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
   EXPECT_FALSE(contrary.recommended);
   EXPECT_NE(contrary.advice.find("your rows alone"), std::string::npos);
 
-  plan.learning = R"({"settings": {"trees": 1, "depth": 1}})";
+  plan.terms = read_learning(R"({"settings": {"trees": 1, "depth": 1}})", false);
   plan.bundled = reference_model(5000, 3);
   const SiteComparison weak = simulate(plan, coding_sites({600, 600, 600}))[0]->compare()[0];
   EXPECT_FALSE(weak.recommended);
@@ -236,8 +240,7 @@ TEST(StudyLearning, AWrongPlanOrDatasetIsRefusedWithItsCause) {
            {R"({"preset": "paper"})", "without noise"},
            {R"({"refit": true})", "refit"},
            {R"({"held_out": 0.9})", "from 0 to 0.5"}}) {
-    const LearningPlan plan = plan_for(learning, true);
-    EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, cause));
+    EXPECT_TRUE(fails_with([&] { plan_for(learning, true); }, cause));
   }
   dataset::Dataset other = coding(5, 1);
   other.schema.groups[0].version = 2;
