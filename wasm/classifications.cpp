@@ -52,7 +52,7 @@ json labels_json(const dataset::LabelledOutline& outline) {
         {{"written", written},
          {"rows", rows},
          {"meaning",
-          meaning.fate == dataset::Fate::used ? label : dataset::reason_for(meaning.fate)}});
+          meaning.status == dataset::RowStatus::used ? label : dataset::reason_for(meaning.status)}});
   }
   return labels;
 }
@@ -78,7 +78,7 @@ json classes_json(const dataset::Labelled& labelled) {
 json left_out_json(const dataset::Labelled& labelled, const dataset::LabelledOutline& outline) {
   std::map<std::string_view, std::vector<uint64_t>> lines;
   for (size_t row = 0; row < labelled.rows.size(); ++row) {
-    std::vector<uint64_t>& listed = lines[dataset::reason_for(labelled.rows[row].fate)];
+    std::vector<uint64_t>& listed = lines[dataset::reason_for(labelled.rows[row].status)];
     if (listed.size() < most_lines_listed) listed.push_back(outline.lines.at(row));
   }
   json reasons = json::array();

@@ -22,9 +22,9 @@ struct Target {
   features::Plan plan;  ///< for the other groups, in the file being read
 };
 
-Fate fate_of(annotate::Problem problem) {
-  if (problem == annotate::Problem::ref_mismatch) return Fate::wrong_reference;
-  return problem == annotate::Problem::no_sequence ? Fate::no_sequence : Fate::not_scorable;
+RowStatus status_of(annotate::Problem problem) {
+  if (problem == annotate::Problem::ref_mismatch) return RowStatus::wrong_reference;
+  return problem == annotate::Problem::no_sequence ? RowStatus::no_sequence : RowStatus::not_scorable;
 }
 
 class Reading {
@@ -43,7 +43,7 @@ class Reading {
   void bind(Target& target, Records& records);
   features::Schema chosen_schema(features::VariantClass variant_class) const;
   bool supplies_track(Records& records, const Target& target, const features::FeatureGroup& group);
-  Fate place(Records& records, const RowReader& reader, uint32_t row);
+  RowStatus place(Records& records, const RowReader& reader, uint32_t row);
   Target* target_for(features::VariantClass variant_class, Records& records, uint32_t row);
   void mark_duplicates();
   Dataset assemble(Target& target);
@@ -134,13 +134,13 @@ Target* Reading::target_for(features::VariantClass variant_class, Records& recor
   return with_gaps;
 }
 
-Fate Reading::place(Records& records, const RowReader& reader, uint32_t row) {
+RowStatus Reading::place(Records& records, const RowReader& reader, uint32_t row) {
   RowInfo info = reader.read_info(row);
   features::VariantClass variant_class = features::VariantClass::any;
   if (featurizer_) {
-    if (records.allele() == nullptr) return Fate::not_scorable;
+    if (records.allele() == nullptr) return RowStatus::not_scorable;
     const annotate::AnnotatedAllele& annotated = stream_->annotate(*records.allele());
-    if (!annotated.scorable()) return fate_of(annotated.problem);
+    if (!annotated.scorable()) return status_of(annotated.problem);
     variant_class = features::class_of(annotated);
     info.identity = annotated.variant.identity();
     info.consequences = annotated.effect.terms;
@@ -151,19 +151,19 @@ Fate Reading::place(Records& records, const RowReader& reader, uint32_t row) {
     variant_class = reader.locate(info);
   }
   if (options_.autosomes_only && !info.contig.empty() && !is_digit(info.contig[0])) {
-    return Fate::not_chosen;
+    return RowStatus::not_chosen;
   }
   if (!options_.classes.empty() && std::ranges::count(options_.classes, variant_class) == 0) {
-    return Fate::not_chosen;
+    return RowStatus::not_chosen;
   }
   Target* target = target_for(variant_class, records, row);
-  if (target == nullptr) return Fate::lacks_data;
+  if (target == nullptr) return RowStatus::lacks_data;
   std::vector<float>& values = target->data.values;
   values.resize(values.size() + target->plan.width);
   if (featurizer_)
     target->plan.fill(stream_->annotator(), values.data() + values.size() - target->plan.width);
   target->data.info.push_back(std::move(info));
-  return Fate::used;
+  return RowStatus::used;
 }
 
 void Reading::read(io::Source& source) {
@@ -192,8 +192,8 @@ void Reading::read(io::Source& source) {
     if (row == most_rows) throw Error("{} is over the limit of {} rows", source.name(), most_rows);
     InputRow& input = result_.rows.emplace_back(reader.read_row(row));
     columns_.read(row, records);
-    if (input.fate != Fate::used) continue;
-    input.fate = place(records, reader, row);
+    if (input.status != RowStatus::used) continue;
+    input.status = place(records, reader, row);
   }
   if (stream_) stream_->check_build();
   reader.finish(result_);
@@ -204,8 +204,8 @@ void Reading::mark_duplicates() {
   std::vector<std::pair<uint64_t, uint32_t>> rows;
   for (const Target& target : targets_) {
     for (const RowInfo& info : target.data.info) {
-      if (info.identity == 0 || result_.rows[info.input_row].fate != Fate::used) continue;
-      uint64_t key = options_.patients_apart ? mix(info.identity, info.patient) : info.identity;
+      if (info.identity == 0 || result_.rows[info.input_row].status != RowStatus::used) continue;
+      uint64_t key = options_.noised ? mix(info.identity, info.patient) : info.identity;
       if (!options_.site_column.empty()) key = hash_text(info.site, key);
       rows.emplace_back(key, info.input_row);
     }
@@ -218,7 +218,7 @@ void Reading::mark_duplicates() {
       return result_.rows[row.second].label == result_.rows[first->second].label;
     });
     for (auto row = agree ? first + 1 : first; row != end; ++row) {
-      result_.rows[row->second].fate = agree ? Fate::repeated : Fate::contradicted;
+      result_.rows[row->second].status = agree ? RowStatus::repeated : RowStatus::contradicted;
       result_.rows[row->second].same_as = first->second;
     }
     first = end;
@@ -232,7 +232,7 @@ Dataset Reading::assemble(Target& target) {
   std::vector<uint32_t> rows;
   for (size_t index = 0; index < raw.info.size(); ++index) {
     const InputRow& input = result_.rows[raw.info[index].input_row];
-    if (input.fate != Fate::used) continue;
+    if (input.status != RowStatus::used) continue;
     kept.push_back(index);
     rows.push_back(raw.info[index].input_row);
     data.labels.push_back(static_cast<uint8_t>(input.label));
@@ -278,7 +278,7 @@ Labelled Reading::finish() {
   for (Target& target : targets_) {
     Dataset data = assemble(target);
     if (options_.schemas.empty() && data.values.empty()) {
-      for (const RowInfo& info : data.info) result_.rows[info.input_row].fate = Fate::lacks_data;
+      for (const RowInfo& info : data.info) result_.rows[info.input_row].status = RowStatus::lacks_data;
       if (data.size() > 0 && !featurizer_) {
         result_.notes.emplace_back(
             "the table has no feature columns; a pack makes features from coordinates");

@@ -43,7 +43,7 @@ struct LabelledOptions {
   std::string patient_column;                   ///< the same
   /// Seeks repeated and contradicted rows only among one patient's. Noise needs that: otherwise one
   /// patient's rows could strike out any number of other patients'.
-  bool patients_apart = false;
+  bool noised = false;
   /// Labels as they are written, each with the words to read in its place, such as "benign".
   std::map<std::string, std::string, std::less<>> relabelled;
   /// Columns of other tools' scores, kept beside the rows and never features.
@@ -51,7 +51,7 @@ struct LabelledOptions {
 };
 
 /// What became of a row of the input.
-enum class Fate : uint8_t {
+enum class RowStatus : uint8_t {
   used,
   not_chosen,  ///< by `where`, `autosomes_only`, `classes` or a later choice of rows
   no_label,
@@ -66,7 +66,7 @@ enum class Fate : uint8_t {
 };
 
 struct InputRow {
-  Fate fate = Fate::used;
+  RowStatus status = RowStatus::used;
   int8_t label = -1;     ///< 1 pathogenic, 0 benign, -1 neither
   uint32_t same_as = 0;  ///< for a repeated row, the one that stands for it
 };
@@ -93,7 +93,7 @@ Labelled read_labelled(std::span<io::Source* const> sources, const pack::Pack* p
 Labelled read_labelled(io::Source& source, const pack::Pack* pack, const LabelledOptions& options);
 
 /// Such as "uncertain significance"; empty for a row that is used.
-std::string_view reason_for(Fate fate);
+std::string_view reason_for(RowStatus status);
 
 struct LeftOut {
   std::string_view reason;

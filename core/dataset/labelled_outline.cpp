@@ -50,7 +50,7 @@ void read_labels(Records& records, LabelledOptions& options, LabelledOutline& ou
   }
   for (size_t index = 0; index < labels.size(); ++index) {
     InputRow& meaning = labels[index].meaning = labelled.rows[first_rows[index]];
-    if (meaning.fate == Fate::used && meaning.label < 0) meaning.fate = Fate::no_label;
+    if (meaning.status == RowStatus::used && meaning.label < 0) meaning.status = RowStatus::no_label;
   }
   std::ranges::stable_sort(labels, std::greater{}, &WrittenLabel::rows);
   outline.labels = std::move(labels);

@@ -7,7 +7,7 @@
 
 namespace varfed::dataset {
 
-std::string_view reason_for(Fate fate) {
+std::string_view reason_for(RowStatus status) {
   constexpr std::array<std::string_view, 11> reasons = {"",
                                                         "not chosen",
                                                         "no label",
@@ -19,15 +19,15 @@ std::string_view reason_for(Fate fate) {
                                                         "no sequence in the pack",
                                                         "not a variant that can be scored",
                                                         "no data for the features"};
-  return reasons[static_cast<size_t>(fate)];
+  return reasons[static_cast<size_t>(status)];
 }
 
 std::vector<LeftOut> left_out(const Labelled& labelled) {
-  std::map<Fate, size_t> counts;
-  for (const InputRow& row : labelled.rows) ++counts[row.fate];
+  std::map<RowStatus, size_t> counts;
+  for (const InputRow& row : labelled.rows) ++counts[row.status];
   std::vector<LeftOut> result;
-  for (const auto& [fate, rows] : counts) {
-    if (fate != Fate::used) result.push_back({reason_for(fate), rows});
+  for (const auto& [status, rows] : counts) {
+    if (status != RowStatus::used) result.push_back({reason_for(status), rows});
   }
   return result;
 }

@@ -19,11 +19,11 @@ InputRow row_for(Label label) {
     case Label::pathogenic:
       return {.label = 1};
     case Label::uncertain:
-      return {.fate = Fate::uncertain};
+      return {.status = RowStatus::uncertain};
     case Label::conflicting:
-      return {.fate = Fate::conflicting};
+      return {.status = RowStatus::conflicting};
     default:
-      return {.fate = Fate::no_label};
+      return {.status = RowStatus::no_label};
   }
 }
 
@@ -113,7 +113,7 @@ InputRow RowReader::read_row(uint32_t row) {
   }
   for (const Condition& condition : conditions_) {
     if (fits_any(records_.cell(condition.column), condition.values) != condition.wanted) {
-      result.fate = Fate::not_chosen;
+      result.status = RowStatus::not_chosen;
     }
   }
   return result;
@@ -178,7 +178,7 @@ void RowReader::finish(Labelled& labelled) const {
   for (const auto& [row, number] : numbered_rows_) {
     const InputRow meant = row_for(NumericLabels::meaning(number, acmg_classes));
     labelled.rows[row].label = meant.label;
-    if (labelled.rows[row].fate == Fate::used) labelled.rows[row].fate = meant.fate;
+    if (labelled.rows[row].status == RowStatus::used) labelled.rows[row].status = meant.status;
   }
 }
 

@@ -99,7 +99,7 @@ Tool examine(const dataset::ComparedColumn& column, const dataset::Labelled& lab
   std::vector<float> scores;
   std::vector<uint8_t> labels;
   for (size_t row = 0; row < labelled.rows.size(); ++row) {
-    if (labelled.rows[row].fate != dataset::Fate::used) continue;
+    if (labelled.rows[row].status != dataset::RowStatus::used) continue;
     scores.push_back(column.scores[row]);
     labels.push_back(static_cast<uint8_t>(labelled.rows[row].label));
   }

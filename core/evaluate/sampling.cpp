@@ -93,11 +93,11 @@ void apply_filters(dataset::Labelled& labelled, const RowFilters& filters) {
     const bool deletions = data.variant_class == features::VariantClass::deletion;
     if (deletions ? !filters.match_lengths : filters.benign_within == 0) continue;
     for (const dataset::RowInfo& info : data.info)
-      labelled.rows[info.input_row].fate = dataset::Fate::not_chosen;
+      labelled.rows[info.input_row].status = dataset::RowStatus::not_chosen;
     data = dataset::take_rows(data, deletions ? length_matched_rows(data, filters.seed)
                                               : rows_near_pathogenic(data, filters.benign_within));
     for (const dataset::RowInfo& info : data.info)
-      labelled.rows[info.input_row].fate = dataset::Fate::used;
+      labelled.rows[info.input_row].status = dataset::RowStatus::used;
   }
 }
 

@@ -97,7 +97,7 @@ void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
 
 dataset::LabelledOptions reading_for(const Study& study, dataset::LabelledOptions options) {
   options.schemas = study.schemas;
-  options.patients_apart = study.budget.has_value();
+  options.noised = study.budget.has_value();
   return options;
 }
 

@@ -84,7 +84,7 @@ class Simulate : public Command {
   /// Adds to the plan each class that the sites' rows together could train.
   std::vector<federate::SimulatedSite> read_sites(federate::LearningPlan& plan) {
     data_.filters.seed = plan.seed;
-    data_.labelled.patients_apart = plan.terms.noised;
+    data_.labelled.noised = plan.terms.noised;
     std::vector<dataset::Dataset> usable;
     for (const dataset::Dataset& all : data_.read().datasets) {
       dataset::Dataset data =

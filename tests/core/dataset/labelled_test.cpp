@@ -12,7 +12,7 @@ namespace {
 
 using testing::fails_with;
 using Texts = std::vector<std::string>;
-using Fates = std::vector<Fate>;
+using Statuses = std::vector<RowStatus>;
 
 Labelled read(const std::string& table, const LabelledOptions& options = {}) {
   io::MemorySource source("lab.csv", table);
@@ -34,10 +34,10 @@ Texts features_of(const Dataset& data) {
   return names;
 }
 
-Fates fates_of(const Labelled& labelled) {
-  Fates fates;
-  for (const InputRow& row : labelled.rows) fates.push_back(row.fate);
-  return fates;
+Statuses statuses_of(const Labelled& labelled) {
+  Statuses statuses;
+  for (const InputRow& row : labelled.rows) statuses.push_back(row.status);
+  return statuses;
 }
 
 TEST(Labels, AreUnderstoodAsLabsAndClinVarWriteThem) {
@@ -63,7 +63,7 @@ TEST(Labels, AcmgClassOneIsBenignAndALoneOneOrTwoIsNeverGuessed) {
   EXPECT_EQ(read(with_labels({"1", "0", "1.0"})).datasets[0].labels, (Labels{1, 0, 1}));
   const Labelled classes = read(with_labels({"1", "2", "3", "4", "5"}));
   EXPECT_EQ(classes.datasets[0].labels, (Labels{0, 0, 1, 1}));
-  EXPECT_EQ(classes.rows[2].fate, Fate::uncertain);
+  EXPECT_EQ(classes.rows[2].status, RowStatus::uncertain);
   EXPECT_EQ(read(with_labels({"1", "2"}, "ACMG class")).datasets[0].labels, (Labels{0, 0}));
   for (const Texts& labels : {Texts{"1", "2"}, Texts{"0", "1", "5"}, Texts{"1", "Pathogenic"}}) {
     EXPECT_TRUE(fails_with([&] { read(with_labels(labels)); }, "or ACMG classes"));
@@ -76,9 +76,9 @@ TEST(LabelledRows, RepeatsCountOnceAndContradictionsNotAtAll) {
       "chrom,pos,ref,alt,label,lab,x\n"
       "1,10,A,C,P,a,1\nchr1,10,a,c,LP,b,2\n1,20,A,C,P,a,3\n1,20,A,C,B,b,4\n"
       "1,20,A,G,B,a,5\n1,30,A,G,VUS,a,6\n1,40,A,G,,a,7\n";
-  using enum Fate;
-  EXPECT_EQ(fates_of(read(table)),
-            (Fates{used, repeated, contradicted, contradicted, used, uncertain, no_label}));
+  using enum RowStatus;
+  EXPECT_EQ(statuses_of(read(table)),
+            (Statuses{used, repeated, contradicted, contradicted, used, uncertain, no_label}));
   EXPECT_EQ(read(table, {.site_column = "lab"}).datasets[0].size(), 5);
   EXPECT_EQ(left_out(read(table)).size(), 4);
 }
@@ -89,8 +89,8 @@ TEST(LabelledRows, AreChosenByColumnChromosomeAndClass) {
       "later,4\n";
   const auto chosen = [&](const LabelledOptions& options) {
     std::string marks;
-    for (const Fate fate : fates_of(read(table, options)))
-      marks += fate == Fate::not_chosen ? '-' : '+';
+    for (const RowStatus status : statuses_of(read(table, options)))
+      marks += status == RowStatus::not_chosen ? '-' : '+';
     return marks;
   };
   EXPECT_EQ(chosen({.where = {"split=train"}}), "++--");
@@ -190,7 +190,7 @@ TEST(LabelledRows, AnAnnotatedVcfNeedsNoPackAndEachAltHasItsOwnLabel) {
   EXPECT_EQ(labelled.datasets[0].variant_class, features::VariantClass::coding);
   EXPECT_EQ(labelled.datasets[0].labels.at(0), 1);
   EXPECT_EQ(labelled.datasets[1].labels.at(0), 0);
-  EXPECT_EQ(labelled.rows.at(2).fate, Fate::not_scorable);
+  EXPECT_EQ(labelled.rows.at(2).status, RowStatus::not_scorable);
 }
 
 }  // namespace
