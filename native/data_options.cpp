@@ -42,7 +42,9 @@ std::vector<Option> DataOptions::feature_options() {
           {"--ignore", &labelled.ignore, "Leave out these columns or groups; * stands for anything",
            "LIST"},
           {"--column-group", &labelled.column_groups, "Make one feature group of several columns",
-           "NAME=COLUMN+COLUMN"}};
+           "NAME=COLUMN+COLUMN"},
+          {"--categories", &labelled.categories,
+           "Make features of these texts, which the model or study file then holds", "COLUMN=A|B"}};
 }
 
 std::vector<Option> DataOptions::filter_options() {

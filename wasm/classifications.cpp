@@ -9,6 +9,7 @@
 #include "evaluate/data_checks.hpp"
 #include "federate/membership.hpp"
 #include "pack/pack.hpp"
+#include "privacy/crypto.hpp"
 
 namespace varfed::wasm {
 namespace {
@@ -21,11 +22,31 @@ std::unique_ptr<io::Source> open(const Classifications& given) {
   return js::source(given.call<js::Stream>("open"));
 }
 
+/// Text that is not UTF-8 loses bytes on its way to the page. So that the page can still name it,
+/// its key is that text, a line break, and all its bytes in hexadecimal.
+std::string key_of(const std::string& written) {
+  const std::string shown = json::parse(js::to_text(written));
+  return shown == written ? shown : shown + '\n' + privacy::to_hex(as_bytes(written));
+}
+
+std::string written_for(const std::string& key) {
+  const size_t end = key.find('\n');
+  if (end == std::string::npos) return key;
+  Bytes bytes((key.size() - end - 1) / 2);
+  return privacy::from_hex(key.substr(end + 1), bytes) ? std::string(as_text(bytes)) : key;
+}
+
 dataset::LabelledOptions options_of(const Classifications& given) {
-  return {.ignore = emscripten::vecFromJSArray<std::string>(given["ignore"]),
-          .label_column = given["label"].as<std::string>(),
-          .patient_column = given["patient"].as<std::string>(),
-          .relabelled = json::parse(given["relabelled"].as<std::string>())};
+  dataset::LabelledOptions options{
+      .ignore = emscripten::vecFromJSArray<std::string>(given["ignore"]),
+      .label_column = written_for(given["label"].as<std::string>()),
+      .patient_column = written_for(given["patient"].as<std::string>())};
+  std::ranges::transform(options.ignore, options.ignore.begin(), written_for);
+  const json relabelled = json::parse(given["relabelled"].as<std::string>());
+  for (const auto& [key, meaning] : relabelled.items()) {
+    options.relabelled[written_for(key)] = meaning.get<std::string>();
+  }
+  return options;
 }
 
 /// A study of feature tables reads them as they are, whichever pack is in use.
@@ -48,11 +69,11 @@ json labels_json(const dataset::LabelledOutline& outline) {
   json labels = json::array();
   for (const auto& [written, rows, meaning] : outline.labels) {
     const std::string_view label = meaning.label == 1 ? "pathogenic" : "benign";
-    labels.push_back(
-        {{"written", written},
-         {"rows", rows},
-         {"meaning",
-          meaning.status == dataset::RowStatus::used ? label : dataset::reason_for(meaning.status)}});
+    labels.push_back({{"written", key_of(written)},
+                      {"rows", rows},
+                      {"meaning", meaning.status == dataset::RowStatus::used
+                                      ? label
+                                      : dataset::reason_for(meaning.status)}});
   }
   return labels;
 }
@@ -61,7 +82,8 @@ json classes_json(const dataset::Labelled& labelled) {
   json classes = json::array();
   for (const dataset::Dataset& data : labelled.datasets) {
     json groups = json::array();
-    for (const features::FeatureGroup& group : data.schema.groups) groups.push_back(group.name);
+    for (const features::FeatureGroup& group : data.schema.groups)
+      groups.push_back(key_of(group.name));
     classes.push_back(
         {{"name", name_of(data.variant_class)},
          {"pathogenic", std::ranges::count(data.labels, 1)},
@@ -93,8 +115,11 @@ std::string review(const Classifications& given, const std::string& study_file) 
   std::optional<federate::Study> stated;
   if (!study_file.empty()) stated = federate::read_study(study_file, "the study");
   const federate::Study* study = stated ? &*stated : nullptr;
-  const dataset::LabelledOutline outline =
-      dataset::outline_labelled(*open(given), uses_pack(given, study), options_of(given));
+  const dataset::LabelledOutline outline = dataset::outline_labelled(
+      *open(given), uses_pack(given, study),
+      study != nullptr ? federate::reading_for(*study, options_of(given)) : options_of(given));
+  std::vector<std::string> columns = outline.columns;
+  std::ranges::transform(columns, columns.begin(), key_of);
   std::string problem = outline.problem;
   dataset::Labelled labelled;
   try {
@@ -102,10 +127,11 @@ std::string review(const Classifications& given, const std::string& study_file) 
   } catch (const Error& error) {
     problem = error.what();
   }
-  return js::to_text({{"columns", outline.columns},
+  return js::to_text({{"columns", columns},
                       {"isVcf", outline.is_vcf},
-                      {"label", outline.label_column},
-                      {"patient", outline.patient_column},
+                      {"needsPack", outline.needs_pack},
+                      {"label", key_of(outline.label_column)},
+                      {"patient", key_of(outline.patient_column)},
                       {"firstVariant", outline.first_variant},
                       {"rows", outline.lines.size()},
                       {"labels", labels_json(outline)},

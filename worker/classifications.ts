@@ -29,9 +29,12 @@ export interface ClassReview {
   leaks: string[];
 }
 
+/** Headings, groups and labels are keys: what follows a line break in one is not for showing. */
 export interface Review {
   columns: string[];
   isVcf: boolean;
+  /** It is a table of variants, and there is no pack to make their features. */
+  needsPack: boolean;
   label: string;
   patient: string;
   firstVariant: string;

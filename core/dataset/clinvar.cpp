@@ -60,6 +60,8 @@ class Submissions {
     const size_t significance = column("ClinicalSignificance");
     const size_t date = column("DateLastEvaluated");
     const size_t submitter = column("Submitter");
+    const auto review =
+        static_cast<size_t>(std::ranges::find(cells, "ReviewStatus") - cells.begin());
     while (lines.next(line)) {
       if (line.empty() || line.starts_with('#')) continue;
       split(line, '\t', cells);
@@ -68,6 +70,9 @@ class Submissions {
       }
       const auto id = parse_integer(cells[variation]);
       if (!id) lines.fail("{} is not a VariationID", quote(cells[variation]));
+      // ClinVar's curators have set these aside, and they count for nothing in its own summary.
+      if (review < cells.size() && equal_ignoring_case(cells[review], "flagged submission"))
+        continue;
       const Label label = parse_label(cells[significance]);
       if (!is_definite(label)) continue;
       all_.push_back({*id, parse_date(lines, cells[date]), label,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "base/strings.hpp"
 #include "features/group.hpp"
@@ -58,9 +59,12 @@ float combine(std::string_view how, float first, float second) {
 }  // namespace
 
 std::vector<Combination> combinations_among(const std::vector<std::string>& columns) {
+  std::unordered_map<std::string, size_t> places;
+  for (const std::string& column : columns)
+    places.try_emplace(to_lower(column), &column - columns.data());
   const auto find = [&](std::string_view name) {
-    return std::ranges::find_if(
-        columns, [&](const auto& column) { return equal_ignoring_case(column, name); });
+    const auto place = places.find(to_lower(name));
+    return place == places.end() ? columns.end() : columns.begin() + std::ptrdiff_t(place->second);
   };
   std::vector<Combination> found;
   for (const auto& [ref, alt] :

@@ -27,6 +27,7 @@ struct RowInfo {
   uint32_t input_row = 0;  ///< its place among the input's rows, from 0
   std::string contig;      ///< "1" … "22", "X", "Y", "MT"; empty where unknown
   std::string site;        ///< the submitter, where the data names one
+  std::string gene;        ///< empty where unknown
 };
 
 /// Labelled rows of one class of variant.

@@ -1,12 +1,15 @@
 #include "dataset/labelled.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 
 #include "annotate/allele_stream.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "dataset/table_columns.hpp"
 #include "features/featurizer.hpp"
+#include "io/table_layout.hpp"
 #include "pack/pack.hpp"
 
 namespace varfed::dataset {
@@ -24,7 +27,8 @@ struct Target {
 
 RowStatus status_of(annotate::Problem problem) {
   if (problem == annotate::Problem::ref_mismatch) return RowStatus::wrong_reference;
-  return problem == annotate::Problem::no_sequence ? RowStatus::no_sequence : RowStatus::not_scorable;
+  return problem == annotate::Problem::no_sequence ? RowStatus::no_sequence
+                                                   : RowStatus::not_scorable;
 }
 
 class Reading {
@@ -45,6 +49,7 @@ class Reading {
   bool supplies_track(Records& records, const Target& target, const features::FeatureGroup& group);
   RowStatus place(Records& records, const RowReader& reader, uint32_t row);
   Target* target_for(features::VariantClass variant_class, Records& records, uint32_t row);
+  void note_columns(const std::string& file, const RowReader& reader);
   void mark_duplicates();
   Dataset assemble(Target& target);
 
@@ -147,6 +152,7 @@ RowStatus Reading::place(Records& records, const RowReader& reader, uint32_t row
     info.start = annotated.variant.start;
     info.end = annotated.variant.end;
     info.contig = annotated.variant.contig;
+    info.gene = annotated.effect.gene;
   } else {
     variant_class = reader.locate(info);
   }
@@ -167,7 +173,7 @@ RowStatus Reading::place(Records& records, const RowReader& reader, uint32_t row
 }
 
 void Reading::read(io::Source& source) {
-  Records records(source, pack_ != nullptr, label_names(options_));
+  Records records(source, pack_ != nullptr, label_names(options_), options_.noised);
   RowReader reader(records, options_);
   if (!result_.rows.empty() && featurizer_.has_value() != (records.header() != nullptr)) {
     throw Error("{}: without a pack, feature tables and VCFs cannot be pooled", source.name());
@@ -182,6 +188,7 @@ void Reading::read(io::Source& source) {
                 source.name());
   }
   columns_.open(records, reader);
+  note_columns(source.name(), reader);
   for (Target& target : targets_) bind(target, records);
   if (!targets_.empty() && std::ranges::none_of(targets_, &features::Plan::usable, &Target::plan)) {
     throw Error("the features of {} cannot be made without {}", source.name(),
@@ -191,12 +198,20 @@ void Reading::read(io::Source& source) {
     const auto row = static_cast<uint32_t>(result_.rows.size());
     if (row == most_rows) throw Error("{} is over the limit of {} rows", source.name(), most_rows);
     InputRow& input = result_.rows.emplace_back(reader.read_row(row));
-    columns_.read(row, records);
+    columns_.read(row, records, input.status);
     if (input.status != RowStatus::used) continue;
     input.status = place(records, reader, row);
   }
   if (stream_) stream_->check_build();
   reader.finish(result_);
+}
+
+void Reading::note_columns(const std::string& file, const RowReader& reader) {
+  if (result_.columns_read.empty()) result_.patient_column = reader.patient_column();
+  if (options_.noised && !io::same_name(result_.patient_column, reader.patient_column())) {
+    throw Error("{} must name its patients in the same column as the files before it", file);
+  }
+  std::ranges::copy(reader.columns_read(), std::back_inserter(result_.columns_read));
 }
 
 /// A site's own rows are all that it would see in a study, so named sites are kept apart.
@@ -205,6 +220,7 @@ void Reading::mark_duplicates() {
   for (const Target& target : targets_) {
     for (const RowInfo& info : target.data.info) {
       if (info.identity == 0 || result_.rows[info.input_row].status != RowStatus::used) continue;
+      if (options_.noised && info.patient == 0) continue;
       uint64_t key = options_.noised ? mix(info.identity, info.patient) : info.identity;
       if (!options_.site_column.empty()) key = hash_text(info.site, key);
       rows.emplace_back(key, info.input_row);
@@ -239,9 +255,10 @@ Dataset Reading::assemble(Target& target) {
     data.info.push_back(std::move(raw.info[index]));
   }
   if (rows.empty()) return data;
+  const features::Schema given = data.schema;
   for (features::FeatureGroup& group :
        columns_.groups(rows, featurizer_.has_value(), result_.notes)) {
-    if (std::ranges::count(data.schema.groups, group.name, &features::FeatureGroup::name) > 0) {
+    if (std::ranges::count(given.groups, group.name, &features::FeatureGroup::name) > 0) {
       throw UsageError("{} is both a column and one of the pack's groups", quote(group.name));
     }
     data.schema.groups.push_back(std::move(group));
@@ -278,10 +295,11 @@ Labelled Reading::finish() {
   for (Target& target : targets_) {
     Dataset data = assemble(target);
     if (options_.schemas.empty() && data.values.empty()) {
-      for (const RowInfo& info : data.info) result_.rows[info.input_row].status = RowStatus::lacks_data;
+      for (const RowInfo& info : data.info)
+        result_.rows[info.input_row].status = RowStatus::lacks_data;
       if (data.size() > 0 && !featurizer_) {
         result_.notes.emplace_back(
-            "the table has no feature columns; a pack makes features from coordinates");
+            "the table has no feature columns; a reference pack makes features from coordinates");
       }
       continue;
     }
@@ -289,6 +307,9 @@ Labelled Reading::finish() {
   }
   if (options_.schemas.empty()) std::ranges::sort(result_.datasets, {}, &Dataset::variant_class);
   result_.compared = columns_.compared(result_.rows.size());
+  std::ranges::copy(columns_.names(), std::back_inserter(result_.columns_read));
+  std::set<std::string> seen;
+  std::erase_if(result_.columns_read, [&](const auto& name) { return !seen.insert(name).second; });
   std::ranges::sort(result_.notes);
   result_.notes.erase(std::ranges::unique(result_.notes).begin(), result_.notes.end());
   return std::move(result_);

@@ -31,6 +31,9 @@ struct LabelledOptions {
   std::vector<std::string> ignore;   ///< columns or groups that are no features
   /// "NAME=COLUMN+COLUMN": a group of a table's columns, which are otherwise a group each.
   std::vector<std::string> column_groups;
+  /// "COLUMN=TEXT|TEXT": texts that are features. Without this, only those of public vocabularies
+  /// are, because a feature's name goes into models and study files.
+  std::vector<std::string> categories;
   /// A track of the pack that is a feature, though rows without a value are kept too.
   std::string add_on;
 
@@ -41,8 +44,8 @@ struct LabelledOptions {
   std::string label_column;                     ///< or a VCF's INFO key; empty for the usual names
   std::string site_column;                      ///< the same
   std::string patient_column;                   ///< the same
-  /// Seeks repeated and contradicted rows only among one patient's. Noise needs that: otherwise one
-  /// patient's rows could strike out any number of other patients'.
+  /// Noise hides one patient, or one row that names none, only if it changes how no other is used.
+  /// So repeats are sought within a patient's rows, and no number is read in the light of others.
   bool noised = false;
   /// Labels as they are written, each with the words to read in its place, such as "benign".
   std::map<std::string, std::string, std::less<>> relabelled;
@@ -54,7 +57,9 @@ struct LabelledOptions {
 enum class RowStatus : uint8_t {
   used,
   not_chosen,  ///< by `where`, `autosomes_only`, `classes` or a later choice of rows
+  no_variant,  ///< a total, a note, or a row that lacks part of its variant
   no_label,
+  label_not_understood,
   uncertain,
   conflicting,
   contradicted,  ///< the same variant has the other label in another row
@@ -82,6 +87,9 @@ struct Labelled {
   /// One for each table row or VCF allele, through all the files. RowInfo::input_row indexes it.
   std::vector<InputRow> rows;
   std::vector<ComparedColumn> compared;
+  std::string patient_column;  ///< empty where the data names no patients
+  /// Every column or INFO key whose cells were used.
+  std::vector<std::string> columns_read;
   /// Assumptions made, and columns left out, in plain words.
   std::vector<std::string> notes;
 };

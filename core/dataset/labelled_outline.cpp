@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "dataset/row_reader.hpp"
+#include "io/variant_text.hpp"
 
 namespace varfed::dataset {
 namespace {
@@ -15,15 +16,11 @@ std::string written_variant(const io::Allele& allele) {
   return text("{}:{} {:.20}>{:.20}", allele.chrom, allele.pos, allele.ref, allele.alt);
 }
 
-void read_labels(Records& records, LabelledOptions& options, LabelledOutline& outline) {
+void read_labels(Records& records, const LabelledOptions& options, LabelledOutline& outline) {
   const size_t label = records.require(label_names(options));
   outline.label_column = records.names()[label];
-  // With the site's column out of the way, the only other one that is read names the patient.
-  options.site_column = outline.label_column;
   RowReader reader(records, options);
-  for (size_t column = 0; column < records.names().size(); ++column) {
-    if (column != label && reader.reads(column)) outline.patient_column = records.names()[column];
-  }
+  outline.patient_column = reader.patient_column();
 
   Labelled labelled;
   std::vector<WrittenLabel> labels;
@@ -31,6 +28,7 @@ void read_labels(Records& records, LabelledOptions& options, LabelledOutline& ou
   for (uint32_t row = 0; records.next(); ++row) {
     labelled.rows.push_back(reader.read_row(row));
     outline.lines.push_back(records.line_number());
+    if (records.is_stray()) continue;
     if (outline.first_variant.empty() && records.allele() != nullptr) {
       outline.first_variant = written_variant(*records.allele());
     }
@@ -50,7 +48,8 @@ void read_labels(Records& records, LabelledOptions& options, LabelledOutline& ou
   }
   for (size_t index = 0; index < labels.size(); ++index) {
     InputRow& meaning = labels[index].meaning = labelled.rows[first_rows[index]];
-    if (meaning.status == RowStatus::used && meaning.label < 0) meaning.status = RowStatus::no_label;
+    if (meaning.status == RowStatus::used && meaning.label < 0)
+      meaning.status = RowStatus::no_label;
   }
   std::ranges::stable_sort(labels, std::greater{}, &WrittenLabel::rows);
   outline.labels = std::move(labels);
@@ -58,10 +57,12 @@ void read_labels(Records& records, LabelledOptions& options, LabelledOutline& ou
 
 }  // namespace
 
-LabelledOutline outline_labelled(io::Source& source, bool with_pack, LabelledOptions options) {
-  Records records(source, with_pack, label_names(options));
+LabelledOutline outline_labelled(io::Source& source, bool with_pack,
+                                 const LabelledOptions& options) {
+  Records records(source, with_pack, label_names(options), options.noised);
   LabelledOutline outline{.is_vcf = records.table() == nullptr};
   try {
+    outline.needs_pack = records.header() == nullptr && records.find(io::chrom_names);
     read_labels(records, options, outline);
   } catch (const Error& error) {
     outline.problem = error.what();

@@ -15,6 +15,7 @@ struct WrittenLabel {
 struct LabelledOutline {
   std::vector<std::string> columns;  ///< a VCF's INFO keys
   bool is_vcf = false;
+  bool needs_pack = false;  ///< it is a table of variants, read with no pack
   std::string label_column;
   std::string patient_column;        ///< empty where the file names no patients
   std::string first_variant;         ///< as it is read; empty for a table that is read as it is
@@ -27,6 +28,7 @@ struct LabelledOutline {
 inline constexpr size_t most_written_labels = 200;
 
 /// Throws if the file is no table or VCF.
-LabelledOutline outline_labelled(io::Source& source, bool with_pack, LabelledOptions options);
+LabelledOutline outline_labelled(io::Source& source, bool with_pack,
+                                 const LabelledOptions& options);
 
 }  // namespace varfed::dataset

@@ -8,9 +8,11 @@
 namespace varfed::dataset {
 
 std::string_view reason_for(RowStatus status) {
-  constexpr std::array<std::string_view, 11> reasons = {"",
+  constexpr std::array<std::string_view, 13> reasons = {"",
                                                         "not chosen",
+                                                        "no variant in the row",
                                                         "no label",
+                                                        "label not understood",
                                                         "uncertain significance",
                                                         "conflicting classifications",
                                                         "labelled both ways in different rows",

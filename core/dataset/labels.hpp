@@ -9,7 +9,8 @@ namespace varfed::dataset {
 
 enum class Label : uint8_t { benign, pathogenic, uncertain, conflicting, absent, not_understood };
 
-/// Words such as "Likely_pathogenic", "P/LP", "class 2" or ClinVar's "Benign|risk_factor".
+/// Known wordings, alone or joined: "Likely_pathogenic", "P/LP", "Class 5 (PS1, PM2)" or ClinVar's
+/// "Benign|risk_factor". One unknown word may deny the rest, so the whole is then not understood.
 Label parse_label(std::string_view words);
 
 /// Labels that are bare numbers. What 1 means shows only in the column's other values: pathogenic
@@ -23,7 +24,8 @@ class NumericLabels {
   bool add(double number);
   void add_word() { has_words_ = true; }
   /// Call once all are added. Throws if the numbers could be read in two ways.
-  bool are_acmg_classes() const;
+  /// With `by_name_alone`, only the column's name can make them classes.
+  bool are_acmg_classes(bool by_name_alone) const;
   static Label meaning(int number, bool acmg_classes);
 
  private:

@@ -29,16 +29,26 @@ bool fits_any(std::string_view name, std::span<const std::string> patterns) {
   return std::ranges::any_of(patterns, [&](const auto& pattern) { return fits(name, pattern); });
 }
 
-Records::Records(io::Source& source, bool as_variants, const io::Names& label_names)
+Records::Records(io::Source& source, bool as_variants, const io::Names& label_names, bool noised)
     : lines_(source) {
   if (as_variants || io::is_vcf(lines_)) {
     table_ = variants_.emplace(lines_).table();
     for (const io::VcfHeader::InfoKey& key : variants_->header().info_keys) keys_.push_back(key.id);
-    return;
+  } else {
+    io::Names expected = io::VariantColumns::expected_names();
+    expected.insert(expected.end(), label_names.begin(), label_names.end());
+    table_ = &plain_table_.emplace(lines_, expected);
+    table_->keep_misfits();
   }
-  io::Names expected = io::VariantColumns::expected_names();
-  expected.insert(expected.end(), label_names.begin(), label_names.end());
-  table_ = &plain_table_.emplace(lines_, expected);
+  if (table_ != nullptr && noised) table_->refuse_grouped_digits();
+}
+
+std::vector<std::string> Records::locating_columns() const {
+  if (table_ == nullptr) return {"CHROM", "POS", "REF", "ALT"};
+  std::vector<std::string> locating;
+  if (!variants_) return locating;
+  for (const size_t column : variants_->locating_columns()) locating.push_back(names()[column]);
+  return locating;
 }
 
 std::optional<size_t> Records::find(const io::Names& aliases) {
@@ -78,6 +88,11 @@ bool Records::next() {
     if (table_ != nullptr || !variants_->alleles().empty()) return true;
   }
   return false;
+}
+
+bool Records::is_stray() const {
+  if (plain_table_) return !plain_table_->misfit().empty();
+  return allele() != nullptr && allele()->alt == io::unread_alt;
 }
 
 const io::Allele* Records::allele() const {

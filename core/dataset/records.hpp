@@ -14,7 +14,7 @@ bool fits_any(std::string_view name, std::span<const std::string> patterns);
 class Records {
  public:
   /// Unless `as_variants` is set, a table is read as it is and need not locate its rows.
-  Records(io::Source& source, bool as_variants, const io::Names& label_names);
+  Records(io::Source& source, bool as_variants, const io::Names& label_names, bool noised);
 
   const std::string& file_name() const { return lines_.name(); }
   /// Null for a table that is read as it is.
@@ -26,7 +26,12 @@ class Records {
   std::optional<size_t> find(const io::Names& aliases);
   size_t require(const io::Names& aliases);
 
+  /// Those from which variants are read; of a VCF, its own.
+  std::vector<std::string> locating_columns() const;
+
   bool next();
+  /// Whether the current row is a total, a note or the like.
+  bool is_stray() const;
   /// Null for a table that is read as it is, and for a table's row that names no ALT.
   const io::Allele* allele() const;
   std::string_view cell(size_t column) const;
@@ -39,7 +44,7 @@ class Records {
   io::LineReader lines_;
   std::optional<io::VariantReader> variants_;
   std::optional<io::TableReader> plain_table_;
-  const io::TableReader* table_ = nullptr;
+  io::TableReader* table_ = nullptr;
   std::vector<std::string> keys_;
   size_t allele_ = 0;
 };

@@ -22,6 +22,8 @@ InputRow row_for(Label label) {
       return {.status = RowStatus::uncertain};
     case Label::conflicting:
       return {.status = RowStatus::conflicting};
+    case Label::not_understood:
+      return {.status = RowStatus::label_not_understood};
     default:
       return {.status = RowStatus::no_label};
   }
@@ -82,6 +84,7 @@ RowReader::RowReader(Records& records, const LabelledOptions& options)
   ref_ = records.find(io::ref_names);
   alt_ = records.find(io::alt_names);
   coding_ = records.find({"coding"});
+  gene_ = records.find({"gene", "gene_symbol", "gene_name", "symbol"});
   for (size_t column = 0; column < records.names().size(); ++column) {
     if (fits(records.names()[column], "consequence*")) consequences_.push_back(column);
   }
@@ -91,7 +94,20 @@ bool RowReader::reads(size_t column) const {
   return column == label_ || column == site_ || column == patient_;
 }
 
+std::vector<std::string> RowReader::columns_read() const {
+  std::vector<std::string> names = records_.locating_columns();
+  for (const auto& column :
+       {chrom_, pos_, end_, ref_, alt_, gene_, coding_, std::optional(label_), patient_, site_}) {
+    if (column) names.push_back(records_.names()[*column]);
+  }
+  for (const size_t column : consequences_) names.push_back(records_.names()[column]);
+  for (const Condition& condition : conditions_)
+    names.push_back(records_.names()[condition.column]);
+  return names;
+}
+
 InputRow RowReader::read_row(uint32_t row) {
+  if (records_.is_stray()) return {.status = RowStatus::no_variant};
   InputRow result;
   const std::optional<double> number = records_.number(label_);
   const auto relabelled = options_.relabelled.find(records_.cell(label_));
@@ -100,10 +116,9 @@ InputRow RowReader::read_row(uint32_t row) {
   } else if (!number) {
     const Label label = parse_label(records_.cell(label_));
     if (label == Label::benign || label == Label::pathogenic) numeric_.add_word();
-    if (label == Label::not_understood && first_not_understood_.empty()) {
-      first_not_understood_ =
-          text("{}, line {}: the label {} is not understood", records_.file_name(),
-               records_.line_number(), quote(records_.cell(label_)));
+    if (label == Label::not_understood) {
+      const std::string written(records_.cell(label_));
+      ++not_understood_.try_emplace(written, records_.line_number(), 0).first->second.second;
     }
     result = row_for(label);
   } else if (numeric_.add(*number)) {
@@ -135,6 +150,7 @@ features::VariantClass RowReader::locate(RowInfo& info) const {
   for (const size_t column : consequences_)
     info.consequences |= annotate::parse_terms(records_.cell(column));
   if (filled(chrom_)) info.contig = pack::canonical_contig(records_.cell(*chrom_));
+  if (filled(gene_)) info.gene = records_.cell(*gene_);
   const bool is_span = end_ && !ref_ && !alt_;
   if (filled(chrom_) && filled(pos_)) {
     const int64_t position =
@@ -168,8 +184,15 @@ features::VariantClass RowReader::locate(RowInfo& info) const {
 }
 
 void RowReader::finish(Labelled& labelled) const {
-  if (!first_not_understood_.empty()) labelled.notes.push_back(first_not_understood_);
-  const bool acmg_classes = numeric_.are_acmg_classes();
+  constexpr size_t most_listed = 20;
+  size_t listed = 0;
+  for (const auto& [written, where] : not_understood_) {
+    if (++listed > most_listed) break;
+    labelled.notes.push_back(text("{}, line {}: the label {} is not understood ({} {})",
+                                  records_.file_name(), where.first, quote(written), where.second,
+                                  where.second == 1 ? "row" : "rows"));
+  }
+  const bool acmg_classes = numeric_.are_acmg_classes(options_.noised);
   if (acmg_classes) {
     labelled.notes.push_back(
         text("{}: labels are read as ACMG classes, from 1 benign to 5 pathogenic",

@@ -20,6 +20,10 @@ class RowReader {
   /// Whether it reads this column, which is then no feature.
   bool reads(size_t column) const;
 
+  /// Empty where the file names no patients.
+  std::string patient_column() const { return patient_ ? records_.names()[*patient_] : ""; }
+  std::vector<std::string> columns_read() const;
+
   /// The current record's fate so far, and its label unless that is a number.
   InputRow read_row(uint32_t row);
   RowInfo read_info(uint32_t row) const;
@@ -40,10 +44,11 @@ class RowReader {
   size_t label_;
   NumericLabels numeric_;
   std::vector<std::pair<uint32_t, int8_t>> numbered_rows_;
-  std::string first_not_understood_;
+  /// Each such label, with its first line and its count.
+  std::map<std::string, std::pair<uint64_t, size_t>, std::less<>> not_understood_;
   std::vector<Condition> conditions_;
   std::vector<size_t> consequences_;
-  std::optional<size_t> site_, patient_, chrom_, pos_, end_, ref_, alt_, coding_;
+  std::optional<size_t> site_, patient_, chrom_, pos_, end_, ref_, alt_, coding_, gene_;
 };
 
 }  // namespace varfed::dataset

@@ -6,10 +6,12 @@
 
 #include "base/strings.hpp"
 #include "features/featurizer.hpp"
-#include "io/table_layout.hpp"
 
 namespace varfed::dataset {
 namespace {
+
+/// A model holds 65,536 features, and training keeps a histogram for each.
+constexpr size_t most_feature_columns = 20'000;
 
 /// A mistyped name would otherwise leave in a column that the user believes is out.
 void require_matches(const Records& records, std::span<const std::string> patterns) {
@@ -39,9 +41,28 @@ std::vector<std::string_view> columns_behind(const features::FeatureGroup& group
 }
 
 TableColumns::Entry& TableColumns::entry_for(const Records& records, size_t place) {
-  const auto found = std::ranges::find(entries_, place, &Entry::place);
-  if (found != entries_.end()) return *found;
-  return entries_.emplace_back(TableColumn(records.names()[place]), place);
+  Entry*& entry = by_place_[place];
+  if (entry != nullptr) return *entry;
+  if (entries_.size() == most_feature_columns) {
+    throw Error("{} is over the limit of {} columns of features", records.file_name(),
+                most_feature_columns);
+  }
+  const std::string& name = records.names()[place];
+  entry = &entries_.emplace_back(TableColumn(name, categories_for(name)), place);
+  if (!by_name_.try_emplace(name, entry).second) {
+    throw Error("{}: two columns are called {}; remove or rename one", records.file_name(),
+                quote(name));
+  }
+  return *entry;
+}
+
+std::vector<std::string> TableColumns::categories_for(const std::string& column) const {
+  std::vector<std::string> categories;
+  for (std::string_view texts : options_.categories) {
+    if (!fits(column, trim(take_until(texts, '=')))) continue;
+    while (!texts.empty()) categories.push_back(to_lower(trim(take_until(texts, '|'))));
+  }
+  return categories;
 }
 
 std::string TableColumns::group_for(const std::string& column) const {
@@ -60,6 +81,11 @@ std::string TableColumns::group_for(const std::string& column) const {
 void TableColumns::choose(const Records& records, const RowReader& reader) {
   const bool all_are_features = records.header() == nullptr && options_.columns.empty();
   require_matches(records, options_.compared_columns);
+  for (std::string_view texts : options_.categories) {
+    const std::string column(trim(take_until(texts, '=')));
+    if (texts.empty()) throw UsageError("write the categories of {} as COLUMN=A|B", quote(column));
+    require_matches(records, {&column, 1});
+  }
   if (options_.schemas.empty()) require_matches(records, options_.columns);
   for (size_t place = 0; place < records.names().size(); ++place) {
     const std::string& name = records.names()[place];
@@ -83,10 +109,6 @@ void TableColumns::choose(const Records& records, const RowReader& reader) {
         records.header() != nullptr || options_.groups.empty() || fits_any(group, options_.groups);
     if (!group_chosen || fits_any(name, options_.ignore) || fits_any(group, options_.ignore))
       continue;
-    if (std::ranges::count(records.names(), name) > 1) {
-      throw Error("{}: two columns are called {}; remove or rename one", records.file_name(),
-                  quote(name));
-    }
     entry_for(records, place).group = group;
   }
   if (records.header() == nullptr && options_.schemas.empty()) check_patterns(records);
@@ -113,7 +135,11 @@ void TableColumns::check_patterns(const Records& records) const {
 }
 
 void TableColumns::open(Records& records, const RowReader& reader) {
-  for (Entry& entry : entries_) entry.place = records.require({entry.cells.name()});
+  by_place_.clear();
+  for (Entry& entry : entries_) {
+    entry.place = records.require({entry.cells.name()});
+    by_place_[entry.place] = &entry;
+  }
   if (!std::exchange(chosen_, true)) choose(records, reader);
 }
 
@@ -122,19 +148,28 @@ const TableColumn& TableColumns::need(Records& records, std::string_view name) {
   if (!place)
     throw Error("{} has no column called {}, which the model needs", records.file_name(),
                 quote(name));
-  return entry_for(records, *place).cells;
+  Entry& entry = entry_for(records, *place);
+  by_name_.try_emplace(std::string(name), &entry);
+  return entry.cells;
 }
 
-void TableColumns::read(uint32_t row, const Records& records) {
-  for (Entry& entry : entries_) entry.cells.add(row, records, entry.place);
+void TableColumns::read(uint32_t row, const Records& records, RowStatus status) {
+  // Such a row may be a total or a note, with anything in its cells.
+  const bool is_blank = status == RowStatus::no_variant || status == RowStatus::no_label;
+  for (Entry& entry : entries_) {
+    entry.cells.reach(row);
+    if (!is_blank) entry.cells.add(row, records, entry.place);
+  }
+}
+
+std::vector<std::string> TableColumns::names() const {
+  std::vector<std::string> all;
+  for (const Entry& entry : entries_) all.push_back(entry.cells.name());
+  return all;
 }
 
 const TableColumns::Entry& TableColumns::entry_called(std::string_view name) const {
-  const auto exact =
-      std::ranges::find_if(entries_, [&](auto& entry) { return entry.cells.name() == name; });
-  if (exact != entries_.end()) return *exact;
-  return *std::ranges::find_if(
-      entries_, [&](auto& entry) { return io::same_name(entry.cells.name(), name); });
+  return *by_name_.at(std::string(name));
 }
 
 /// That of its columns if they share one, or else its own; empty if the options leave it out.
@@ -151,10 +186,12 @@ std::vector<features::FeatureGroup> TableColumns::groups(std::span<const uint32_
                                                          bool beside_pack,
                                                          std::vector<std::string>& notes) const {
   std::vector<features::FeatureGroup> result;
+  std::unordered_map<std::string, size_t> places;
   const auto add = [&](const std::string& name, const std::vector<features::Column>& features) {
-    auto group = std::ranges::find(result, name, &features::FeatureGroup::name);
-    if (group == result.end()) group = result.insert(group, {name, std::string(table_source)});
-    group->columns.insert(group->columns.end(), features.begin(), features.end());
+    const auto [place, is_new] = places.try_emplace(name, result.size());
+    if (is_new) result.push_back({name, std::string(table_source)});
+    std::vector<features::Column>& columns = result[place->second].columns;
+    columns.insert(columns.end(), features.begin(), features.end());
   };
   std::vector<std::string> combinable;
   for (const Entry& entry : entries_) {

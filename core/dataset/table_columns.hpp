@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <unordered_map>
 
 #include "dataset/combined_features.hpp"
 #include "dataset/labelled.hpp"
@@ -17,7 +18,8 @@ class TableColumns {
   void open(Records& records, const RowReader& reader);
   /// Keeps a column that a given schema needs. Throws if the file lacks it.
   const TableColumn& need(Records& records, std::string_view name);
-  void read(uint32_t row, const Records& records);
+  void read(uint32_t row, const Records& records, RowStatus status);
+  std::vector<std::string> names() const;
 
   /// The groups that the chosen columns give on these rows. Beside a pack, a column of numbers
   /// takes the form of a track's group, so that a pack with such a track can supply it later.
@@ -41,10 +43,13 @@ class TableColumns {
   void choose(const Records& records, const RowReader& reader);
   const Entry& entry_called(std::string_view name) const;
   std::string group_of(const Combination& combination) const;
+  std::vector<std::string> categories_for(const std::string& column) const;
   std::string group_for(const std::string& column) const;
 
   const LabelledOptions& options_;
   std::deque<Entry> entries_;
+  std::unordered_map<size_t, Entry*> by_place_;
+  std::unordered_map<std::string, Entry*> by_name_;  ///< as the file or a schema spells it
   bool chosen_ = false;
 };
 

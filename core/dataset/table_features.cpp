@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view joint = "::";
 constexpr size_t most_levels = 32;
-/// A rarer value teaches nothing, and in a model file it could point to a row.
+/// A rarer value teaches nothing.
 constexpr size_t least_rows_of_a_level = 10;
 
 constexpr std::pair<std::string_view, float features::Residue::*> residue_properties[] = {
@@ -24,6 +24,24 @@ constexpr std::pair<std::string_view, float features::Residue::*> residue_proper
 
 size_t residue_in(std::string_view cell) {
   return cell.size() == 1 ? features::residue_index(to_upper(cell[0])) : features::residue_count;
+}
+
+/// Whether a text, in lower case, is a word that anyone knows. No other may name a feature, since a
+/// cell can hold a patient's name or diagnosis.
+bool is_public_word(std::string_view word) {
+  static const std::vector<std::string_view> vocabulary = split(
+      "+ yes no donor acceptor high moderate low modifier unknown "
+      // Segway's states, which CADD's tables hold
+      "c0 c1 e/gm f0 f1 ge0 ge1 ge2 gm0 gm1 gs h3k9me1 l0 l1 r0 r1 r2 r3 r4 r5 tf0 tf1 tf2 tss",
+      ' ');
+  if (word == "*" || residue_in(word) < features::residue_count) return true;
+  if (std::ranges::count(vocabulary, word) > 0) return true;
+  while (!word.empty()) {
+    const std::string_view term = word.substr(0, word.find_first_of("&,+"));
+    if (annotate::parse_terms(term) == 0) return false;
+    word.remove_prefix(std::min(word.size(), term.size() + 1));
+  }
+  return true;
 }
 
 std::optional<std::pair<double, double>> parse_fraction(std::string_view cell) {
@@ -56,6 +74,14 @@ float derive(std::string_view how, std::string_view cell) {
   const auto [part, whole] = *fraction;
   if (verb == "share") return static_cast<float>(part / whole);
   return static_cast<float>(verb == "part" ? part : whole);
+}
+
+void check_name(const std::string& name) {
+  if (name.find(joint) != std::string::npos || name.ends_with(':') ||
+      std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    throw Error("{} cannot be a feature: take the colons or control characters out of its name",
+                quote(name));
+  }
 }
 
 }  // namespace
@@ -91,14 +117,17 @@ bool is_never_a_feature(std::string_view column) {
                                                     "first_seen",
                                                     "",
                                                     "unnamed: *"};
-  const auto is_it = [&](std::string_view name) { return io::same_name(column, name); };
-  return fits_any(column, patterns) ||
-         std::ranges::any_of(io::VariantColumns::expected_names(), is_it);
+  const auto is_it = [&](std::string_view name) { return io::is_heading_for(column, name); };
+  static const io::Names locating = io::VariantColumns::expected_names();
+  return fits_any(column, patterns) || std::ranges::any_of(locating, is_it);
+}
+
+void TableColumn::reach(size_t row) {
+  numbers_.resize(row + 1, features::missing);
+  words_.resize(row + 1);
 }
 
 void TableColumn::add(size_t row, const Records& records, size_t column) {
-  numbers_.resize(row + 1, features::missing);
-  words_.resize(row + 1);
   const std::string_view cell = records.cell(column);
   if (io::is_missing(cell)) return;
   std::optional<double> number = records.number(column);
@@ -138,12 +167,7 @@ void TableColumn::require_numbers() const {
 
 std::vector<features::Column> TableColumn::features(std::span<const uint32_t> rows,
                                                     std::vector<std::string>& notes) const {
-  if (name_.find(joint) != std::string::npos || name_.ends_with(':') ||
-      std::ranges::any_of(name_, [](unsigned char c) { return c < ' '; })) {
-    throw Error(
-        "column {} cannot be a feature: take the colons or control characters out of its name",
-        quote(name_));
-  }
+  check_name(name_);
   if (text_cells_ > number_cells_) return text_features(rows, notes);
   require_numbers();
   const auto differs = [&](uint32_t row) {
@@ -160,6 +184,7 @@ std::vector<features::Column> TableColumn::text_features(std::span<const uint32_
   const size_t filled = rows.size() - counts[0];
   size_t fractions = 0;
   size_t consequences = 0;
+  size_t in_public_words = 0;
   std::map<std::string, size_t> levels;
   std::map<std::string, size_t> terms;
   for (size_t word = 1; word < counts.size(); ++word) {
@@ -167,18 +192,33 @@ std::vector<features::Column> TableColumn::text_features(std::span<const uint32_
     annotate::Terms held = annotate::parse_terms(spellings_[word]);
     fractions += parse_fraction(spellings_[word]) ? counts[word] : 0;
     consequences += held != 0 ? counts[word] : 0;
-    levels["is " + spellings_[word]] = counts[word];
+    if (is_public_word(spellings_[word])) {
+      levels["is " + spellings_[word]] = counts[word];
+      in_public_words += counts[word];
+    }
     for (; held != 0; held &= held - 1)
       terms[text("has {}", annotate::term_name(held))] += counts[word];
   }
   const auto named = [&](std::string_view how) { return text("{}{}{}", name_, joint, how); };
   if (filled == 0) return {};
+  if (!categories_.empty()) {
+    std::vector<features::Column> columns;
+    for (const std::string& category : categories_) {
+      check_name(category);
+      columns.push_back({named("is " + category), 0, 1});
+    }
+    return columns;
+  }
   if (fractions * 10 >= filled * 9)
     return {{named("part")}, {named("whole")}, {named("share"), 0, 1}};
-  if (levels.size() > most_levels && consequences * 10 >= filled * 9) {
+  const bool is_public = in_public_words * 10 >= filled * 9;
+  if ((levels.size() > most_levels || !is_public) && consequences * 10 >= filled * 9) {
     levels = terms;
-  } else if (levels.size() > most_levels) {
-    notes.push_back(text("column {} is no feature: its many texts look like names", quote(name_)));
+  } else if (!is_public) {
+    notes.push_back(
+        text("column {} is no feature: its texts are in no public vocabulary, and "
+             "would be written into the model",
+             quote(name_)));
     return {};
   }
   std::vector<features::Column> columns;
@@ -186,9 +226,7 @@ std::vector<features::Column> TableColumn::text_features(std::span<const uint32_
     for (const auto& [name, property] : residue_properties) columns.push_back({named(name)});
   }
   for (const auto& [how, count] : levels) {
-    const bool printable = std::ranges::none_of(how, [](unsigned char c) { return c < ' '; });
-    const bool nameable = printable && how.find(joint) == std::string::npos && !how.ends_with(':');
-    if (count >= least_rows_of_a_level && count < rows.size() && nameable) {
+    if (count >= least_rows_of_a_level && count < rows.size()) {
       columns.push_back({named(how), 0, 1});
     }
   }

@@ -11,10 +11,9 @@
 // Features from a table's own columns. A feature's name says how to make it, so a model's schema
 // is all that is needed to read another table in the same way:
 //   GerpS                     the number in that column
-//   Segway::is R5             1 where the cell holds that text
-//   consequence::has intron_variant
-//   aa_ref::volume            a property of the amino acid with that letter
-//   Exon::part, ::whole, ::share   of a cell such as 3/12
+//   Segway::is R5             1 where the cell holds that text, which is public or the user's
+//   choice consequence::has intron_variant aa_ref::volume            a property of the amino acid
+//   with that letter Exon::part, ::whole, ::share   of a cell such as 3/12
 namespace varfed::dataset {
 
 /// The `source` of groups that only a table can supply.
@@ -26,15 +25,19 @@ bool is_never_a_feature(std::string_view column);
 /// The cells of one column, by input row.
 class TableColumn {
  public:
-  explicit TableColumn(std::string name) : name_(std::move(name)) {}
+  /// `categories` are texts, in lower case, that the user has named as features.
+  TableColumn(std::string name, std::vector<std::string> categories)
+      : name_(std::move(name)), categories_(std::move(categories)) {}
 
   const std::string& name() const { return name_; }
+  /// Makes room for the row, which has no value until it is added.
+  void reach(size_t row);
   void add(size_t row, const Records& records, size_t column);
   bool is_missing_at(size_t row) const;
   /// Whether its texts are mostly amino acids' letters.
   bool holds_residues() const;
 
-  /// The features that these rows give; none if they are all alike or hold identifiers, which
+  /// The features that these rows give; none if they are all alike or hold free text, which
   /// `notes` is then told. Throws if a few cells hold text among numbers.
   std::vector<features::Column> features(std::span<const uint32_t> rows,
                                          std::vector<std::string>& notes) const;
@@ -47,6 +50,7 @@ class TableColumn {
                                               std::vector<std::string>& notes) const;
 
   std::string name_;
+  std::vector<std::string> categories_;
   std::vector<float> numbers_;   ///< NaN for text and for no value
   std::vector<uint32_t> words_;  ///< a place in `spellings_`; 0 for no value
   std::vector<std::string> spellings_ = {""};

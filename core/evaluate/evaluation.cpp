@@ -68,7 +68,8 @@ std::string predictions_table(const dataset::Labelled& labelled, const Evaluatio
   std::string table = "label\tscore\tcall\tclass\tkind\tnote\n";
   for (size_t row = 0; row < labelled.rows.size(); ++row) {
     const dataset::InputRow& input = labelled.rows[row];
-    const std::string& cells = scored[input.status == dataset::RowStatus::repeated ? input.same_as : row];
+    const std::string& cells =
+        scored[input.status == dataset::RowStatus::repeated ? input.same_as : row];
     std::string_view note = dataset::reason_for(input.status);
     if (note.empty()) note = cells.empty() ? "too few rows of its class to train on" : ".";
     table += text("{}\t{}\t{}\n", ".01"[input.label + 1],

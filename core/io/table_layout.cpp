@@ -48,7 +48,7 @@ std::pair<size_t, size_t> usual_width(const std::vector<Row>& rows) {
 
 size_t count_matches(const Row& row, const std::vector<std::string_view>& names) {
   return static_cast<size_t>(std::ranges::count_if(names, [&](std::string_view name) {
-    return std::ranges::any_of(row, [&](auto& cell) { return same_name(cell, name); });
+    return std::ranges::any_of(row, [&](auto& cell) { return is_heading_for(cell, name); });
   }));
 }
 
@@ -59,9 +59,10 @@ void find_header(const std::vector<Row>& rows, const std::vector<std::string_vie
     const Row& row = rows[index];
     // A title fills one cell, even where a spreadsheet has padded it to the table's width.
     const bool is_full = row.size() >= width && 2 * filled_cells(row) > width;
-    const size_t matches = filled_cells(row) >= std::min<size_t>(width, 2) && 2 * row.size() > width
-                               ? count_matches(row, expected)
-                               : 0;
+    size_t matches =
+        filled_cells(row) >= std::min<size_t>(width, 2) ? count_matches(row, expected) : 0;
+    // ANNOVAR's header is far narrower than its rows.
+    if (2 * row.size() <= width && matches < 4) matches = 0;
     if (matches > layout.names_matched || (is_full && !found)) {
       layout.header_line = index;
       layout.names_matched = matches;
@@ -153,6 +154,26 @@ bool same_name(std::string_view a, std::string_view b) {
     if (c == '\0') return true;
   }
   return false;
+}
+
+std::string name_key(std::string_view name) {
+  std::string key = to_lower(name);
+  std::erase_if(key, [](char c) { return !is_name_character(c); });
+  return key;
+}
+
+bool is_heading_for(std::string_view heading, std::string_view name) {
+  if (same_name(heading, name)) return true;
+  if (heading.ends_with(')') || heading.ends_with(']')) {
+    return same_name(heading.substr(0, heading.find_first_of("([")), name);
+  }
+  if (heading.empty() || !is_digit(heading.back())) return false;
+  constexpr std::string_view builds[] = {"GRCh37", "GRCh38", "hg19", "hg38"};
+  return std::ranges::any_of(builds, [&](auto build) {
+    const size_t length = heading.size() - std::min(heading.size(), build.size());
+    return equal_ignoring_case(heading.substr(length), build) &&
+           same_name(heading.substr(0, length), name);
+  });
 }
 
 }  // namespace varfed::io

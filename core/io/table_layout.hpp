@@ -25,5 +25,10 @@ bool split_row(std::string& row, char separator, std::vector<std::string_view>& 
 
 /// Whether two column names are equal but for case, spaces and punctuation.
 bool same_name(std::string_view a, std::string_view b);
+/// What such names have in common.
+std::string name_key(std::string_view name);
+
+/// The same, and also for a heading with a remark or a build after it, such as "Position (GRCh37)".
+bool is_heading_for(std::string_view heading, std::string_view name);
 
 }  // namespace varfed::io

@@ -16,10 +16,9 @@ bool is_remark(std::string_view line) {
 /// Whether column names come before the first variant.
 bool has_column_names(std::string_view preview) {
   const TableLayout layout = find_table_layout(preview, VariantColumns::expected_names());
-  std::string ignored;
   for (size_t line = 0; line <= layout.header_line && layout.names_matched > 0; ++line) {
     const std::string_view content = take_until(preview, '\n');
-    if (!is_remark(content) && append_listed_variant(content, ignored)) return false;
+    if (!is_remark(content) && starts_with_variant(content)) return false;
     // A comment that mentions one name is no header.
     if (line == layout.header_line) return layout.names_matched > 1 || !is_remark(content);
   }
@@ -36,23 +35,42 @@ struct VariantReader::State {
     if (header.columns > 0) return;
     if (trim(lines.preview()).empty()) throw Error("{} is empty", lines.name());
     if (!has_column_names(lines.preview())) return;
-    table.emplace(lines, VariantColumns::expected_names());
+    table.emplace(lines, VariantColumns::expected_names()).keep_misfits();
     columns.emplace(*table);
   }
 
   bool next_vcf_line(std::string_view& line) {
     if (header.columns > 0) return lines.next(line);
-    converted.clear();
-    if (table && table->next()) columns->append_row(converted);
-    while (!table && converted.empty() && lines.next(line)) {
-      if (is_remark(line) || append_listed_variant(line, converted)) continue;
+    if (unparsed.empty()) {
+      converted.clear();
+      table ? convert_row() : convert_line();
+      unparsed = converted;
+    }
+    line = take_until(unparsed, '\n');
+    return !line.empty();
+  }
+
+  void convert_row() {
+    if (!table->next()) {
+      if (!has_variant && !first_flaw.empty()) throw Error("{}, {}", lines.name(), first_flaw);
+      return;
+    }
+    const std::string flaw = columns->append_row(converted);
+    has_variant |= flaw.empty();
+    if (flaw.empty()) return;
+    const std::string reason = text("line {}: {}", lines.line_number(), flaw);
+    if (first_flaw.empty()) first_flaw = reason;
+    append_unread(reason, converted);
+  }
+
+  void convert_line() {
+    for (std::string_view line; converted.empty() && lines.next(line);) {
+      if (is_remark(line) || append_listed_variants(line, lines, converted)) continue;
       lines.fail(
           "{} is not a variant such as 1-20915172-C-T, a VCF's header, or a table's with the "
           "columns chrom, pos, ref and alt",
           quote(line));
     }
-    line = trim(converted);
-    return !line.empty();
   }
 
   LineReader& lines;
@@ -60,7 +78,10 @@ struct VariantReader::State {
   VcfParser parser;
   std::optional<TableReader> table;
   std::optional<VariantColumns> columns;
-  std::string converted;
+  std::string converted;      ///< the VCF lines for one row or line of the input
+  std::string_view unparsed;  ///< the last of them
+  bool has_variant = false;
+  std::string first_flaw;
   VcfRecord record;
   std::vector<Allele> alleles;
 };
@@ -69,8 +90,9 @@ VariantReader::VariantReader(LineReader& lines) : state_(std::make_unique<State>
 VariantReader::~VariantReader() = default;
 
 const VcfHeader& VariantReader::header() const { return state_->header; }
-const TableReader* VariantReader::table() const {
-  return state_->table ? &*state_->table : nullptr;
+TableReader* VariantReader::table() const { return state_->table ? &*state_->table : nullptr; }
+std::vector<size_t> VariantReader::locating_columns() const {
+  return state_->columns ? state_->columns->columns() : std::vector<size_t>{};
 }
 std::span<const Allele> VariantReader::alleles() const { return state_->alleles; }
 std::string_view VariantReader::id() const { return state_->record.id; }
@@ -92,7 +114,7 @@ bool VariantReader::next_chunk(Chunk& chunk) {
   constexpr size_t chunk_size = size_t{32} << 10;
   chunk.text.clear();
   chunk.first_line = state_->lines.line_number() + 1;
-  while (chunk.text.size() < chunk_size && next()) chunk.text += state_->converted;
+  while (chunk.text.size() < chunk_size && next()) (chunk.text += state_->record.line) += '\n';
   return !chunk.text.empty();
 }
 

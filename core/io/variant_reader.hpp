@@ -19,7 +19,9 @@ class VariantReader {
   /// Empty for input that is not a VCF.
   const VcfHeader& header() const;
   /// For the other columns of a table with a header, at the current record; else null.
-  const TableReader* table() const;
+  TableReader* table() const;
+  /// Those of that table from which its variants are read.
+  std::vector<size_t> locating_columns() const;
 
   /// Moves to the next record. The views below are valid until the next call.
   bool next();

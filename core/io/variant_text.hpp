@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 
+#include "io/copy_number.hpp"
 #include "io/table.hpp"
 
 // Variants that are not written as VCF. Each becomes a VCF line, so that one parser checks them
@@ -12,16 +13,23 @@ namespace varfed::io {
 // What tables call the columns that locate a variant.
 inline const Names chrom_names{"chrom", "chromosome", "chr", "contig", "seqname", "seqnames"};
 inline const Names pos_names{"pos", "position", "start", "start_position", "chromStart", "begin"};
-inline const Names start_names{"start", "chromStart", "start_position", "begin"};
-inline const Names end_names{"end", "chromEnd", "end_position", "stop"};
+inline const Names start_names{"start", "chromStart", "start_position", "begin", "loc.start"};
+inline const Names end_names{"end", "chromEnd", "end_position", "stop", "loc.end"};
 inline const Names ref_names{"ref", "reference", "ref_allele", "reference_allele", "ref_base"};
 inline const Names alt_names{"alt",        "alternate",        "alternative",
                              "alt_allele", "alternate_allele", "alternative_allele",
                              "alt_base",   "mutant",           "Tumor_Seq_Allele2"};
 
-/// Appends the VCF line for a line such as "1,20915172,C,T", "1-20915172-C-T", "1:20915172C>T" or
-/// a BED deletion. False if it is none of these.
-bool append_listed_variant(std::string_view line, std::string& out);
+/// Whether a line starts as "1,20915172,C,T", "1-20915172-C-T", "1:20915172C>T" or a BED line do.
+bool starts_with_variant(std::string_view line);
+
+/// Appends a VCF line for each variant on such a line, which is the current one of `lines`.
+/// False if it does not start with one.
+bool append_listed_variants(std::string_view line, const LineReader& lines, std::string& out);
+
+/// Appends a VCF line that stands for a row which holds no variant. Its allele is `unread_alt`,
+/// and has `reason` as its note.
+void append_unread(std::string_view reason, std::string& out);
 
 /// The columns of a table that locate its variants.
 class VariantColumns {
@@ -30,14 +38,18 @@ class VariantColumns {
   static Names expected_names();
 
   explicit VariantColumns(const TableReader& table);
-  /// Appends the VCF line for the table's current row.
-  void append_row(std::string& out) const;
+  /// Appends the VCF line for the table's current row, or returns why it holds no variant.
+  [[nodiscard]] std::string append_row(std::string& out) const;
+  /// Those that it reads.
+  std::vector<size_t> columns() const;
 
  private:
-  std::string_view filled_cell(size_t column) const;
+  std::string first_flaw(bool is_span) const;
 
   const TableReader& table_;
-  std::optional<size_t> whole_variant_, chrom_, pos_, end_, ref_, alt_, type_, copies_;
+  CopyNumberColumns copy_number_;
+  std::optional<size_t> whole_variant_, chrom_, pos_, end_, ref_, alt_;
+  bool spans_count_from_one_ = false;
 };
 
 }  // namespace varfed::io

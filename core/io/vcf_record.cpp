@@ -6,6 +6,7 @@
 
 #include "base/letter_search.hpp"
 #include "base/strings.hpp"
+#include "io/copy_number.hpp"
 
 namespace varfed::io {
 namespace {
@@ -79,10 +80,8 @@ bool is_breakend(std::string_view alt) {
          alt.ends_with('.');
 }
 
-bool is_sex_chromosome(std::string_view chrom) {
-  const char last = to_upper(chrom.back());
-  return last == 'X' || last == 'Y' || chrom.starts_with("NC_000023") ||
-         chrom.starts_with("NC_000024");
+bool is_symbolic(std::string_view alt) {
+  return alt.ends_with('>') && alt.find('<') != std::string_view::npos;
 }
 
 void mark_unsupported(Allele& allele, std::string_view note) {
@@ -96,21 +95,14 @@ std::string_view allele_value(const Allele& allele, std::string_view key) {
   return values.find(',') == std::string_view::npos ? values : list_item(values, allele.alt_index);
 }
 
-void read_span(Allele& allele) {
-  const int64_t end = parse_integer(info_value(allele.info, "END")).value_or(0);
-  const auto signed_length = parse_integer(allele_value(allele, "SVLEN")).value_or(0);
-  const int64_t length = std::abs(std::clamp(signed_length, -largest_position, largest_position));
-  // One END cannot serve several ALTs.
-  const bool by_length = length > 0 && (end <= allele.pos || allele.all_alts != allele.alt);
-  allele.form = Allele::Form::span;
-  allele.span_start = allele.pos;
-  allele.span_end = by_length ? allele.pos + length : std::min(end, largest_position);
-  if (allele.span_end <= allele.span_start) {
-    mark_unsupported(allele, "deletion without a length: it needs END or SVLEN");
-  }
-}
-
 }  // namespace
+
+bool is_sequence(std::string_view ref) { return classify(ref) != Letters::other; }
+
+bool is_vcf_allele(std::string_view alt) {
+  if (alt.find('\t') != std::string_view::npos) return false;
+  return is_sequence(alt) || is_placeholder(alt) || is_symbolic(alt) || is_breakend(alt);
+}
 
 std::string_view list_item(std::string_view list, size_t index) {
   for (; index > 0 && !list.empty(); --index) take_until(list, ',');
@@ -143,7 +135,7 @@ VcfParser::VcfParser(std::string name, const VcfHeader& header, size_t sample)
     : name_(std::move(name)),
       columns_(header.columns),
       sample_(sample),
-      copy_number_is_per_allele_(std::ranges::any_of(header.meta_lines, [](const auto& line) {
+      from_version_4_4_(std::ranges::any_of(header.meta_lines, [](const auto& line) {
         return line.starts_with("##fileformat=VCFv") && line >= "##fileformat=VCFv4.4";
       })) {}
 
@@ -220,7 +212,7 @@ bool VcfParser::parse(std::string_view line, uint64_t line_number, VcfRecord& re
     if (letters == Letters::bases) continue;
     if (letters == Letters::ambiguous) {
       mark_unsupported(allele, "REF or ALT has a base other than A, C, G or T");
-    } else if (alt.ends_with('>') && alt.find('<') != std::string_view::npos) {
+    } else if (is_symbolic(alt)) {
       read_symbolic(record, allele);
     } else if (is_breakend(alt)) {
       mark_unsupported(allele, "breakends are not scored");
@@ -232,27 +224,57 @@ bool VcfParser::parse(std::string_view line, uint64_t line_number, VcfRecord& re
 }
 
 void VcfParser::read_symbolic(const VcfRecord& record, Allele& allele) const {
+  if (allele.alt == unread_alt)
+    return mark_unsupported(allele, info_value(allele.info, unread_key));
   const std::string type = to_lower(allele.alt.substr(1, allele.alt.find_first_of(":>") - 1));
-  if (type == "del" || type == "cn0" || (type == "cnv" && is_loss(record, allele))) {
-    read_span(allele);
-  } else if (type == "dup") {
-    mark_unsupported(allele, "duplications are not scored");
-  } else if (type == "inv") {
+  SpanChange change = type == "cn0" ? SpanChange::loss : SpanChange::unstated;
+  if (type == "del" || type == "dup" || type == "inv") change = *parse_span_change(type);
+  if (change == SpanChange::unstated && !type.starts_with("cn")) {
+    return mark_unsupported(allele, "this kind of structural variant is not scored");
+  }
+  read_span(allele);
+  // A repeat's CN is the ratio of its length to the reference's.
+  if (equal_ignoring_case(allele.alt, "<CNV:TR>")) {
+    return mark_unsupported(allele, "tandem repeats are not scored");
+  }
+  if (type == "cnv") change = copy_number_change(record, allele);
+  if (change == SpanChange::gain) {
+    mark_unsupported(allele, duplication_note);
+  } else if (change == SpanChange::inversion) {
     mark_unsupported(allele, "inversions are not scored");
-  } else if (type.starts_with("cn")) {
+  } else if (change != SpanChange::loss) {
     mark_unsupported(allele, "copy-number variant not shown to be a loss; only losses are scored");
+  } else if (allele.span_end == 0) {
+    mark_unsupported(allele, "deletion without a length: it needs END or SVLEN");
   } else {
-    mark_unsupported(allele, "this kind of structural variant is not scored");
+    allele.form = Allele::Form::span;
   }
 }
 
-bool VcfParser::is_loss(const VcfRecord& record, const Allele& allele) const {
-  // One copy of X or Y may be normal, and the file does not say the patient's sex.
-  const double normal = is_sex_chromosome(record.chrom) ? 1 : 2;
+void VcfParser::read_span(Allele& allele) const {
+  const int64_t end = parse_integer(info_value(allele.info, "END")).value_or(0);
+  const auto signed_length = parse_integer(allele_value(allele, "SVLEN")).value_or(0);
+  const int64_t length = std::abs(std::clamp(signed_length, -largest_position, largest_position));
+  // One END cannot serve several ALTs.
+  const bool has_end = end > allele.pos && (length == 0 || allele.all_alts == allele.alt);
+  if (!has_end && length == 0) return;
+  const bool by_length = !has_end || (length > 0 && from_version_4_4_);
+  allele.span_start = allele.pos;
+  allele.span_end = by_length ? allele.pos + length : std::min(end, largest_position);
+  if (has_end && length > 0 && end != allele.pos + length) {
+    allele.note = by_length ? "END and SVLEN disagree; SVLEN is used, as from VCF 4.4"
+                            : "END and SVLEN disagree; END is used, as before VCF 4.4";
+  }
+}
+
+SpanChange VcfParser::copy_number_change(const VcfRecord& record, const Allele& allele) const {
   const auto in_info = parse_number(allele_value(allele, "CN"));
-  if (in_info && copy_number_is_per_allele_) return *in_info < 1;
+  // One allele's copies, with the other's one, make the count of an autosome.
+  if (in_info && from_version_4_4_) return judge_span(SpanChange::unstated, *in_info + 1, "1");
   const auto in_sample = parse_number(record.sample_value("CN"));
-  return in_sample.value_or(in_info.value_or(normal)) <= normal - 0.5;
+  const auto stated = parse_span_change(info_value(allele.info, "SVTYPE"));
+  return judge_span(stated.value_or(SpanChange::unstated), in_sample ? in_sample : in_info,
+                    record.chrom);
 }
 
 }  // namespace varfed::io

@@ -10,6 +10,14 @@ namespace varfed::io {
 
 inline constexpr size_t most_alleles = 10'000;
 
+/// The ALT of a line that stands for a row which holds no variant, and the INFO key of the reason.
+inline constexpr std::string_view unread_alt = "<UNREAD>";
+inline constexpr std::string_view unread_key = "UNREAD";
+
+/// Whether the parser takes the text as a REF, and as one of the ALTs.
+bool is_sequence(std::string_view ref);
+bool is_vcf_allele(std::string_view alt);
+
 /// The columns of one line. Those that the line lacks are empty.
 struct VcfRecord {
   std::string_view line;
@@ -30,6 +38,8 @@ Carried is_carried(std::string_view genotype, uint32_t alt_index);
 /// Item `index` of a list with commas; empty if there are fewer.
 std::string_view list_item(std::string_view list, size_t index);
 
+enum class SpanChange : uint8_t;
+
 class VcfParser {
  public:
   /// `name` is the file's, for messages. `sample` is an index into the header's samples.
@@ -42,12 +52,13 @@ class VcfParser {
  private:
   void split_columns(std::string_view line, uint64_t line_number, VcfRecord& record) const;
   void read_symbolic(const VcfRecord& record, Allele& allele) const;
-  bool is_loss(const VcfRecord& record, const Allele& allele) const;
+  void read_span(Allele& allele) const;
+  SpanChange copy_number_change(const VcfRecord& record, const Allele& allele) const;
 
   std::string name_;
   size_t columns_;
   size_t sample_;
-  bool copy_number_is_per_allele_;
+  bool from_version_4_4_;  ///< which made INFO's CN that of the allele, and SVLEN outrank END
 };
 
 }  // namespace varfed::io

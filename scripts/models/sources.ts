@@ -104,9 +104,12 @@ export function deletions(): string[] {
   const common = gnomad
     .filter((row) => Number(row[3]) >= 0.01)
     .map((row) => [...row.slice(0, 3), 0]);
+  // Without its copy numbers, since one copy of X is not always a loss.
+  const names = ["chrom", "start", "end", "label"];
+  const losses = columnsOf(readTable("cnv/clinvar_losses.grch37.tsv.gz"), ...names);
   return [
-    data("cnv/clinvar_losses.grch37.tsv.gz"),
+    writeTable("clinvar-losses.tsv", [names, ...losses]),
     data("cnv/authors_deletions.grch37.tsv.gz"),
-    writeTable("common-deletions.tsv", [["chrom", "start", "end", "label"], ...common]),
+    writeTable("common-deletions.tsv", [names, ...common]),
   ];
 }

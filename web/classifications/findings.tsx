@@ -5,12 +5,15 @@ type Relabel = (relabelled: Record<string, string>) => void;
 
 const tones: Record<string, string> = { pathogenic: "danger", benign: "good" };
 
+/** The text of a heading or a label, without the bytes by which the core knows it. */
+export const textOf = (key: string) => key.split("\n")[0] ?? "";
+
 function Meaning(props: Review["labels"][number] & { onChange: (meaning: string) => void }) {
   const { written, meaning } = props;
   const leftOut = meaning in tones ? "no label" : meaning;
   return (
     <label class={`meaning ${tones[meaning] ?? "neutral"}`}>
-      <span class="unseen">Read "{written}" as</span>
+      <span class="unseen">Read "{textOf(written)}" as</span>
       <Select
         value={meaning}
         options={[
@@ -43,7 +46,7 @@ const Labels = ({ labels, onRelabel }: Review & { onRelabel: Relabel }) => (
       <tbody>
         {labels.map(({ written, rows, meaning }) => (
           <tr key={written}>
-            <td>{written || <span class="muted">(empty)</span>}</td>
+            <td>{textOf(written) || <span class="muted">(empty)</span>}</td>
             <td class="number">{count(rows)}</td>
             <td>
               <Meaning

@@ -5,7 +5,7 @@ import { packs } from "../data/library.ts";
 import { Card, DropZone, Field, groupName, Notice, Select } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
 import "./classifications.css";
-import { Findings } from "./findings.tsx";
+import { Findings, textOf } from "./findings.tsx";
 
 /** Rows that can be used, as the user has them on the screen. */
 export interface Reviewed {
@@ -49,7 +49,10 @@ function Columns(props: {
     return (
       <Select
         value={found}
-        options={[...(unset ? [["", none] as const] : []), ...names.map((n) => [n, n] as const)]}
+        options={[
+          ...(unset ? [["", none] as const] : []),
+          ...names.map((n) => [n, textOf(n)] as const),
+        ]}
         onChange={(name) =>
           onChange({
             ...choices,
@@ -102,7 +105,7 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
   const found = unread
     ? review.columns.filter((name) => name !== review.label)
     : review.classes.flatMap(({ groups }) => groups);
-  const shown = (name: string) => groupName(name, review.columns);
+  const shown = (name: string) => textOf(groupName(name, review.columns));
   const names = [...new Set([...found, ...ignore])].sort((a, b) =>
     shown(a).localeCompare(shown(b)),
   );
@@ -193,6 +196,13 @@ export function ClassificationsPicker(props: PickerProps) {
           offersPack={pack !== null && study === undefined}
           onChange={choose}
         />
+        {review?.needsPack && pack === null && study === undefined && (
+          <Notice tone="warning">
+            These variants need reference data, from which their features are made.{" "}
+            <a href="#data">Add it on the Data screen</a>, and this file will be read again. A model
+            trained on a table's own columns cannot score a patient's variants.
+          </Notice>
+        )}
         {review?.problem && <Notice tone="danger">{review.problem}</Notice>}
         {review && (
           <Findings

@@ -44,14 +44,18 @@ TEST(Labels, AreUnderstoodAsLabsAndClinVarWriteThem) {
   const std::pair<Label, Texts> cases[] = {
       {Label::pathogenic,
        {"Pathogenic", "Likely_pathogenic", "P/LP", "lp", "Pathogenic/Likely_pathogenic", "Class 5",
-        "Pathogenic|not_provided", "Pathogenic,_risk_factor", "4 - likely pathogenic", "TRUE"}},
+        "Pathogenic|not_provided", "Pathogenic,_risk_factor", "4 - likely pathogenic", "TRUE",
+        "Pathogenic (PS1, PS3, PM2)", "Class 5 (P)", "LP: PVS1_Strong + PM2"}},
       {Label::benign, {"benign", "B/LB", "Likely benign", "class 1", "non-pathogenic"}},
       {Label::uncertain, {"VUS", "Uncertain_significance", "VUS favour pathogenic", "C3"}},
       {Label::conflicting,
        {"Conflicting_interpretations_of_pathogenicity", "Benign|Pathogenic",
         "Pathogenic|Uncertain_significance"}},
       {Label::absent, {"", "NA", "not_provided", "drug_response"}},
-      {Label::not_understood, {"pathogneic", "not benign", "unlikely pathogenic"}}};
+      {Label::not_understood,
+       {"pathogneic", "not benign", "unlikely pathogenic", "No known pathogenicity",
+        "Not likely pathogenic", "no pathogenic variant", "Class 3 (favor benign)", "Pathogenic?",
+        "Benign: no", "2|3"}}};
   for (const auto& [label, spellings] : cases) {
     for (const std::string& spelling : spellings)
       EXPECT_EQ(parse_label(spelling), label) << spelling;
@@ -81,6 +85,51 @@ TEST(LabelledRows, RepeatsCountOnceAndContradictionsNotAtAll) {
             (Statuses{used, repeated, contradicted, contradicted, used, uncertain, no_label}));
   EXPECT_EQ(read(table, {.site_column = "lab"}).datasets[0].size(), 5);
   EXPECT_EQ(left_out(read(table)).size(), 4);
+}
+
+TEST(LabelledRows, UnderNoiseNoRowChangesHowAnotherIsUsed) {
+  const LabelledOptions noised = {.noised = true};
+  using enum RowStatus;
+  EXPECT_EQ(
+      statuses_of(read("chr,pos,ref,alt,label,x\n1,1,A,C,P,1\n1,1,A,C,P,2\n1,1,A,C,B,3\n", noised)),
+      (Statuses{used, used, used}));
+  EXPECT_TRUE(fails_with([&] { read(with_labels({"1", "1", "5"}), noised); }, "or ACMG classes"));
+  EXPECT_TRUE(
+      fails_with([&] { read(with_labels({"1", "0"}, "ACMG"), noised); }, "or ACMG classes"));
+  EXPECT_EQ(read(with_labels({"1", "5"}, "ACMG"), noised).datasets[0].labels[0], 0);
+  EXPECT_TRUE(fails_with([&] { read("label;x\nP;1,234\nB;0.5\n", noised); }, "could be 1234"));
+}
+
+TEST(LabelledRows, TotalsAndUnknownLabelsAreLeftOutAndTheColumnsReadAreNamed) {
+  const Labelled labelled =
+      read("Patient,label,x,Comment\nA,P,1,a\nB,B,2,b\nC,maybe,3,c\nD,odd,4,d\nTotal,4,ten,\n",
+           {.ignore = {"Comment"}});
+  using enum RowStatus;
+  EXPECT_EQ(statuses_of(labelled),
+            (Statuses{used, used, label_not_understood, label_not_understood, no_variant}));
+  EXPECT_EQ(labelled.notes.size(), 2);
+  EXPECT_EQ(labelled.patient_column, "Patient");
+  EXPECT_EQ(labelled.columns_read, (Texts{"label", "Patient", "x"}));
+}
+
+TEST(FeatureTables, OnlyPublicWordsAndThoseThatTheUserTypedNameAFeature) {
+  std::string table = "label,diagnosis,consequence,strand\n";
+  for (int row = 0; row < 200; ++row) {
+    table += text("{},{},{},{}\n", row % 2, row < 12 ? "Marfan" : "Noonan",
+                  row < 12 ? "missense&Marfan" : "intron", row < 12 ? "Marfan" : "+");
+  }
+  EXPECT_EQ(features_of(read(table).datasets.at(0)),
+            (Texts{"consequence::is intron", "strand::is +"}));
+  EXPECT_EQ(
+      features_of(read(table, {.columns = {"diagnosis"}, .categories = {"diagnosis=Noonan|Other"}})
+                      .datasets.at(0)),
+      (Texts{"diagnosis::is noonan", "diagnosis::is other"}));
+}
+
+TEST(FeatureTables, TooManyColumnsAreRefusedAtTheHeader) {
+  std::string header = "label";
+  for (int column = 0; column <= 20'000; ++column) header += text(",c{}", column);
+  EXPECT_TRUE(fails_with([&] { read(header + "\n"); }, "limit of 20000 columns"));
 }
 
 TEST(LabelledRows, AreChosenByColumnChromosomeAndClass) {

@@ -41,6 +41,16 @@ TEST(Table, ANumberWithTwoReadingsIsSettledByTheOthersOrRefused) {
   EXPECT_TRUE(fails_with([] { read("pos;score\n1;1,234\n"); }, "could be 1234 or 1.234"));
 }
 
+TEST(Table, AStrayQuoteNeverSwallowsRows) {
+  for (const char* file :
+       {"pos\tscore\tnote\n1\t2\t\"\n3\t4\tx\n5\t6\t\"\n",
+        "pos,score,note,by\n1,2,\"open\n3,4,5\" gel\n", "note,pos,score\n\",1,2\n\",3,4\n"}) {
+    EXPECT_TRUE(fails_with([&] { read(file); }, "line 2: a quote opens a cell and takes in"))
+        << file;
+  }
+  EXPECT_EQ(read("pos,note,score,depth\n1,\"two\nlines\",2,3\n"), "1=2 ");
+}
+
 TEST(Table, ErrorsNameTheLineAndTheCell) {
   EXPECT_TRUE(fails_with([] { read("pos,score\n1,2\n3,high\n"); },
                          "t.csv, line 3: column 'score' holds 'high'"));
