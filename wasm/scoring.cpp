@@ -126,7 +126,7 @@ js::Uint8Array ChunkScorer::table_rows() {
                  .carried = result.carried,
                  .depth = result.depth,
                  .filter = record.filter,
-                 .frequency = static_cast<float>(result.frequency.value_or(NAN))});
+                 .frequency = static_cast<float>(result.known.frequency.value_or(NAN))});
   }
   return js::copy_out(packer_.take());
 }

@@ -77,7 +77,7 @@ AlleleStream::AlleleStream(const Input& input)
     : input_(input),
       parser_(input.name, input.header, find_sample(input)),
       annotator_(input.pack, input.header, input.transcripts),
-      info_frequency_(input.header) {
+      facts_in_file_(input.header) {
   if (input.pack == nullptr) return;
   check_header();
   if (from_file_.emplace(nullptr, input.header, input.transcripts).source().empty()) {
@@ -215,17 +215,44 @@ std::string_view AlleleStream::deleted_bases(const io::Allele& allele) {
   return bases_;
 }
 
-std::optional<double> AlleleStream::frequency(const io::Allele& allele) {
-  std::optional<double> highest = info_frequency_.highest(allele);
-  if (!annotated_->scorable()) return highest;
-  highest = std::max(highest, current_->population_frequency());
-  if (!contig_id_ || !input_.pack->has_frequencies()) return highest;
-  const Variant& variant = annotated_->variant;
-  const std::string_view ref = variant.is_large_deletion() ? deleted_bases(allele) : variant.ref;
-  return std::max<std::optional<double>>(
-      highest, annotator_.genome()
-                   ->known(*contig_id_, variant.start, variant.end, variant.alt, ref)
-                   .frequency);
+const Known& AlleleStream::known(const io::Allele& allele, std::string_view id) {
+  known_ = {};
+  facts_in_file_.add(allele, annotated_->scorable() ? &annotated_->variant : nullptr, known_);
+  if (known_.rsid == 0 && id.size() > 2) known_.rsid = pack::parse_rsid(id);
+  if (contig_id_ && (input_.pack->has_frequencies() || !input_.pack->clinvar_date().empty())) {
+    add_facts_in_pack(allele);
+  }
+  return known_;
+}
+
+void AlleleStream::add_facts_in_pack(const io::Allele& allele) {
+  Variant variant = annotated_->variant;
+  if (annotated_->problem == Problem::no_sequence && allele.form == io::Allele::Form::bases) {
+    // A database may know an allele where the pack has no bases to align it.
+    variant = {contig_, allele.pos - 1, allele.pos - 1 + std::ssize(allele.ref), allele.ref,
+               allele.alt};
+    trim_shared_bases(variant);
+  } else if (!annotated_->scorable()) {
+    return;
+  } else if (variant.is_large_deletion()) {
+    variant.ref = deleted_bases(allele);
+  }
+  pack::PackCursor& genome = *annotator_.genome();
+  const pack::KnownFacts facts =
+      genome.known(*contig_id_, variant.start, variant.end, variant.alt, variant.ref);
+  known_.frequency = std::max<std::optional<double>>(known_.frequency, facts.frequency);
+  if (facts.rsid != 0) known_.rsid = facts.rsid;
+  // The file's class is of unknown age, so it stands only where the pack has no reviewed one.
+  if (facts.clinvar.significance != pack::Significance::none &&
+      (facts.clinvar.is_reviewed() || !known_.clinvar.is_reviewed())) {
+    known_.clinvar = facts.clinvar;
+  }
+  known_.reference_class = facts.reference_class;
+  const Effect& effect = annotated_->effect;
+  if (annotated_->scorable() && effect.model != nullptr && (effect.terms & term::missense) != 0 &&
+      effect.alt_residue != 0 && !input_.pack->clinvar_date().empty()) {
+    add_same_residue(annotator_, same_residue_, known_);
+  }
 }
 
 char AlleleStream::base_before(const io::Allele& allele) {

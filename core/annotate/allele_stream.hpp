@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "annotate/annotator.hpp"
-#include "annotate/info_frequency.hpp"
+#include "annotate/known.hpp"
 #include "io/vcf_record.hpp"
 
 namespace varfed::annotate {
@@ -65,8 +65,8 @@ class AlleleStream {
   Annotator& annotator() { return *current_; }
   /// Every gene that it overlaps, whether or not it can be scored.
   std::span<const std::string_view> genes();
-  /// The highest in a reference population, by INFO, CSQ or the pack.
-  std::optional<double> frequency(const io::Allele& allele);
+  /// From the pack, or else from the file. `id` is its record's ID column.
+  const Known& known(const io::Allele& allele, std::string_view id = {});
   /// For an allele written as "-", which a VCF must anchor; else 'N'.
   char base_before(const io::Allele& allele);
 
@@ -80,13 +80,14 @@ class AlleleStream {
   const AnnotatedAllele& annotate_from_pack(const io::Allele& allele);
   const AnnotatedAllele& refuse(const io::Allele& allele, Problem problem, std::string_view note);
   bool can_check_ref(const io::Allele& allele);
+  void add_facts_in_pack(const io::Allele& allele);
   std::string_view deleted_bases(const io::Allele& allele);
 
   const Input& input_;
   io::VcfParser parser_;
   Annotator annotator_;
   std::optional<Annotator> from_file_;  ///< for a file that has annotations beside a pack
-  InfoFrequency info_frequency_;
+  FactsInFile facts_in_file_;
   bool header_confirms_build_ = false;
   bool other_mitochondrion_ = false;
 
@@ -99,6 +100,8 @@ class AlleleStream {
   std::vector<const pack::Gene*> found_genes_;
   std::vector<std::string_view> genes_;
   std::string bases_;
+  Known known_;
+  std::string same_residue_;
   RefCounts refs_;
 };
 

@@ -16,29 +16,25 @@ constexpr size_t npos = std::string_view::npos;
 constexpr size_t most_entries = 5000;
 
 /// What VEP, SnpEff and bcftools call each field, in the order of AnnotationReader::Field.
-constexpr std::string_view field_names[] = {"Allele",
-                                            "ALLELE_NUM",
-                                            "Consequence,Annotation",
-                                            "SYMBOL,Gene_Name,gene",
-                                            "Gene,Gene_ID",
-                                            "Feature,Feature_ID,transcript",
-                                            "BIOTYPE,Transcript_BioType,biotype",
-                                            "EXON,Rank",
-                                            "INTRON",
-                                            "HGVSc,HGVS.c",
-                                            "HGVSp,HGVS.p",
-                                            "CDS_position,CDS.pos / CDS.length",
-                                            "Protein_position,AA.pos / AA.length",
-                                            "Amino_acids,amino_acid_change",
-                                            "STRAND,strand",
-                                            "MANE_SELECT,MANE",
-                                            "MANE_PLUS_CLINICAL",
-                                            "CANONICAL",
-                                            "dna_change",
-                                            "MAX_AF"};
-
-constexpr std::string_view frequency_names[] = {"gnomADe_AF", "gnomADg_AF", "gnomAD_AF", "ExAC_AF",
-                                                "AF"};
+constexpr std::string_view field_aliases[] = {"Allele",
+                                              "ALLELE_NUM",
+                                              "Consequence,Annotation",
+                                              "SYMBOL,Gene_Name,gene",
+                                              "Gene,Gene_ID",
+                                              "Feature,Feature_ID,transcript",
+                                              "BIOTYPE,Transcript_BioType,biotype",
+                                              "EXON,Rank",
+                                              "INTRON",
+                                              "HGVSc,HGVS.c",
+                                              "HGVSp,HGVS.p",
+                                              "CDS_position,CDS.pos / CDS.length",
+                                              "Protein_position,AA.pos / AA.length",
+                                              "Amino_acids,amino_acid_change",
+                                              "STRAND,strand",
+                                              "MANE_SELECT,MANE",
+                                              "MANE_PLUS_CLINICAL",
+                                              "CANONICAL",
+                                              "dna_change"};
 
 /// Removes and returns the number that the text starts with; 0 if there is none.
 int32_t take_number(std::string_view& rest) {
@@ -114,7 +110,7 @@ bool AnnotationReader::read_format(std::string_view description) {
     }
     return npos;
   };
-  std::ranges::transform(field_names, columns_.begin(), column_of);
+  std::ranges::transform(field_aliases, columns_.begin(), column_of);
   if (columns_[amino_acids] != npos && column_of("amino_acid_change") != npos) {
     dialect_ = Dialect::bcftools;
     // Early versions of bcftools call the first field "consequence".
@@ -123,10 +119,7 @@ bool AnnotationReader::read_format(std::string_view description) {
     return true;
   }
   dialect_ = column_of("Annotation") != npos ? Dialect::snpeff : Dialect::vep;
-  frequency_columns_.clear();
-  for (const std::string_view name : frequency_names) {
-    if (column_of(name) != npos) frequency_columns_.push_back(column_of(name));
-  }
+  field_names_.assign(names.begin(), names.end());
   return columns_[consequence] != npos;
 }
 
@@ -286,21 +279,10 @@ void AnnotationReader::write_hgvs(const Effect& effect, Hgvs& names) {
   if (protein.empty()) append_substitution(names.protein, effect);
 }
 
-std::optional<double> AnnotationReader::frequency(const io::Allele& allele,
-                                                  const Variant& variant) {
-  if (frequency_columns_.empty() && columns_[max_frequency] == npos) return std::nullopt;
-  if (key_.empty() || !find_entries(allele, variant).empty()) return std::nullopt;
-  open(entries_.front());
-  std::optional<double> highest;
-  const auto consider = [&highest](std::string_view values) {
-    while (!values.empty()) {
-      const std::optional<double> value = parse_number(take_until(values, '&'));
-      if (value >= 0.0 && value <= 1.0) highest = std::max(highest, value);
-    }
-  };
-  for (const size_t column : frequency_columns_) consider(cell(column));
-  if (!highest) consider(field(max_frequency));
-  return highest;
+std::span<const std::string_view> AnnotationReader::entries(const io::Allele& allele,
+                                                            const Variant& variant) {
+  if (!find_entries(allele, variant).empty()) return {};
+  return entries_;
 }
 
 }  // namespace varfed::annotate

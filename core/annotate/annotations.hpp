@@ -1,7 +1,8 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "annotate/transcript_choice.hpp"
@@ -27,8 +28,9 @@ class AnnotationReader {
   std::string_view read(const io::Allele& allele, const Variant& variant,
                         std::vector<Effect>& effects);
   void write_hgvs(const Effect& effect, Hgvs& names);
-  /// The highest frequency in a whole reference population, or else in a part of one.
-  std::optional<double> frequency(const io::Allele& allele, const Variant& variant);
+  /// For the fields that are only shown: their names, and the allele's entries.
+  const std::vector<std::string>& field_names() const { return field_names_; }
+  std::span<const std::string_view> entries(const io::Allele& allele, const Variant& variant);
 
  private:
   enum class Dialect : uint8_t { vep, snpeff, bcftools };
@@ -52,7 +54,6 @@ class AnnotationReader {
     mane_plus_clinical,
     canonical,
     dna_change,
-    max_frequency,
     field_count
   };
 
@@ -73,7 +74,7 @@ class AnnotationReader {
   std::string absent_note_;
   Dialect dialect_ = Dialect::vep;
   std::array<size_t, field_count> columns_{};
-  std::vector<size_t> frequency_columns_;
+  std::vector<std::string> field_names_;
 
   std::vector<std::string_view> entries_;
   std::vector<std::string_view> cells_;

@@ -137,11 +137,6 @@ const Hgvs& Annotator::hgvs(const Effect& effect) {
   return hgvs_;
 }
 
-std::optional<double> Annotator::population_frequency() {
-  if (!annotated_.scorable()) return std::nullopt;
-  return annotations_.frequency(allele_, annotated_.variant);
-}
-
 void Annotator::find_surroundings() {
   constexpr size_t flank = Surroundings::flank;
   const pack::Transcript* model = annotated_.effect.model;

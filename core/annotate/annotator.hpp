@@ -34,7 +34,6 @@ class Annotator {
   const AnnotatedAllele& annotated() const { return annotated_; }
   std::span<const Effect> all_effects();
   const Hgvs& hgvs(const Effect& effect);
-  std::optional<double> population_frequency();
 
   /// These two need a pack.
   pack::ContigId contig() const { return normaliser_.contig(); }

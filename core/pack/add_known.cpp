@@ -150,7 +150,11 @@ ClinvarRelease read_clinvar(io::Source& source) {
   std::string letters;
   for (std::string_view line; lines.next(line); alleles.clear()) {
     if (!parser.parse(line, lines.line_number(), record, alleles)) continue;
-    const Significance significance = parse_significance(io::info_value(record.info, "CLNSIG"));
+    Significance significance = parse_significance(io::info_value(record.info, "CLNSIG"));
+    if (significance == Significance::conflicting &&
+        parse_significance(io::info_value(record.info, "CLNSIGCONF")) > significance) {
+      significance = Significance::conflicting_with_pathogenic;
+    }
     if (significance == Significance::none) continue;
     if (alleles.size() > 1) lines.fail("ClinVar's VCF has one allele a line, and this has several");
     const bool is_reference = record.alts == ".";

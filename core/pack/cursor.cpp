@@ -301,6 +301,9 @@ KnownFacts PackCursor::known(ContigId contig, int64_t start, int64_t end, std::s
   const int64_t room = room_to_the_right(contig, start, end, alt);
   const auto add = [&](const KnownVariant& variant) {
     if (is_same_allele(variant, start, end, alt)) add_facts(facts, variant.facts);
+    if (variant.is_reference && variant.start == start && variant.end == end) {
+      facts.reference_class = variant.facts.clinvar.significance;
+    }
   };
   if (data.population) {
     state_->population.visit(index_of(data, *data.population, contig), start, start + room, add);

@@ -16,7 +16,7 @@ std::string_view take_until_any(std::string_view& rest, std::string_view separat
 
 Significance significance_of_term(std::string_view term) {
   using enum Significance;
-  std::string word = to_lower(term);
+  std::string word = to_lower(term.substr(0, term.find('(')));
   std::ranges::replace(word, '_', ' ');
   const std::string_view name = trim(word);
   if (name.empty() || name == ".") return none;
@@ -42,7 +42,7 @@ Significance parse_significance(std::string_view written) {
   const bool harmful = has(pathogenic) || has(likely_pathogenic);
   const bool harmless = has(benign) || has(likely_benign);
   if (has(conflicting) || int{harmful} + int{harmless} + int{has(uncertain)} > 1) {
-    return conflicting;
+    return harmful ? conflicting_with_pathogenic : conflicting;
   }
   if (has(pathogenic) && has(likely_pathogenic)) return pathogenic_or_likely;
   if (has(benign) && has(likely_benign)) return benign_or_likely;
@@ -62,6 +62,7 @@ std::string_view name_of(Significance significance) {
                                         "drug_response",
                                         "Uncertain_significance",
                                         "Conflicting",
+                                        "Conflicting_with_pathogenic",
                                         "risk_factor",
                                         "Likely_pathogenic",
                                         "Pathogenic/Likely_pathogenic",

@@ -20,10 +20,11 @@ enum class Significance : uint8_t {
   drug_response = 5,
   uncertain = 6,
   conflicting = 7,
-  risk_factor = 8,
-  likely_pathogenic = 9,
-  pathogenic_or_likely = 10,
-  pathogenic = 11,
+  conflicting_with_pathogenic = 8,  ///< some of the submitters call it pathogenic
+  risk_factor = 9,
+  likely_pathogenic = 10,
+  pathogenic_or_likely = 11,
+  pathogenic = 12,
 };
 
 constexpr bool is_pathogenic(Significance value) {
@@ -33,7 +34,7 @@ constexpr bool is_benign(Significance value) {
   return value >= Significance::benign && value <= Significance::likely_benign;
 }
 
-/// From CLNSIG, or from the list of classes that an annotator writes in its place.
+/// From CLNSIG, from CLNSIGCONF, or from the list of classes that an annotator writes.
 Significance parse_significance(std::string_view written);
 /// In ClinVar's words, such as "Likely_pathogenic"; empty for none.
 std::string_view name_of(Significance significance);
@@ -58,6 +59,8 @@ struct KnownFacts {
   uint32_t rsid = 0;
   std::optional<float> frequency;
   ClinvarRecord clinvar;
+  /// Of the bases that it replaces, where ClinVar classifies those.
+  Significance reference_class = Significance::none;
 };
 
 /// An allele without the bases that REF and ALT share, where its source put it.

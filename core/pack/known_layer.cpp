@@ -163,7 +163,7 @@ KnownIndex::KnownIndex(ByteView bytes, const std::string& pack_name) {
 
 void KnownList::add(const KnownVariant& variant) {
   if (variant.alt.size() > longest_alt || letters_.size() > UINT32_MAX - longest_alt) return;
-  const auto& [rsid, frequency, clinvar] = variant.facts;
+  const ClinvarRecord& clinvar = variant.facts.clinvar;
   uint32_t disease = no_disease;
   if (!clinvar.disease.empty()) {
     const auto [entry, is_new] =
@@ -171,8 +171,9 @@ void KnownList::add(const KnownVariant& variant) {
     if (is_new) diseases_.push_back(entry->first);
     disease = entry->second;
   }
-  entries_.push_back({variant.start, variant.end, static_cast<uint32_t>(letters_.size()), rsid,
-                      clinvar.id, disease, frequency.value_or(no_value),
+  entries_.push_back({variant.start, variant.end, static_cast<uint32_t>(letters_.size()),
+                      variant.facts.rsid, clinvar.id, disease,
+                      variant.facts.frequency.value_or(no_value),
                       static_cast<uint16_t>(variant.alt.size()), clinvar.significance,
                       clinvar.stars, variant.is_reference});
   letters_ += variant.alt;

@@ -8,4 +8,7 @@ namespace varfed::score {
 /// contradict better evidence. The score stays the model's.
 void overrule(Result& result);
 
+/// For a locus where the reference genome is the unusual one; else empty.
+std::string_view note_on_reference(const annotate::Known& known);
+
 }  // namespace varfed::score

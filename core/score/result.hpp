@@ -35,8 +35,8 @@ struct Result {
   std::string_view genotype;
   std::string_view depth;
   io::Carried carried = io::Carried::unknown;
-  std::optional<double> frequency;  ///< in a reference population, never in the file's own cohort
-  char base_before = 'N';           ///< for an allele written as "-", which a VCF must anchor
+  annotate::Known known;
+  char base_before = 'N';  ///< for an allele written as "-", which a VCF must anchor
 };
 
 /// Its views point into the Chunk and the Scorer, and last until either changes.

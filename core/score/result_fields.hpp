@@ -109,7 +109,7 @@ class FieldValues {
       case field_named("carried"): return name_of(result_.carried);
       case field_named("depth"): return result_.depth;
       case field_named("filter"): return record_.filter;
-      default: return result_.frequency ? write_three_digits(*result_.frequency) : none;
+      default: return result_.known.frequency ? write_three_digits(*result_.known.frequency) : none;
     }
     // clang-format on
   }

@@ -111,7 +111,9 @@ void Scorer::add_genotype(const io::VcfRecord& record, const io::Allele& allele,
 void Scorer::add_annotation(const io::Allele& allele, Result& result) {
   const annotate::AnnotatedAllele& annotated = stream_.annotate(allele);
   result.problem = annotated.problem;
-  result.frequency = stream_.frequency(allele);
+  result.known = stream_.known(allele, scored_.records[result.record].id);
+  result.known.clinvar.disease = keep(result.known.clinvar.disease);
+  result.known.same_residue = keep(result.known.same_residue);
   result.base_before = stream_.base_before(allele);
   result.note = keep(annotated.scorable() ? allele.note : annotated.note);
   const annotate::Variant& variant = annotated.variant;
@@ -196,8 +198,10 @@ void Scorer::predict(const Usable& usable, Batch& batch) {
     const std::string_view of_input = result.note;
     result.note = model::note_for(result.verdict.caveat);
     overrule(result);
-    if (of_input.empty()) continue;
-    result.note = result.note.empty() ? of_input : keep(text("{}; {}", result.note, of_input));
+    for (const std::string_view more : {note_on_reference(result.known), of_input}) {
+      if (more.empty()) continue;
+      result.note = result.note.empty() ? more : keep(text("{}; {}", result.note, more));
+    }
   }
   batch.waiting.clear();
 }

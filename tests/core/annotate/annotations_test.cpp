@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "annotate/annotator.hpp"
+#include "annotate/known.hpp"
 #include "io/variant_reader.hpp"
 
 // The entries are made up. No real output of SnpEff was at hand, so its entries follow its manual.
@@ -45,7 +45,9 @@ Texts read(std::string_view declaration, std::string_view ref_and_alts, std::str
       result += text(" {}{}{} {}", effect.ref_residue, effect.protein_position, effect.alt_residue,
                      annotator.hgvs(effect).protein.view());
     }
-    if (const auto frequency = annotator.population_frequency()) result += text(" {}", *frequency);
+    Known known;
+    FactsInFile(reader.header()).add(allele, &description.variant, known);
+    if (known.frequency) result += text(" {}", *known.frequency);
   }
   return results;
 }

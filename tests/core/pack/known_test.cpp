@@ -87,7 +87,8 @@ TEST(Known, ClinvarsWordingsBecomeOneClass) {
       {"Conflicting_classifications_of_pathogenicity|risk_factor", "Conflicting"},
       {"Conflicting_interpretations_of_pathogenicity", "Conflicting"},
       {"benign&likely_benign", "Benign/Likely_benign"},
-      {"pathogenic&uncertain_significance", "Conflicting"},
+      {"Pathogenic(2)|Uncertain_significance(1)", "Conflicting_with_pathogenic"},
+      {"likely_benign&uncertain_significance", "Conflicting"},
       {"drug_response", "drug_response"},
       {"not_provided", "other"},
       {".", ""}};
