@@ -3,9 +3,9 @@
 #include <deque>
 #include <unordered_map>
 
-#include "dataset/combined_features.hpp"
 #include "dataset/labelled.hpp"
 #include "dataset/row_reader.hpp"
+#include "dataset/table_features.hpp"
 
 namespace varfed::dataset {
 

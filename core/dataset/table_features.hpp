@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "dataset/records.hpp"
+#include "dataset/row_reader.hpp"
 #include "features/schema.hpp"
 
 // Features from a table's own columns. A feature's name says how to make it, so a model's schema
@@ -14,6 +14,11 @@
 //   Segway::is R5             1 where the cell holds that text, which is public or the user's
 //   choice consequence::has intron_variant aa_ref::volume            a property of the amino acid
 //   with that letter Exon::part, ::whole, ::share   of a cell such as 3/12
+// Features made from several of a table's columns, which trees cannot work out for themselves.
+// Each is called FIRST::HOW::SECOND::THIRD…:
+//   aa_alt::blosum62::aa_ref, aa_alt::volume change::aa_ref
+//   CDSpos::over::relCDSpos          the whole length, from a position and its share of it
+//   verPhyloP::plus::mamPhyloP       conservation scores, whose noise a sum averages out
 namespace varfed::dataset {
 
 /// The `source` of groups that only a table can supply.
@@ -59,5 +64,21 @@ class TableColumn {
   size_t text_cells_ = 0;
   std::string first_text_;  ///< where it stands and what it is, for a message
 };
+
+struct Combination {
+  std::string name;  ///< of its group
+  std::vector<features::Column> features;
+};
+
+/// Those that columns of these names give.
+std::vector<Combination> combinations_among(const std::vector<std::string>& columns);
+
+/// The table's columns from which a feature, combined or not, is made.
+std::vector<std::string_view> columns_behind(std::string_view feature);
+
+/// `columns` are those behind the feature.
+std::vector<float> combined_values(std::string_view feature,
+                                   std::span<const TableColumn* const> columns,
+                                   std::span<const uint32_t> rows);
 
 }  // namespace varfed::dataset

@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
-#include "dataset/records.hpp"
+#include "dataset/row_reader.hpp"
 #include "evaluate/metrics.hpp"
 #include "research/framework/spec.hpp"
 
