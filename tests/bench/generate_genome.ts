@@ -1,72 +1,8 @@
 // Writes GENERATED sources of a whole human genome's size, for tests of scale. Nothing in them is
 // real but the chromosomes' lengths, so their scores mean nothing. They take 13 GB.
 //   node tests/bench/generate_genome.ts FOLDER
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
-import { join } from "node:path";
-
-const lengths = [
-  248956422, 242193529, 198295559, 190214555, 181538259, 170805979, 159345973, 145138636, 138394717,
-  133797422, 135086622, 133275309, 114364328, 107043718, 101991189, 90338345, 83257441, 80373285,
-  58617616, 64444167, 46709983, 50818468, 156040895, 57227415,
-];
-const chromosomes = lengths.map((length, id) => ({
-  id,
-  name: `chr${["X", "Y"][id - 22] ?? String(id + 1)}`,
-  length,
-  // GRCh38 has 2.94 billion known bases on its chromosomes. Here the rest is one gap in each.
-  first: Math.round(length * 0.048),
-}));
-type Chromosome = (typeof chromosomes)[number];
-const knownBases = chromosomes.reduce((sum, { first, length }) => sum + length - first, 0);
-
-let state = 1;
-function random() {
-  state ^= state << 13;
-  state ^= state >>> 17;
-  state ^= state << 5;
-  return state >>> 0;
-}
-const below = (bound: number) => random() % bound;
-const uniform = () => (random() + 0.5) / 2 ** 32;
-
-const folder = process.argv[2] ?? "";
-if (!folder) throw new Error("usage: generate_genome.ts FOLDER");
-mkdirSync(folder, { recursive: true });
-
-class Output {
-  offset = 0;
-  readonly file: number;
-  constructor(name: string) {
-    this.file = openSync(join(folder, name), "w");
-  }
-  write(bytes: Uint8Array, at = this.offset) {
-    writeSync(this.file, bytes, 0, bytes.length, at);
-    this.offset = Math.max(this.offset, at + bytes.length);
-  }
-  lines(lines: string[]) {
-    this.write(Buffer.from(lines.join("\n") + "\n"));
-  }
-}
-
-const u16 = (...values: number[]) => Buffer.from(Uint16Array.from(values).buffer);
-const u32 = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
-const u64 = (...values: number[]) => Buffer.from(BigUint64Array.from(values, BigInt).buffer);
-const f64 = (...values: number[]) => Buffer.from(Float64Array.from(values).buffer);
-
-/** Four bases a byte, as 2bit holds them. */
-function randomBases(length: number) {
-  const words = new Uint32Array(Math.ceil(length / 16));
-  for (let at = 0; at < words.length; at++) words[at] = random();
-  const packed = new Uint8Array(words.buffer, 0, Math.ceil(length / 4));
-  return {
-    packed,
-    at: (place: number) => "TCAG".charAt(((packed[place >> 2] ?? 0) >> (6 - (place % 4) * 2)) & 3),
-    setG(place: number) {
-      packed[place >> 2] = (packed[place >> 2] ?? 0) | (3 << (6 - (place % 4) * 2));
-    },
-  };
-}
-type Bases = ReturnType<typeof randomBases>;
+import { closeSync } from "node:fs";
+import { below, chromosomes, f64, knownBases, Output, u16, u32, u64, uniform, writeGenome, type Bases, type Chromosome } from "./generated.ts";
 
 /** As many genes, transcripts and exons as GENCODE has. A third of the genes are coding. */
 function writeGenes(chromosome: Chromosome, bases: Bases, gtf: Output, table: Output) {
@@ -80,8 +16,8 @@ function writeGenes(chromosome: Chromosome, bases: Bases, gtf: Output, table: Ou
     for (let start = place, left = coding ? 2 + below(15) : 1 + below(4); left > 0; left--) {
       const end = start + 3 * (25 + below(50));
       exons.push([start + 1, end]);
-      bases.setG(start - 1);
-      bases.setG(end);
+      bases.set(start - 1, "G");
+      bases.set(end, "G");
       start = end + 100 + below(10_000);
     }
     if (coding) rows.push([gene, uniform().toFixed(3), (2 * uniform()).toFixed(3)].join("\t"));
@@ -123,7 +59,6 @@ function writeVariants(chromosome: Chromosome, bases: Bases, vcf: Output) {
 }
 
 function writeSequenceGenesAndVariants() {
-  const twoBit = new Output("generated.2bit");
   const gtf = new Output("generated.gtf");
   const table = new Output("generated.genes.tsv");
   const vcf = new Output("generated.vcf");
@@ -134,19 +69,11 @@ function writeSequenceGenesAndVariants() {
     ...chromosomes.map(({ name, length }) => `##contig=<ID=${name},length=${String(length)}>`),
     "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tGENERATED",
   ]);
-  const index = [u32(0x1a412743, 0, chromosomes.length, 0)];
-  twoBit.offset = 1024;
-  for (const chromosome of chromosomes) {
-    const { name, length, first } = chromosome;
-    const bases = randomBases(length);
+  writeGenome((chromosome, bases) => {
     writeGenes(chromosome, bases, gtf, table);
     writeVariants(chromosome, bases, vcf);
-    index.push(Buffer.from([name.length]), Buffer.from(name), u32(twoBit.offset));
-    twoBit.write(u32(length, 1, 0, first, 0, 0));
-    twoBit.write(bases.packed);
-  }
-  twoBit.write(Buffer.concat(index), 0);
-  for (const output of [twoBit, gtf, table, vcf]) closeSync(output.file);
+  });
+  for (const output of [gtf, table, vcf]) closeSync(output.file);
 }
 
 /** Spread as phyloP is: most near 0, with a twentieth conserved and a tail below. */
