@@ -1,6 +1,7 @@
 #include "pack/known_layer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.hpp"
@@ -23,6 +24,18 @@ constexpr size_t rsids_in_block = 256;
 constexpr size_t longest_alt = UINT16_MAX;
 constexpr size_t largest_block = records_in_block * (longest_alt + 64);
 constexpr uint32_t no_disease = UINT32_MAX;
+
+/// The index drops an rsID's lowest bits, which the records then tell apart.
+constexpr int rsid_shift = 6;
+
+constexpr double powers_of_ten[] = {1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11};
+
+/// Three significant digits, as results show it: a thousand times the power's place, plus those.
+uint16_t frequency_code(double frequency) {
+  size_t place = 0;
+  while (place + 1 < std::size(powers_of_ten) && frequency * powers_of_ten[place] < 99.95) ++place;
+  return static_cast<uint16_t>(place * 1000 + std::lround(frequency * powers_of_ten[place]));
+}
 
 void put_varint(ByteWriter& out, uint32_t value) {
   for (; value >= 128; value >>= 7) out.put(static_cast<uint8_t>(value | 128));
@@ -80,11 +93,12 @@ void put_record(ByteWriter& out, const KnownVariant& variant, uint32_t disease) 
     out.put_raw(as_bytes(variant.alt));
   }
   if (facts.rsid != 0) out.put(facts.rsid);
-  if (facts.frequency) out.put(*facts.frequency);
+  if (facts.frequency) out.put(frequency_code(*facts.frequency));
   if (in_clinvar) {
     out.put(static_cast<uint8_t>(static_cast<int>(facts.clinvar.significance) | facts.clinvar.stars
                                                                                     << 4));
-    put_varint(out, facts.clinvar.id);
+    out.put(static_cast<uint16_t>(facts.clinvar.id));
+    put_varint(out, facts.clinvar.id >> 16);
   }
   if (disease != no_disease) put_varint(out, disease);
 }
@@ -134,13 +148,15 @@ void get_record(BlockDecoder& in, int64_t start, const KnownIndex& index, KnownV
   KnownFacts& facts = variant.facts;
   if ((flags & has_rsid) != 0) facts.rsid = in.get<uint32_t>();
   if ((flags & has_frequency) != 0) {
-    facts.frequency = in.get<float>();
-    in.require(*facts.frequency >= 0 && *facts.frequency <= 1);
+    const auto code = in.get<uint16_t>();
+    in.require(code / 1000U < std::size(powers_of_ten) && (code <= 100 || code >= 1000));
+    facts.frequency = static_cast<float>(code % 1000 / powers_of_ten[code / 1000]);
   }
   if ((flags & has_clinvar) != 0) {
     const auto review = in.get<uint8_t>();
     facts.clinvar = {static_cast<Significance>(review & 15), static_cast<uint8_t>(review >> 4),
-                     in.varint()};
+                     in.get<uint16_t>()};
+    facts.clinvar.id |= in.varint() << 16;
     in.require(facts.clinvar.significance <= Significance::pathogenic && facts.clinvar.stars <= 4);
   }
   if ((flags & has_disease) != 0) {
@@ -208,7 +224,7 @@ Extent KnownList::write(PageWriter& pages, const std::function<bool(const KnownV
     const KnownVariant variant = variant_of(entry);
     if (!wanted(variant)) continue;
     put_record(records.begin_entry(entry.start), variant, entry.disease);
-    if (entry.rsid != 0) rsid_blocks.emplace_back(entry.rsid, records.block_number());
+    if (entry.rsid != 0) rsid_blocks.emplace_back(entry.rsid >> rsid_shift, records.block_number());
   }
   ByteWriter part;
   part.put_array(records.finish());
@@ -254,15 +270,16 @@ const std::vector<KnownVariant>& KnownReader::records(const KnownIndex& index, s
 void KnownReader::find_rsid(const KnownIndex& index, ContigId contig, uint32_t rsid,
                             std::vector<RsidAllele>& found) {
   std::vector<uint32_t> numbers;
-  for (size_t block = block_before(index.by_rsid, rsid);
-       block < index.by_rsid.size() && index.by_rsid[block].first <= rsid; ++block) {
+  const uint32_t wanted = rsid >> rsid_shift;
+  for (size_t block = block_before(index.by_rsid, wanted);
+       block < index.by_rsid.size() && index.by_rsid[block].first <= wanted; ++block) {
     load(index.by_rsid[block]);
     uint32_t key = index.by_rsid[block].first;
-    for (BlockDecoder in(bytes_, source_); !in.done() && key <= rsid;) {
+    for (BlockDecoder in(bytes_, source_); !in.done() && key <= wanted;) {
       key += in.varint();
       const uint32_t number = in.varint();
       in.require(number < index.by_start.size());
-      if (key == rsid) numbers.push_back(number);
+      if (key == wanted) numbers.push_back(number);
     }
   }
   for (const uint32_t number : numbers) {

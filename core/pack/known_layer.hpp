@@ -12,10 +12,12 @@
 //   varint  its start, less the one before it in the block
 //   byte    an SNV's ALT in the lowest two bits, and the Flags of known_layer.cpp
 //   then, as the flags say: the lengths of REF and ALT as varints, and ALT's letters; the rsID in
-//   32 bits; the frequency as a float; a byte with ClinVar's class (low four bits) and stars, and
-//   its id as a varint; and the disease's place in the contig's list, as a varint.
+//   32 bits; the frequency in 16 bits; a byte with ClinVar's class (low four bits) and stars, and
+//   its id as 16 bits and a varint of the rest; and the disease's place in the contig's list, as a
+//   varint.
 //
-// An entry of the index is two varints: its rsID, less the one before, and its block's number.
+// An entry of the index is two varints: its rsID's upper bits, less the one before, and its block's
+// number.
 namespace varfed::pack {
 
 /// Entries in order of a key, which is `first` for the first of them.

@@ -9,8 +9,10 @@ namespace {
 
 /// This much is kept around a region, for features that look at a variant's neighbours.
 constexpr int32_t context = 250;
-/// An exome has 200,000 regions, so it keeps only what the bundled models read.
-constexpr int32_t exome_context = 64;
+/// An exome has 200,000 regions, so it is padded only as far as branch points, and its context is
+/// only what the bundled models read.
+constexpr int32_t exome_padding = 50;
+constexpr int32_t exome_context = 40;
 
 bool has_tag(const io::GeneModel& model, std::string_view start) {
   return std::ranges::any_of(split(model.tags, ','),
@@ -56,8 +58,8 @@ void keep_exome_transcripts(ByContig<io::GeneModel>& genes) {
 
 void cut_to_exons(PackDraft& draft, const ByContig<io::GeneModel>& genes) {
   const auto add = [&](const std::string& contig, std::span<const io::Span> exons) {
-    add_spans(started(draft.regions), contig, exons, region_padding);
-    add_spans(started(draft.kept), contig, exons, region_padding + exome_context);
+    add_spans(started(draft.regions), contig, exons, exome_padding);
+    add_spans(started(draft.kept), contig, exons, exome_padding + exome_context);
   };
   for (const auto& [contig, models] : genes) {
     std::vector<io::Span> exons;
@@ -93,7 +95,7 @@ void cut_to_regions(PackDraft& draft, const ByContig<io::Span>& regions,
 void ask_for_neighbourhoods(PackDraft& draft, const ClinvarRelease& clinvar) {
   ByContig<io::Span> wanted;
   for (const auto& [contig, list] : clinvar.variants) {
-    add_spans(wanted, contig, list.pathogenic_spans(), region_padding + exome_context);
+    add_spans(wanted, contig, list.pathogenic_spans(), exome_padding + exome_context);
     std::vector<io::Span>& lacking = draft.set_aside[contig];
     for (io::Span rest : wanted[contig]) {
       for_each_kept((*draft.kept)[contig], rest, [&](io::Span kept) {
@@ -116,7 +118,7 @@ void write_regions(PackDraft& draft) {
 void add_neighbourhoods(PackDraft& draft, const ClinvarRelease& clinvar) {
   add_bases_set_aside(draft);
   for (const auto& [contig, list] : clinvar.variants) {
-    add_spans(*draft.regions, contig, list.pathogenic_spans(), region_padding);
+    add_spans(*draft.regions, contig, list.pathogenic_spans(), exome_padding);
   }
   write_regions(draft);
 }

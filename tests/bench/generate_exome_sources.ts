@@ -31,8 +31,10 @@ function record(chrom: string, bases: Bases, place: number, id: string, info: st
 
 function clinvarInfo(gene: number) {
   const draw = below(100);
-  const significance = draw < 8 ? "Pathogenic" : draw < 42 ? "Likely_benign" : "Uncertain_significance";
-  const disease = below(2) === 0 ? "not_provided" : `Generated_disease_${String(gene)}_type_${String(below(2))}`;
+  const significance =
+    draw < 8 ? "Pathogenic" : draw < 42 ? "Likely_benign" : "Uncertain_significance";
+  const disease =
+    below(2) === 0 ? "not_provided" : `Generated_disease_${String(gene)}_type_${String(below(2))}`;
   return (
     (below(5) === 0 ? "AF_EXAC=0.0001;" : "") +
     `CLNDN=${disease};CLNREVSTAT=criteria_provided,_single_submitter;CLNSIG=${significance}` +

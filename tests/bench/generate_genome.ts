@@ -2,7 +2,20 @@
 // real but the chromosomes' lengths, so their scores mean nothing. They take 13 GB.
 //   node tests/bench/generate_genome.ts FOLDER
 import { closeSync } from "node:fs";
-import { below, chromosomes, f64, knownBases, Output, u16, u32, u64, uniform, writeGenome, type Bases, type Chromosome } from "./generated.ts";
+import {
+  below,
+  chromosomes,
+  f64,
+  knownBases,
+  Output,
+  u16,
+  u32,
+  u64,
+  uniform,
+  writeGenome,
+  type Bases,
+  type Chromosome,
+} from "./generated.ts";
 
 /** As many genes, transcripts and exons as GENCODE has. A third of the genes are coding. */
 function writeGenes(chromosome: Chromosome, bases: Bases, gtf: Output, table: Output) {

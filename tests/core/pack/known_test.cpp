@@ -121,7 +121,7 @@ class Exome : public ::testing::Test {
   }
 
   const std::string bases = generated_bases(12'000);
-  const std::string older = record(1010, 1, "Benign") + record(1250, 2, "Pathogenic") +
+  const std::string older = record(1010, 1, "Benign") + record(1150, 2, "Pathogenic") +
                             record(5000, 3, "Likely_pathogenic") + record(7000, 4, "Benign");
 };
 
@@ -130,11 +130,11 @@ TEST_F(Exome, KeepsExonsAndTheNeighbourhoodOfPathogenicVariants) {
   pack.verify();
   PackCursor cursor(pack);
   EXPECT_EQ(pack.clinvar_date(), "2024-03-01");
-  for (const auto [start, end] : {io::Span{900, 1130}, {1149, 1350}, {4899, 5100}}) {
+  for (const auto [start, end] : {io::Span{950, 1080}, {1099, 1200}, {4949, 5050}}) {
     EXPECT_TRUE(cursor.covers(0, start, end));
-    std::string read(end - start + 100, ' ');
-    cursor.read_bases(0, start - 50, read);
-    EXPECT_EQ(read, bases.substr(start - 50, read.size()));
+    std::string read(end - start + 80, ' ');
+    cursor.read_bases(0, start - 40, read);
+    EXPECT_EQ(read, bases.substr(start - 40, read.size()));
   }
   EXPECT_FALSE(cursor.covers(0, 6999, 7000));
   const KnownFacts deep = facts_at(cursor, 5000);
