@@ -44,7 +44,7 @@ Change shifted(Change change, int64_t shift, std::string& storage) {
   change.end += shift;
   const int64_t count = std::ssize(change.alt);
   if (count == 0 || shift == 0) return change;
-  storage = std::string(change.alt);
+  storage = change.alt;
   std::ranges::rotate(storage, storage.begin() + (shift % count + count) % count);
   change.alt = storage;
   return change;
@@ -54,7 +54,8 @@ bool breaks_splice_site(const Spliced& spliced, const Range& change) {
   return broken_site(spliced, change).has_value();
 }
 
-Placement::Placement(const Spliced& spliced, const Change& given) : change(given) {
+Placement::Placement(const Spliced& spliced, const Change& given) : change(given), pieces(spliced.pieces) {
+  pieces.clear();
   if (change.length() == std::ssize(change.alt)) {
     split_at_equal_bases(spliced.strand);
   } else if (change.length() == 0 || change.alt.empty()) {

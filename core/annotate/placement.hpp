@@ -28,7 +28,8 @@ class Placement {
   Placement& operator=(const Placement&) = delete;
 
   Change change;
-  std::vector<Change> pieces;  ///< the parts of `change` that alter something, in order
+  /// The parts of `change` that alter something, in order. They last until the transcript's next.
+  std::vector<Change>& pieces;
   bool spares_start = false;   ///< it lies in the 5' UTR, though it could be spelt in the CDS
 
  private:

@@ -45,7 +45,7 @@ std::optional<MrnaEdit> edit_of(const Spliced& spliced, const Placement& placeme
 class Retranslation {
  public:
   Retranslation(const Spliced& spliced, const MrnaEdit& edit)
-      : spliced_(spliced), edit_(edit), old_(spliced.protein()), start_(spliced.cds.start) {}
+      : spliced_(spliced), edit_(edit), old_(spliced.protein()), new_(spliced.changed_protein), start_(spliced.cds.start) {}
 
   ProteinChange compare() {
     if (edit_.touches_start && !find_start()) {
@@ -170,7 +170,7 @@ class Retranslation {
     } else if (added.empty() || edit_.alt.empty()) {
       terms = term::inframe_deletion;
     }
-    return {terms, place, std::ssize(removed), std::string(added)};
+    return {terms, place, std::ssize(removed), added};
   }
 
   /// For a frameshift or a lost stop. The change ends in the codon before `past`.
@@ -185,13 +185,13 @@ class Retranslation {
     } else if (!shifts || (edit_.touches_stop && new_[place] != '*')) {
       terms |= term::stop_lost;
     }
-    return {terms, place, new_[place] == '*' ? 1 : std::ssize(old_) - place, new_.substr(place)};
+    return {terms, place, new_[place] == '*' ? 1 : std::ssize(old_) - place, std::string_view(new_).substr(place)};
   }
 
   const Spliced& spliced_;
   const MrnaEdit& edit_;
   std::string_view old_;
-  std::string new_;
+  std::string& new_;
   int64_t start_;       ///< of translation, in the changed mRNA
   int64_t growth_ = 0;  ///< of what follows that
 };

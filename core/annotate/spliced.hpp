@@ -113,6 +113,10 @@ class Spliced {
   Range cds;  ///< offsets, from the first base of a codon; an incomplete first one is padded
   int64_t coding_exons = 0;
 
+  // Working memory for the last change, so that predicting one allocates nothing.
+  mutable std::vector<Change> pieces;
+  mutable std::string changed_protein;
+
  private:
   size_t search_exons(int64_t position) const;
   int64_t extra_bases_before(int64_t offset) const;
