@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "annotate/annotation_alleles.hpp"
 #include "annotate/genetic_code.hpp"
 #include "annotate/hgvs.hpp"
 #include "base/strings.hpp"
@@ -12,8 +11,6 @@ namespace varfed::annotate {
 namespace {
 
 constexpr size_t npos = std::string_view::npos;
-/// Above any gene's count of transcripts, and it bounds the work of comparing them.
-constexpr size_t most_entries = 5000;
 
 /// What VEP, SnpEff and bcftools call each field, in the order of AnnotationReader::Field.
 constexpr std::string_view field_aliases[] = {"Allele",
@@ -61,7 +58,7 @@ char take_residue(std::string_view& rest) {
 }
 
 /// From "V/L" or "V" (VEP), "1054V>1054L" or "1047V" (bcftools), or "p.Val1054Leu" (SnpEff).
-void read_residues(std::string_view change, Effect& effect) {
+void read_residues(std::string_view change, const Variant& variant, Effect& effect) {
   const bool is_hgvs = change.starts_with("p.");
   if (is_hgvs) change.remove_prefix(change.starts_with("p.(") ? 3 : 2);
   int32_t position = take_number(change);
@@ -72,6 +69,9 @@ void read_residues(std::string_view change, Effect& effect) {
   take_number(change);
   const bool same = change.empty() || change.starts_with('=') || change.starts_with("%3D");
   effect.alt_residue = same ? effect.ref_residue : take_residue(change);
+  if (effect.ref_residue == '-') effect.ref_residue = 0;
+  const bool changes_one = is_missense(effect.terms) && !same && (change.empty() || change == ")");
+  if (!variant.is_snv() && !changes_one) effect.alt_residue = 0;
 }
 
 /// bcftools leaves out what VEP would add, and calls a splice site that moves "synonymous".
@@ -130,68 +130,11 @@ std::string_view AnnotationReader::cell(size_t column) const {
 }
 
 std::string_view AnnotationReader::find_entries(const io::Allele& allele, const Variant& variant) {
-  const std::string_view value = key_.empty() ? "" : io::info_value(allele.info, key_);
-  if (value.empty() || value == ".") return absent_note_;
-  split(value, ',', entries_);
-  if (entries_.size() > most_entries) return "the record has more than 5,000 annotations";
-  if (dialect_ == Dialect::bcftools) {
-    const std::string_view doubt = keep_bcftools_entries(allele, variant);
-    if (!doubt.empty()) return doubt;
-  } else {
-    keep_named_entries(allele, variant);
-  }
-  return entries_.empty() ? absent_note_ : std::string_view();
-}
-
-void AnnotationReader::keep_named_entries(const io::Allele& allele, const Variant& variant) {
-  // Splitting a record keeps its entries as they were, so a lone ALT's number proves nothing.
-  const bool several = allele.all_alts.find(',') != npos;
-  const AlleleNames names(allele, variant, dialect_ == Dialect::vep);
-  constexpr int no_match = AlleleNames::no_match;
-  const auto distance = [&](std::string_view entry) {
-    if (several && columns_[allele_number] != npos) {
-      open(entry);
-      return parse_integer(field(allele_number)) == allele.alt_index + 1 ? 0 : no_match;
-    }
-    if (columns_[allele_field] == npos) return several ? no_match : 0;
-    for (size_t column = 0; column < columns_[allele_field]; ++column) take_until(entry, '|');
-    return names.distance(take_until(entry, '|'));
-  };
-  int least = no_match - 1;
-  size_t kept = 0;
-  for (const std::string_view entry : entries_) {
-    const int found = distance(entry);
-    if (found < least) kept = 0;
-    if (found <= least) entries_[kept++] = entry;
-    least = std::min(least, found);
-  }
-  entries_.resize(kept);
-}
-
-std::string_view AnnotationReader::keep_bcftools_entries(const io::Allele& allele,
-                                                         const Variant& variant) {
-  constexpr Terms same_for_any_alt = term::intron | term::five_prime_utr | term::three_prime_utr |
-                                     term::non_coding_transcript | term::nmd_transcript;
-  const bool same_place = alts_share_place(allele);
-  bool joint = false;
-  bool own = false;
-  bool foreign = false;
-  bool ambiguous = false;
-  std::erase_if(entries_, [&](std::string_view entry) {
-    open(entry);
-    const std::string_view change = field(dna_change);
-    if (entry.starts_with('@') || change.find('+') != npos) return joint = true;
-    if (change.empty()) {
-      ambiguous |= !same_place && (parse_terms(field(consequence)) & ~same_for_any_alt) != 0;
-      return false;
-    }
-    const bool same = is_same_change(change, variant);
-    (same ? own : foreign) = true;
-    return !same;
-  });
-  if (joint && !own) return "BCSQ describes it only with its neighbours: run bcftools csq with -l";
-  if (ambiguous) return "BCSQ does not say which ALT it describes: split the record, then annotate";
-  return foreign && !own && same_place ? absent_note_ : std::string_view();
+  if (key_.empty()) return absent_note_;
+  const std::string_view doubt = finder_.find(
+      {dialect_, columns_[allele_field], columns_[allele_number], columns_[dna_change]}, key_,
+      allele, variant, entries_);
+  return doubt.empty() && entries_.empty() ? absent_note_ : doubt;
 }
 
 Effect AnnotationReader::open_effect(const Variant& variant) const {
@@ -215,10 +158,8 @@ Effect AnnotationReader::open_effect(const Variant& variant) const {
   effect.cds_position = place_and_total(field(cds_position)).first;
   std::tie(effect.protein_position, effect.protein_length) =
       place_and_total(field(protein_position));
-  if (variant.is_snv()) {
-    read_residues(field(amino_acids).empty() ? after_colon(field(hgvs_p)) : field(amino_acids),
-                  effect);
-  }
+  read_residues(field(amino_acids).empty() ? after_colon(field(hgvs_p)) : field(amino_acids),
+                variant, effect);
   return effect;
 }
 

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "annotate/annotation_entries.hpp"
 #include "annotate/transcript_choice.hpp"
 #include "annotate/variant.hpp"
 #include "io/allele.hpp"
@@ -33,7 +34,6 @@ class AnnotationReader {
   std::span<const std::string_view> entries(const io::Allele& allele, const Variant& variant);
 
  private:
-  enum class Dialect : uint8_t { vep, snpeff, bcftools };
   enum Field : uint8_t {
     allele_field,
     allele_number,
@@ -64,8 +64,6 @@ class AnnotationReader {
   std::string_view field(Field which) const { return cell(columns_[which]); }
 
   std::string_view find_entries(const io::Allele& allele, const Variant& variant);
-  void keep_named_entries(const io::Allele& allele, const Variant& variant);
-  std::string_view keep_bcftools_entries(const io::Allele& allele, const Variant& variant);
   Effect open_effect(const Variant& variant) const;
   Standing open_standing() const;
 
@@ -76,6 +74,7 @@ class AnnotationReader {
   std::array<size_t, field_count> columns_{};
   std::vector<std::string> field_names_;
 
+  EntryFinder finder_;
   std::vector<std::string_view> entries_;
   std::vector<std::string_view> cells_;
   std::vector<Standing> standings_;

@@ -54,7 +54,8 @@ bool breaks_splice_site(const Spliced& spliced, const Range& change) {
   return broken_site(spliced, change).has_value();
 }
 
-Placement::Placement(const Spliced& spliced, const Change& given) : change(given), pieces(spliced.pieces) {
+Placement::Placement(const Spliced& spliced, const Change& given)
+    : change(given), pieces(spliced.pieces) {
   pieces.clear();
   if (change.length() == std::ssize(change.alt)) {
     split_at_equal_bases(spliced.strand);

@@ -30,7 +30,7 @@ class Placement {
   Change change;
   /// The parts of `change` that alter something, in order. They last until the transcript's next.
   std::vector<Change>& pieces;
-  bool spares_start = false;   ///< it lies in the 5' UTR, though it could be spelt in the CDS
+  bool spares_start = false;  ///< it lies in the 5' UTR, though it could be spelt in the CDS
 
  private:
   void place_indel(const Spliced& spliced);

@@ -45,7 +45,11 @@ std::optional<MrnaEdit> edit_of(const Spliced& spliced, const Placement& placeme
 class Retranslation {
  public:
   Retranslation(const Spliced& spliced, const MrnaEdit& edit)
-      : spliced_(spliced), edit_(edit), old_(spliced.protein()), new_(spliced.changed_protein), start_(spliced.cds.start) {}
+      : spliced_(spliced),
+        edit_(edit),
+        old_(spliced.protein()),
+        new_(spliced.changed_protein),
+        start_(spliced.cds.start) {}
 
   ProteinChange compare() {
     if (edit_.touches_start && !find_start()) {
@@ -185,7 +189,8 @@ class Retranslation {
     } else if (!shifts || (edit_.touches_stop && new_[place] != '*')) {
       terms |= term::stop_lost;
     }
-    return {terms, place, new_[place] == '*' ? 1 : std::ssize(old_) - place, std::string_view(new_).substr(place)};
+    return {terms, place, new_[place] == '*' ? 1 : std::ssize(old_) - place,
+            std::string_view(new_).substr(place)};
   }
 
   const Spliced& spliced_;

@@ -33,6 +33,7 @@ Texts read(std::string_view declaration, std::string_view ref_and_alts, std::str
   io::LineReader lines(source);
   io::VariantReader reader(lines);
   Annotator annotator(nullptr, reader.header(), listed);
+  FactsInFile facts(reader.header());
   reader.next();
   Texts results;
   for (const io::Allele& allele : reader.alleles()) {
@@ -46,7 +47,7 @@ Texts read(std::string_view declaration, std::string_view ref_and_alts, std::str
                      annotator.hgvs(effect).protein.view());
     }
     Known known;
-    FactsInFile(reader.header()).add(allele, &description.variant, known);
+    facts.add(allele, &description.variant, known);
     if (known.frequency) result += text(" {}", *known.frequency);
   }
   return results;
@@ -81,6 +82,26 @@ TEST(Annotations, OfVepFollowTheirAlleleNumber) {
   EXPECT_EQ(read("CSQ,Description=\"Format: Allele|Consequence|SYMBOL|ALLELE_NUM\"", "CAA\tC,CA",
                  "-|intron_variant|B|2,-|frameshift_variant|A|1"),
             (Texts{"A frameshift_variant", "B intron_variant"}));
+}
+
+TEST(Annotations, OfSeveralBasesNameAResidueOnlyIfOneChanges) {
+  EXPECT_EQ(read(vep, "GG\tAC,CC",
+                 "AC|missense_variant|G|T1|||P/R|72,CC|missense_variant|G|T1|||PP/RA|72-73"),
+            (Texts{"G missense_variant P72R p.Pro72Arg", "G missense_variant"}));
+}
+
+TEST(Annotations, GoToEachOfTenThousandAlts) {
+  std::string alts;
+  std::string entries;
+  Texts expected;
+  for (size_t alt = 0; alt < 10'000; ++alt) {
+    std::string inserted;
+    for (size_t digits = alt + 16384; digits > 0; digits /= 4) inserted += "ACGT"[digits % 4];
+    alts += text("{}G{}", alt == 0 ? "" : ",", inserted);
+    entries += text("{}|intron_variant|G{},", inserted, alt);
+    expected.push_back(text("G{} intron_variant", alt));
+  }
+  EXPECT_TRUE(read(vep, "G\t" + alts, entries) == expected);
 }
 
 TEST(Annotations, ReportTheCanonicalOrTheListedTranscript) {
