@@ -17,8 +17,16 @@ await build({
   },
 });
 
+// The core writes the type of a result from its list of columns.
+const coreTypes = readFileSync("build/wasm/core.d.ts", "utf8");
+const [, resultType] = /blankResult\(\): (\{[^]*?\n\})/.exec(coreTypes) ?? [];
+if (!resultType) throw new Error("core.d.ts lacks the type of a result.");
+
 for (const name of ["index", "node", "results", "sources"]) {
-  const source = readFileSync(`wasm/package/${name}.ts`, "utf8");
+  const source = readFileSync(`wasm/package/${name}.ts`, "utf8").replace(
+    'ReturnType<MainModule["blankResult"]>',
+    resultType,
+  );
   const { outputText, diagnostics = [] } = typescript.transpileDeclaration(source, {});
   if (diagnostics.length > 0) throw new Error(`An export of ${name}.ts lacks a written type.`);
   writeFileSync(`${folder}/${name}.d.ts`, outputText.replaceAll('.ts"', '.js"'));

@@ -1,7 +1,6 @@
 // What the variant's panel shows.
 #include <nlohmann/json.hpp>
 
-#include "score/result_fields.hpp"
 #include "scoring.hpp"
 
 namespace varfed::wasm {
@@ -21,6 +20,7 @@ json describe_effect(const annotate::Effect& effect, const annotate::Hgvs& hgvs)
           {"coding", hgvs.coding.view()},
           {"protein", hgvs.protein.view()},
           {"exon", effect.exon},
+          {"lastExon", effect.last_exon},
           {"intron", effect.intron},
           {"exonCount", effect.exon_count},
           {"residue", effect.protein_position},
@@ -64,10 +64,6 @@ json describe_explanation(const learn::Explanation& explanation, const features:
 std::string ChunkScorer::detail(size_t index) {
   const score::Result& result = scored().results.at(index);
   json detail{{"effects", json::array()}, {"tracks", json::array()}};
-  score::FieldValues values(scored(), index);
-  for (size_t field = 0; field < score::fields.size(); ++field) {
-    detail["fields"][score::fields[field].column] = values[field];
-  }
   if (result.submodel != nullptr) {
     try {
       detail["explanation"] = describe_explanation(scorer_.explain(index), result.submodel->schema);

@@ -1,31 +1,17 @@
 // A run's running total, and its table of results.
-#include <cmath>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "score/result_fields.hpp"
+#include "base/strings.hpp"
+#include "score/gene_list.hpp"
 #include "score/result_table.hpp"
 #include "scoring.hpp"
 
 namespace varfed::wasm {
-
-// The page's words for the choices of a query.
-NLOHMANN_JSON_SERIALIZE_ENUM(score::TableQuery::Order,
-                             {{score::TableQuery::Order::suspicion, "suspicion"},
-                              {score::TableQuery::Order::place, "place"},
-                              {score::TableQuery::Order::gene, "gene"},
-                              {score::TableQuery::Order::consequence, "consequence"},
-                              {score::TableQuery::Order::score, "score"},
-                              {score::TableQuery::Order::frequency, "frequency"},
-                              {score::TableQuery::Order::genotype, "genotype"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(score::TableQuery::Genotypes,
-                             {{score::TableQuery::Genotypes::all, "all"},
-                              {score::TableQuery::Genotypes::carried, "carried"},
-                              {score::TableQuery::Genotypes::heterozygous, "heterozygous"},
-                              {score::TableQuery::Genotypes::homozygous, "homozygous"}})
-
 namespace {
 
 using nlohmann::json;
+using score::ResultTable;
 
 constexpr std::array calls{model::Call::damaging, model::Call::uncertain, model::Call::tolerated};
 
@@ -67,95 +53,89 @@ class Holdback {
   std::string part_;
 };
 
-std::optional<float> optional_number(const json& value) {
-  return value.is_null() ? std::nullopt : std::optional(value.get<float>());
+size_t column_of(const std::string& name) {
+  const size_t column = score::find_column(name);
+  if (column == score::columns.size()) throw Error("there is no column {}", quote(name));
+  return column;
 }
 
 score::TableQuery read_query(const json& asked) {
-  score::TableQuery query{.genes = asked.at("genes"),
-                          .least_score = optional_number(asked.at("leastScore")),
-                          .most_frequency = optional_number(asked.at("mostFrequency")),
-                          .genotypes = asked.at("genotypes"),
-                          .passed_filter = asked.at("passedFilter"),
-                          .order = asked.at("order"),
+  score::TableQuery query{.genes = score::read_gene_list(asked.at("genes").get<std::string>()),
+                          .hide_uncarried = asked.at("hideUncarried"),
+                          .order = column_of(asked.at("order")),
                           .reversed = asked.at("reversed")};
-  // The name of a term, or of the least impact.
-  const std::string consequence = asked.at("consequence");
-  for (const annotate::Impact impact :
-       {annotate::Impact::low, annotate::Impact::moderate, annotate::Impact::high}) {
-    if (consequence == annotate::impact_name(impact)) query.least_impact = impact;
-  }
-  if (query.least_impact == annotate::Impact::modifier)
-    query.terms = annotate::parse_terms(consequence);
-  const std::string wanted = asked.at("call");
-  if (wanted == "unscored") query.unscored_only = true;
-  for (const model::Call call : calls) {
-    if (wanted == name_of(call)) query.call = call;
+  for (const auto& [name, wanted] : asked.at("where").items()) {
+    score::Condition& condition = query.conditions.emplace_back(score::Condition{column_of(name)});
+    condition.any_of = wanted.value("anyOf", condition.any_of);
+    condition.holds = wanted.value("holds", "");
+    if (wanted.contains("least")) condition.least = wanted["least"].get<float>();
+    if (wanted.contains("most")) condition.most = wanted["most"].get<float>();
   }
   return query;
 }
 
-std::string select_rows(score::ResultTable& table, const std::string& query) {
+std::string select_rows(ResultTable& table, const std::string& query) {
   const score::TableView view = table.select(read_query(json::parse(query)));
-  json terms = json::array();
-  for (annotate::Terms left = view.terms; left != 0; left &= left - 1)
-    terms.push_back(annotate::term_name(left));
-  return js::to_text({{"rows", view.rows},
-                      {"terms", terms},
-                      {"genesMissing", view.genes_missing},
-                      {"hasFrequencies", view.has_frequencies}});
-}
-
-json describe_row(const score::TableRow& row, uint32_t number) {
-  const model::Verdict& verdict = row.verdict;
-  const bool scored = !std::isnan(row.score);
-  const bool calibrated = scored && verdict.caveat != model::Caveat::not_calibrated;
-  return {{"number", number},
-          {"chrom", row.chrom},
-          {"pos", row.pos},
-          {"ref", row.ref},
-          {"alt", row.alt},
-          {"gene", row.gene},
-          {"change", row.change},
-          {"consequence", annotate::terms_text(row.terms)},
-          {"score", row.score},
-          {"ratio", calibrated ? verdict.likelihood_ratio : NAN},
-          {"call", scored ? name_of(verdict.call) : ""},
-          {"evidence", score::evidence_of(verdict)},
-          {"note", row.note},
-          {"genotype", row.genotype},
-          {"carried", row.carried != io::Carried::no},
-          {"depth", row.depth},
-          {"filter", row.filter},
-          {"frequency", row.frequency}};
-}
-
-std::string rows(score::ResultTable& table, size_t first, size_t count) {
-  json found = json::array();
-  for (const uint32_t number : table.view(first, count)) {
-    found.push_back(describe_row(table.row(number), number));
+  json filled = json::object();
+  for (size_t place = 0; place < score::columns.size(); ++place) {
+    const score::Column& column = score::columns[place];
+    if (!table.is_filled(place)) continue;
+    const bool is_choice = column.filter == score::Column::Filter::choice;
+    filled[column.name] = is_choice ? json(table.words_of(place)) : json::array();
   }
-  return js::to_text(found);
+  return js::to_text({{"rows", view.rows}, {"uncarried", view.uncarried}, {"filled", filled}});
 }
 
-std::string numbers(score::ResultTable& table, size_t count) {
-  return js::to_text(table.view(0, count));
+/// Why genes of a list may have no row, or too few.
+std::string check_genes(const ResultTable& table, const std::string& list,
+                        const ChunkScorer& scorer) {
+  std::vector<std::string> genes = score::read_gene_list(list);
+  const pack::Pack* pack = scorer.job().input.pack;
+  score::GeneGaps gaps = pack != nullptr ? score::find_gene_gaps(genes, *pack) : score::GeneGaps{};
+  std::set<std::string> seen;
+  for (const size_t column : {score::column_named("gene"), score::column_named("other_genes")}) {
+    if (genes.empty()) break;
+    for (const std::string_view gene : table.words_of(column)) seen.insert(to_lower(gene));
+  }
+  const auto is_seen = [&seen](const std::string& gene) { return seen.contains(to_lower(gene)); };
+  std::erase_if(gaps.unknown, is_seen);
+  for (const auto* explained : {&gaps.unknown, &gaps.not_analysed}) {
+    for (const std::string& gene : *explained) seen.insert(to_lower(gene));
+  }
+  std::erase_if(genes, is_seen);
+  return js::to_text(
+      {{"withoutVariants", genes}, {"notAnalysed", gaps.not_analysed}, {"unknown", gaps.unknown}});
 }
 
-emscripten::val masks(score::ResultTable& table, size_t count) {
+// Row numbers cross as the bytes of a Uint32Array.
+js::Uint8Array numbers(ResultTable& table, size_t first, size_t count) {
+  const std::vector<uint32_t> found = table.view(first, count);
+  return js::copy_out({reinterpret_cast<const uint8_t*>(found.data()), 4 * found.size()});
+}
+
+/// As lines of a TSV, or as ChunkScorer::cells gives them.
+js::Uint8Array rows(const ResultTable& table, const js::Uint8Array& numbers, bool as_tsv) {
+  const Bytes bytes = js::copy_in(numbers);
+  QuickText out;
+  for (ByteReader in(bytes, "row numbers"); in.remaining() > 0;) {
+    const score::Cells cells = table.row(in.get<uint32_t>());
+    if (as_tsv) {
+      score::append_tsv_line(cells, out);
+    } else {
+      for (const std::string_view cell : cells) (out += cell) += '\t';
+    }
+  }
+  return js::copy_out(as_bytes(out.view()));
+}
+
+emscripten::val masks(const ResultTable& table) {
   emscripten::val all = emscripten::val::array();
-  for (const Bytes& mask : table.view_masks(count)) all.call<void>("push", js::copy_out(mask));
+  for (const Bytes& mask : table.view_masks()) all.call<void>("push", js::copy_out(mask));
   return all;
 }
 
-/// Scores a row again from what the table holds of it, unless that needs the record's INFO.
-bool score_again(const score::ResultTable& table, size_t number, ChunkScorer& scorer) {
-  const score::TableRow row = table.row(number);
-  if (scorer.job().input.pack == nullptr || row.alt.starts_with('<')) return false;
-  std::string line = text("{}\t{}\t.\t{}\t{}", row.chrom, row.pos, row.ref, row.alt);
-  for (size_t column = 5; column < scorer.job().input.header.columns; ++column) line += "\t.";
-  scorer.score_line(line + '\n');
-  return true;
+bool score_again(const ResultTable& table, size_t number, ChunkScorer& scorer) {
+  return scorer.score_row(table.row(number));
 }
 
 EMSCRIPTEN_BINDINGS(results) {
@@ -165,20 +145,21 @@ EMSCRIPTEN_BINDINGS(results) {
       .function("add", &Holdback::add)
       .function("releaseAll", &Holdback::release_all)
       .function("summary", &Holdback::summary);
-  emscripten::value_object<score::ResultTable::Origin>("Origin")
-      .field("batch", &score::ResultTable::Origin::batch)
-      .field("offset", &score::ResultTable::Origin::offset);
-  class_<score::ResultTable>("ResultTable")
+  emscripten::value_object<ResultTable::Origin>("Origin")
+      .field("batch", &ResultTable::Origin::batch)
+      .field("offset", &ResultTable::Origin::offset);
+  class_<ResultTable>("ResultTable")
       .constructor()
       .function(
-          "append", +[](score::ResultTable& table,
-                        const js::Uint8Array& rows) { table.append(js::copy_in(rows)); })
-      .function("size", &score::ResultTable::size)
+          "append",
+          +[](ResultTable& table, const js::Uint8Array& rows) { table.append(js::copy_in(rows)); })
+      .function("size", &ResultTable::size)
       .function("select", select_rows)
+      .function("checkGenes", check_genes)
       .function("rows", rows)
       .function("numbers", numbers)
       .function("masks", masks)
-      .function("origin", &score::ResultTable::origin)
+      .function("origin", &ResultTable::origin)
       .function("scoreAgain", score_again);
 }
 

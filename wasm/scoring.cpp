@@ -1,13 +1,12 @@
 #include "scoring.hpp"
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "annotate/transcript_list.hpp"
 #include "base/strings.hpp"
 #include "io/variant_reader.hpp"
 #include "model/bundled.hpp"
-#include "score/result_fields.hpp"
+#include "score/result_table.hpp"
 
 namespace varfed::wasm {
 namespace {
@@ -57,11 +56,47 @@ std::string provenance_of(const ChunkScorer& scorer) {
   return js::to_text(named);
 }
 
+EMSCRIPTEN_DECLARE_VAL_TYPE(ResultObject);
+
 std::string columns() {
+  constexpr std::array filters{"none", "choice", "least", "most", "search"};
   json all = json::array();
-  for (const score::Field& field : score::fields)
-    all.push_back({{"name", field.column}, {"numeric", field.kind == score::Field::Kind::number}});
+  for (const score::Column& column : score::columns) {
+    all.push_back({{"name", column.name},
+                   {"title", column.title},
+                   {"description", column.description},
+                   {"numeric", column.is_numeric()},
+                   {"integer", column.kind == score::Column::Kind::integer},
+                   {"filter", filters[static_cast<size_t>(column.filter)]},
+                   {"sortable", is_sortable(column)},
+                   {"falls", falls_when_sorted(column)},
+                   {"inTable", column.in_table},
+                   {"link", column.link}});
+  }
   return js::to_text(all);
+}
+
+/// An object with a key for each column. Its type in core.d.ts is the type of a result.
+ResultObject blank_result() {
+  emscripten::val blank = emscripten::val::object();
+  for (const score::Column& column : score::columns) {
+    blank.set(std::string(column.name), emscripten::val::null());
+  }
+  return ResultObject(blank);
+}
+
+std::string result_type() {
+  std::string type = "{\n";
+  for (const score::Column& column : score::columns) {
+    std::string values = column.is_numeric() ? "number" : "string";
+    if (!column.words.empty()) {
+      const auto words = split(column.words, '|');
+      values = '"' + join({words.begin(), words.end()}, R"(" | ")") + '"';
+    }
+    type += text("  /** {} */\n  {}: {}{};\n", column.description, column.name, values,
+                 column.required ? "" : " | null");
+  }
+  return type + "}";
 }
 
 model::Model read_model(const js::Uint8Array& file, const std::string& name) {
@@ -90,10 +125,21 @@ void ChunkScorer::score(const js::Uint8Array& text, double first_line,
   }
 }
 
-void ChunkScorer::score_line(std::string line) {
-  chunk_ = {.text = std::move(line)};
-  chosen_.clear();
-  scored_ = &scorer_.score(chunk_);
+bool ChunkScorer::score_row(const score::Cells& cells) {
+  using score::column_named;
+  const auto number = [&cells](size_t column) { return parse_integer(cells[column]).value_or(0); };
+  io::Allele allele{cells[column_named("chrom")], number(column_named("pos")),
+                    cells[column_named("ref")], cells[column_named("alt")]};
+  const std::string_view consequence = cells[column_named("consequence")];
+  if (consequence.empty()) {
+    allele.form = io::Allele::Form::unsupported;
+  } else if (allele.alt.starts_with('<')) {
+    allele.form = io::Allele::Form::span;
+  }
+  allele.span_end = number(column_named("end"));
+  allele.span_start = allele.span_end - number(column_named("size"));
+  scored_ = &scorer_.score(allele);
+  return annotate::terms_text(scored_->results[0].terms) == consequence;
 }
 
 const score::ScoredChunk& ChunkScorer::scored() const {
@@ -107,36 +153,13 @@ js::Uint8Array ChunkScorer::tally() const {
   return js::copy_out(out.bytes());
 }
 
-js::Uint8Array ChunkScorer::table_rows() {
-  const score::ScoredChunk& chunk = scored();
-  for (size_t index = 0; index < chunk.results.size(); ++index) {
-    const score::Result& result = chunk.results[index];
-    const io::VcfRecord& record = chunk.records[result.record];
-    packer_.add({.chrom = record.chrom,
-                 .pos = chunk.alleles[index].pos,
-                 .ref = record.ref,
-                 .alt = chunk.alleles[index].alt,
-                 .gene = result.gene,
-                 .change = result.hgvs_protein.empty() ? result.hgvs_coding : result.hgvs_protein,
-                 .terms = result.terms,
-                 .score = result.submodel != nullptr ? result.score : NAN,
-                 .verdict = result.verdict,
-                 .note = result.note,
-                 .genotype = result.genotype,
-                 .carried = result.carried,
-                 .depth = result.depth,
-                 .filter = record.filter,
-                 .frequency = static_cast<float>(result.known.frequency.value_or(NAN))});
-  }
-  return js::copy_out(packer_.take());
-}
+js::Uint8Array ChunkScorer::table_rows() const { return js::copy_out(score::pack_rows(scored())); }
 
 js::Uint8Array ChunkScorer::cells() const {
   QuickText all;
   for (size_t index = 0; index < scored().results.size(); ++index) {
-    if (!score::is_chosen(chosen_, index)) continue;
-    score::FieldValues values(scored(), index);
-    for (size_t field = 0; field < score::fields.size(); ++field) (all += values[field]) += '\t';
+    score::Row row(scored(), index);
+    for (const score::Column& column : score::columns) (all += column.text(row)) += '\t';
   }
   return js::copy_out(as_bytes(all.view()));
 }
@@ -195,6 +218,8 @@ EMSCRIPTEN_BINDINGS(scoring) {
       .function("start", &ChunkScorer::start)
       .function("end", &ChunkScorer::end);
   emscripten::function("columns", columns);
+  emscripten::register_type<ResultObject>(result_type().c_str());
+  emscripten::function("blankResult", blank_result);
 }
 
 }  // namespace varfed::wasm

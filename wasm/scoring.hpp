@@ -1,7 +1,6 @@
 #pragma once
 
 #include "js.hpp"
-#include "score/result_table_batch.hpp"
 #include "score/result_writer.hpp"
 
 namespace varfed::wasm {
@@ -15,12 +14,13 @@ class ChunkScorer {
               const emscripten::val& transcripts);
 
   /// The calls below are about this chunk, until the next. `chosen` has a byte for each allele, or
-  /// none for all, which every call but `cells` and `write` needs.
+  /// none for all, which every call but `write` and `detail` needs.
   void score(const js::Uint8Array& text, double first_line, const js::Uint8Array& chosen);
-  void score_line(std::string line);
+  /// Scores a row of the table again from its allele. False if that takes the record's INFO too.
+  bool score_row(const score::Cells& cells);
   js::Uint8Array tally() const;
-  js::Uint8Array table_rows();
-  /// For each chosen allele, the text of each of `fields` and a tab.
+  js::Uint8Array table_rows() const;
+  /// For each allele, the text of each column and a tab.
   js::Uint8Array cells() const;
   /// JSON: all that the variant's panel shows.
   std::string detail(size_t index);
@@ -45,7 +45,6 @@ class ChunkScorer {
   io::Chunk chunk_;
   Bytes chosen_;
   const score::ScoredChunk* scored_ = nullptr;
-  score::RowPacker packer_;
   std::optional<score::ResultWriter> writer_;
   QuickText written_;
 };

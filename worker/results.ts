@@ -1,55 +1,43 @@
 import { proxy } from "comlink";
+import { columnsOf, resultReader } from "../wasm/package/columns.ts";
 import { everyAllele } from "../wasm/package/core.ts";
 import type { Provenance, Result, Summary } from "../wasm/package/results.ts";
 import { core } from "./core.ts";
 import { openScorer, type Bytes, type Chunk, type Job, type ScoredRows } from "./scoring.ts";
 
-export type Order =
-  "suspicion" | "place" | "gene" | "consequence" | "score" | "frequency" | "genotype";
+/** core/score/result_table.hpp says what these two mean. */
+export interface Condition {
+  anyOf?: string[];
+  least?: number;
+  most?: number;
+  holds?: string;
+}
 
-/** core/score/result_table.hpp says what each means. */
 export interface Query {
   genes: string;
-  /** A Sequence Ontology term, or the least impact: "HIGH", "MODERATE" or "LOW". */
-  consequence: string;
-  call: "" | "damaging" | "uncertain" | "tolerated" | "unscored";
-  leastScore: number | null;
-  mostFrequency: number | null;
-  genotypes: "all" | "carried" | "heterozygous" | "homozygous";
-  passedFilter: boolean;
-  order: Order;
+  where: Partial<Record<keyof Result, Condition>>;
+  hideUncarried: boolean;
+  order: keyof Result;
   reversed: boolean;
 }
 
-export interface Row {
-  /** Its place in the input, from 0. */
-  number: number;
-  chrom: string;
-  pos: number;
-  ref: string;
-  alt: string;
-  gene: string;
-  change: string;
-  consequence: string;
-  score: number | null;
-  ratio: number | null;
-  call: NonNullable<Result["call"]> | "";
-  evidence: string;
-  note: string;
-  genotype: string;
-  carried: boolean;
-  depth: string;
-  filter: string;
-  frequency: number | null;
+/** `number` is its place in the input, from 0. */
+export type Row = Result & { number: number };
+
+/** The listed genes that have no row, or may lack some. */
+export interface GeneCheck {
+  withoutVariants: string[];
+  notAnalysed: string[];
+  unknown: string[];
 }
 
 export interface View {
   rows: number;
-  /** The consequences that occur in the file. */
-  terms: string[];
-  genesMissing: string[];
-  /** False when neither the file nor the pack gives any allele a population frequency. */
-  hasFrequencies: boolean;
+  /** How many more there would be without `hideUncarried`. */
+  uncarried: number;
+  /** The columns that any row has a value in, each with its words if it is a choice. */
+  filled: Partial<Record<keyof Result, string[]>>;
+  genes: GeneCheck;
   summary: Summary;
   /** The first rows, so that they are drawn without another call. */
   top: Row[];
@@ -63,6 +51,7 @@ export interface Effect {
   coding: string;
   protein: string;
   exon: number;
+  lastExon: number;
   intron: number;
   exonCount: number;
   residue: number;
@@ -73,7 +62,6 @@ export interface Effect {
 export type Span = [start: number, end: number];
 
 export interface Detail {
-  fields: Record<keyof Result, string>;
   /** The reported one first. */
   effects: Effect[];
   effectCount?: number;
@@ -88,9 +76,18 @@ async function open(job: Job, header: Bytes) {
   const [scorer, closeScorer] = await openScorer(job, header);
   const table = new core.ResultTable();
   const total = new core.Holdback(scorer, (batch: Bytes) => table.append(batch));
-  const rows = (first: number, count: number) => JSON.parse(table.rows(first, count)) as Row[];
+  const readResults = resultReader(core);
+  const bytesOf = (numbers: Uint32Array) => new Uint8Array(numbers.slice().buffer);
+  const numbers = (first: number, count: number) =>
+    new Uint32Array(table.numbers(first, count).buffer);
+  const resultsOf = (wanted: Uint32Array) => readResults(table.rows(bytesOf(wanted), false));
+  function rows(first: number, count: number): Row[] {
+    const wanted = numbers(first, count);
+    return resultsOf(wanted).map((result, at) => ({ ...result, number: wanted[at] ?? 0 }));
+  }
   const detail = (index: number) => JSON.parse(scorer.detail(index)) as Detail;
   return proxy({
+    columns: () => columnsOf(core),
     provenance: () => JSON.parse(scorer.provenance()) as Provenance,
     /** Takes chunks in the input's order. True once there are rows to show. */
     append(scored: ScoredRows) {
@@ -100,13 +97,17 @@ async function open(job: Job, header: Bytes) {
     end: () => total.releaseAll(),
     select: (query: Query): View => ({
       ...(JSON.parse(table.select(JSON.stringify(query))) as View),
+      genes: JSON.parse(table.checkGenes(query.genes, scorer)) as GeneCheck,
       summary: JSON.parse(total.summary()) as Summary,
       top: rows(0, 100),
     }),
     rows,
-    /** The view's first rows in its order, and as a mask for each chunk. */
-    numbers: (count: number) => JSON.parse(table.numbers(count)) as number[],
-    masks: (count: number) => table.masks(count) as Bytes[],
+    /** The numbers of the view's rows, in its order. */
+    numbers,
+    resultsOf,
+    tsvOf: (wanted: Uint32Array) => table.rows(bytesOf(wanted), true),
+    /** The view as a mask for each chunk. */
+    masks: () => table.masks() as Bytes[],
     /** Null where that needs the row's chunk. */
     detail: (row: number) => (table.scoreAgain(row, scorer) ? detail(0) : null),
     chunkOf: (row: number) => table.origin(row).batch,

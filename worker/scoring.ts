@@ -1,7 +1,6 @@
 import { proxy, transfer } from "comlink";
 import type { ChunkScorer, Model } from "#core";
 import { everyAllele } from "../wasm/package/core.ts";
-import { readResults, type Column } from "../wasm/package/results.ts";
 import { core } from "./core.ts";
 import { openRanges, streamOfFile, type FileRef } from "./files.ts";
 import { readModel } from "./library.ts";
@@ -33,20 +32,46 @@ export interface ScoredRows {
 
 const moved = (bytes: Bytes) => transfer(bytes, [bytes.buffer]);
 
+/** An exome's records fit, so its file is read once. A genome's are read again when needed. */
+const mostBytesKept = 256e6;
+
 function read(file: File) {
-  const stream = streamOfFile(file);
-  const reader = new core.ChunkReader(stream);
+  function cursor() {
+    const stream = streamOfFile(file);
+    return { stream, reader: new core.ChunkReader(stream), at: 0 };
+  }
+  const first = cursor();
+  let again: typeof first | undefined;
+  let kept: Chunk[] = [];
+  let size = 0;
+
+  function cursorFor(index: number) {
+    if (index >= first.at) return first;
+    if (again && again.at <= index) return again;
+    const fresh = cursor();
+    again?.reader.delete();
+    return (again = fresh);
+  }
+
   return proxy({
-    header: () => reader.header(),
-    samples: () => JSON.parse(reader.samples()) as string[],
-    /** The chunk after the next `skipped`, or null at the end. */
-    next(skipped = 0): Chunk | null {
-      for (let left = skipped; left >= 0; left--) if (!reader.next()) return null;
-      const text = reader.text();
-      const share = stream.position / file.size;
-      return transfer({ text, firstLine: reader.firstLine(), share }, [text.buffer]);
+    header: () => first.reader.header(),
+    samples: () => JSON.parse(first.reader.samples()) as string[],
+    /** Null past the end. */
+    chunk(index: number): Chunk | null {
+      if (kept[index]) return kept[index];
+      const from = cursorFor(index);
+      for (; from.at <= index; from.at++) if (!from.reader.next()) return null;
+      const text = from.reader.text();
+      const share = from.stream.position / file.size;
+      const chunk = { text, firstLine: from.reader.firstLine(), share };
+      if ((size += text.length) <= mostBytesKept) return (kept[index] = chunk);
+      kept = [];
+      return transfer(chunk, [text.buffer]);
     },
-    close: () => reader.delete(),
+    close() {
+      first.reader.delete();
+      again?.reader.delete();
+    },
   });
 }
 
@@ -83,10 +108,6 @@ async function open(job: Job, header: Bytes, outputName: string) {
       scorer.score(text, firstLine, everyAllele);
       const rows = scorer.tableRows();
       return transfer({ rows, tally: scorer.tally() }, [rows.buffer]);
-    },
-    results({ text, firstLine }: Chunk, chosen: Bytes) {
-      scorer.score(text, firstLine, chosen);
-      return readResults(scorer.cells(), JSON.parse(core.columns()) as Column[]);
     },
     write({ text, firstLine }: Chunk, chosen: Bytes) {
       scorer.score(text, firstLine, chosen);

@@ -1,9 +1,9 @@
 #include "score/result_table.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <map>
-#include <utility>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
@@ -12,159 +12,166 @@
 namespace varfed::score {
 namespace {
 
-using Order = TableQuery::Order;
+static_assert(columns.size() <= 64, "a bit says whether a column is filled");
 
 constexpr int number_bits = 25;
 constexpr uint64_t number_mask = (uint64_t{1} << number_bits) - 1;
 static_assert(most_table_rows <= number_mask);
-constexpr uint64_t no_value = ~uint64_t{0} >> number_bits;
-constexpr uint64_t last_key = no_value - 1;
+constexpr uint64_t no_key = ~uint64_t{0} >> number_bits;
+constexpr uint64_t last_key = no_key - 1;
+constexpr uint32_t no_rank = ~uint32_t{0};
 
-/// What a query makes of one label.
-struct Judgement {
-  bool shown = true;
-  uint64_t key = no_value;
-};
+constexpr size_t chrom = column_named("chrom");
+constexpr size_t consequence = column_named("consequence");
+constexpr size_t ratio = column_named("likelihood_ratio");
 
-std::vector<std::string_view> words(std::string_view list) {
-  std::vector<std::string_view> found;
-  while (!list.empty()) {
-    const size_t end = std::min(list.find_first_of(" \t\r\n,;&\""), list.size());
-    if (end > 0) found.push_back(list.substr(0, end));
-    list.remove_prefix(std::min(end + 1, list.size()));
+constexpr size_t group_of(size_t column) { return static_cast<size_t>(columns[column].shared); }
+constexpr bool is_shared(size_t column) { return group_of(column) < ResultTable::groups; }
+
+/// A column's cell in the text of its group.
+std::string_view cell_of(std::string_view cells, size_t column) {
+  for (size_t before = 0; before < column; ++before) {
+    if (group_of(before) == group_of(column)) take_until(cells, '\t');
   }
-  return found;
+  const std::string_view cell = take_until(cells, '\t');
+  return cell == "." ? "" : cell;
 }
 
-/// Gives each judgement the rank of its name among the distinct ones. An empty name has none.
-void rank(const std::vector<std::string>& names, std::vector<Judgement>& judgements) {
-  std::vector<std::string_view> sorted(names.begin(), names.end());
-  std::ranges::sort(sorted);
-  sorted.erase(std::ranges::unique(sorted).begin(), sorted.end());
-  for (size_t label = 0; label < names.size(); ++label) {
-    if (names[label].empty()) continue;
-    judgements[label].key = std::ranges::lower_bound(sorted, names[label]) - sorted.begin();
+/// An integer that rises as the value does, and is the value itself for a column of integers.
+uint32_t rank_of(double value, size_t column) {
+  if (columns[column].kind == Column::Kind::integer) {
+    return static_cast<uint32_t>(std::clamp<double>(value, 0, no_rank - 1));
   }
+  const auto bits = std::bit_cast<uint32_t>(static_cast<float>(value));
+  return value < 0 ? ~bits : bits | 1U << 31;
 }
 
-/// Sorts as 1 to 22, X, Y, MT, then the rest by name.
-std::string contig_order(std::string_view chrom) {
-  const std::string_view name = pack::canonical_contig(chrom);
+uint32_t rank_of(std::string_view cell, size_t column) {
+  const std::optional<double> value = parse_number(cell);
+  return value && std::isfinite(*value) ? rank_of(*value, column) : no_rank;
+}
+
+bool is_within(uint32_t rank, const Condition& condition) {
+  if (rank == no_rank) return !condition.least;
+  return (!condition.least || rank >= rank_of(*condition.least, condition.column)) &&
+         (!condition.most || rank <= rank_of(*condition.most, condition.column));
+}
+
+bool meets(std::string_view cell, const Condition& condition) {
+  if (!is_within(rank_of(cell, condition.column), condition)) return false;
+  const auto same = [](char a, char b) { return to_lower(a) == to_lower(b); };
+  if (!condition.holds.empty() && std::ranges::search(cell, condition.holds, same).empty()) {
+    return false;
+  }
+  do {
+    if (std::ranges::count(condition.any_of, take_until(cell, '&')) > 0) return true;
+  } while (!cell.empty());
+  return condition.any_of.empty();
+}
+
+bool overlaps(std::string_view cells, const std::set<std::string>& genes) {
+  for (const size_t column : {column_named("gene"), column_named("other_genes")}) {
+    for (std::string_view rest = cell_of(cells, column); !rest.empty();) {
+      if (genes.contains(to_lower(take_until(rest, '&')))) return true;
+    }
+  }
+  return false;
+}
+
+/// What a text is sorted as. Contigs go 1 to 22, X, Y, MT, then the rest by name.
+std::string sorted_as(std::string_view cell, size_t column) {
+  if (column != chrom) return to_lower(cell);
+  const std::string_view name = pack::canonical_contig(cell);
   if (parse_integer(name)) return text("0{:>20}", name);
   return text("{}{}", name == "X" || name == "Y" ? 1 : name == "MT" ? 2 : 3, name);
 }
 
-std::vector<Judgement> judge_places(const Labels& labels, const TableQuery& query,
-                                    TableView& view) {
-  std::map<std::string, bool> seen;
-  for (const std::string_view gene : words(query.genes)) seen[to_lower(gene)] = false;
-  std::vector<Judgement> judgements(labels.size(), {.shown = seen.empty()});
-  std::vector<std::string> names;
-  TableRow row;
-  for (uint32_t label = 0; label < labels.size(); ++label) {
-    unpack_place(labels[label], row);
-    if (query.order == Order::place) names.push_back(contig_order(row.chrom));
-    if (query.order == Order::gene) names.push_back(to_lower(row.gene));
-    if (seen.empty()) continue;
-    for (const std::string_view gene : words(row.gene)) {
-      const auto wanted = seen.find(to_lower(gene));
-      if (wanted != seen.end()) judgements[label].shown = wanted->second = true;
+/// Where each text of a pool comes in the order of one of its columns.
+std::vector<uint32_t> ranks_in(const TextPool& pool, size_t column) {
+  std::vector<uint32_t> ranks(pool.size(), no_rank);
+  std::vector<std::pair<std::string, uint32_t>> texts;
+  for (uint32_t number = 0; number < pool.size(); ++number) {
+    const std::string_view cell = cell_of(pool[number], column);
+    if (cell.empty()) continue;
+    if (column == consequence) {
+      ranks[number] = annotate::term::count - std::countr_zero(annotate::parse_terms(cell));
+    } else if (columns[column].is_numeric()) {
+      ranks[number] = rank_of(cell, column);
+    } else {
+      texts.emplace_back(sorted_as(cell, column), number);
     }
   }
-  for (const std::string_view gene : words(query.genes)) {
-    if (!std::exchange(seen[to_lower(gene)], true)) view.genes_missing.emplace_back(gene);
+  std::ranges::sort(texts);
+  for (uint32_t at = 0, rank = 0; at < texts.size(); ++at) {
+    if (at > 0 && texts[at].first != texts[at - 1].first) ++rank;
+    ranks[texts[at].second] = rank;
   }
-  rank(names, judgements);
-  return judgements;
+  return ranks;
 }
 
-std::vector<Judgement> judge_outcomes(const Labels& labels, const TableQuery& query,
-                                      TableView& view) {
-  std::vector<Judgement> judgements(labels.size());
-  TableRow row;
-  for (uint32_t label = 0; label < labels.size(); ++label) {
-    unpack_outcome(labels[label], row);
-    view.terms |= row.terms;
-    judgements[label].shown = (query.terms == 0 || (row.terms & query.terms) != 0) &&
-                              annotate::impact_of(row.terms) >= query.least_impact &&
-                              (!query.call || row.verdict.call == *query.call);
-    if (row.terms != 0) judgements[label].key = std::countr_zero(row.terms);
-  }
-  return judgements;
-}
-
-bool has_genotype(const TableRow& row, TableQuery::Genotypes wanted) {
-  using enum TableQuery::Genotypes;
-  if (wanted == all) return true;
-  if (wanted == carried) return row.carried != io::Carried::no;
-  if (row.carried != io::Carried::yes) return false;
-  std::string alleles(row.genotype);
-  std::ranges::replace(alleles, '|', '/');
-  std::vector<std::string_view> called = split(alleles, '/');
-  std::erase(called, "");
-  const bool all_same = std::ranges::adjacent_find(called, std::not_equal_to{}) == called.end();
-  return all_same == (wanted == homozygous);
-}
-
-std::vector<Judgement> judge_calls(const Labels& labels, const TableQuery& query) {
-  std::vector<Judgement> judgements(labels.size());
-  std::vector<std::string> names;
-  TableRow row;
-  for (uint32_t label = 0; label < labels.size(); ++label) {
-    unpack_call(labels[label], row);
-    const bool passed = row.filter.empty() || row.filter == "." || row.filter == "PASS";
-    judgements[label].shown =
-        has_genotype(row, query.genotypes) && (passed || !query.passed_filter);
-    names.emplace_back(row.genotype);
-  }
-  rank(names, judgements);
-  return judgements;
-}
-
-bool numbers_pass(const PackedRow& row, const TableQuery& query) {
-  const bool scored = !std::isnan(row.score);
-  if (scored ? query.unscored_only : query.call.has_value()) return false;
-  if (query.least_score && !(scored && row.score >= *query.least_score)) return false;
-  return !(query.most_frequency && row.frequency > *query.most_frequency);
-}
-
-/// The bits of floats that are not negative rise as their values do.
-uint64_t bits(float value) { return std::bit_cast<uint32_t>(std::abs(value)); }
-
-/// The ratio's exponent and first 11 bits, then the score in millionths.
-uint64_t suspicion_key(float ratio, float score) {
-  return last_key - ((bits(ratio) >> 12 << 20) | static_cast<uint64_t>(score * 1e6F));
-}
-
-uint64_t sort_key(const PackedRow& row, Order order, uint64_t place, uint64_t outcome,
-                  uint64_t call) {
-  switch (order) {
-    case Order::suspicion:
-      if (!std::isnan(row.score)) return suspicion_key(row.likelihood_ratio, row.score);
-      // A change to a protein that has no score must not sink below those that are known harmless.
-      return outcome <= std::countr_zero<annotate::Terms>(annotate::term::protein_altering)
-                 ? suspicion_key(1, 1)
-                 : no_value;
-    case Order::place:
-      return std::min((place << 28) + std::min(row.pos, (1U << 28) - 1), last_key);
-    case Order::gene:
-      return place;
-    case Order::consequence:
-      return outcome;
-    case Order::score:
-      return std::isnan(row.score) ? no_value : last_key - bits(row.score);
-    case Order::frequency:
-      return std::isnan(row.frequency) ? no_value : bits(row.frequency);
-    case Order::genotype:
-      return call;
-  }
-  return no_value;
+/// The ratio's exponent and first 11 bits, then the score in ten-thousandths.
+uint64_t suspicion(uint32_t ratio_rank, float score) {
+  if (ratio_rank == no_rank) ratio_rank = rank_of(1, ratio);
+  return uint64_t{ratio_rank} >> 12 << 14 | static_cast<uint64_t>(score * 1e4F + 0.25F);
 }
 
 }  // namespace
 
+bool is_sortable(const Column& column) {
+  return column.is_numeric() || column.shared != Column::Shared::no;
+}
+
+bool falls_when_sorted(const Column& column) {
+  return column.name == "consequence" ||
+         (column.is_numeric() && column.name != "pos" && column.filter != Column::Filter::at_most);
+}
+
+uint32_t TextPool::number(const std::string& text) {
+  if (last_ < texts_.size() && *texts_[last_] == text) return last_;
+  const auto [entry, is_new] = numbers_.try_emplace(text, size());
+  if (is_new) texts_.push_back(&entry->first);
+  return last_ = entry->second;
+}
+
+Bytes pack_rows(const ScoredChunk& chunk) {
+  std::array<TextPool, ResultTable::groups> pools;
+  std::array<QuickText, ResultTable::groups + 1> cells;
+  std::vector<ResultTable::PackedRow> rows(chunk.results.size());
+  std::string shared;
+  uint64_t filled = 0;
+  for (size_t index = 0; index < rows.size(); ++index) {
+    Row row(chunk, index);
+    rows[index].own = static_cast<uint32_t>(cells.back().view().size());
+    for_each_column([&](auto column) {
+      const std::string_view cell = columns[column].text(row);
+      filled |= uint64_t{!cell.empty() && cell != "."} << column;
+      (cells[group_of(column)] += cell) += '\t';
+    });
+    for (size_t group = 0; group < pools.size(); ++group) {
+      rows[index].shared[group] = pools[group].number(shared.assign(cells[group].view()));
+      cells[group].clear();
+    }
+  }
+  ByteWriter out;
+  out.put(filled);
+  out.put_array(rows);
+  out.put_string(cells.back().view());
+  for (const TextPool& pool : pools) {
+    out.put(pool.size());
+    for (uint32_t number = 0; number < pool.size(); ++number) out.put_string(pool[number]);
+  }
+  return out.take();
+}
+
 void ResultTable::append(ByteView packed) {
-  RowBatch batch = read_batch(packed, labels_);
+  ByteReader in(packed, "a batch of results");
+  filled_ |= in.get<uint64_t>();
+  Batch batch{.rows = in.get_array<PackedRow>(), .text = in.get_string()};
+  for (size_t group = 0; group < groups; ++group) {
+    std::vector<uint32_t> numbers(in.get_count());
+    for (uint32_t& number : numbers) number = pools_[group].number(in.get_string());
+    for (PackedRow& row : batch.rows) row.shared[group] = numbers.at(row.shared[group]);
+  }
   if (size() + batch.rows.size() > most_table_rows) {
     throw Error("the page holds at most {} million variants: score this file with the command",
                 most_table_rows / 1'000'000);
@@ -179,41 +186,141 @@ ResultTable::Origin ResultTable::origin(size_t number) const {
   return {batch, number - starts_[batch]};
 }
 
-TableRow ResultTable::row(size_t number) const {
+Cells ResultTable::row(size_t number) const {
   const auto [batch, offset] = origin(number);
   const PackedRow& packed = batches_[batch].rows[offset];
-  TableRow found{.pos = packed.pos, .score = packed.score, .frequency = packed.frequency};
-  unpack_place(labels_.places[packed.place], found);
-  unpack_outcome(labels_.outcomes[packed.outcome], found);
-  unpack_call(labels_.calls[packed.call], found);
-  unpack_text(std::string_view(batches_[batch].text).substr(packed.text), found);
-  found.verdict.likelihood_ratio = packed.likelihood_ratio;
-  return found;
+  std::array<std::string_view, groups + 1> rest;
+  for (size_t group = 0; group < groups; ++group) rest[group] = pools_[group][packed.shared[group]];
+  rest.back() = std::string_view(batches_[batch].text).substr(packed.own);
+  Cells cells;
+  for (size_t column = 0; column < cells.size(); ++column) {
+    cells[column] = take_until(rest[group_of(column)], '\t');
+  }
+  return cells;
 }
 
-TableView ResultTable::select(const TableQuery& query) {
-  TableView found;
-  const auto places = judge_places(labels_.places, query, found);
-  const auto outcomes = judge_outcomes(labels_.outcomes, query, found);
-  const auto calls = judge_calls(labels_.calls, query);
+std::vector<std::string_view> ResultTable::words_of(size_t column) const {
+  std::set<std::string_view> words;
+  const TextPool& pool = pools_.at(group_of(column));
+  for (uint32_t number = 0; number < pool.size(); ++number) {
+    for (std::string_view rest = cell_of(pool[number], column); !rest.empty();) {
+      words.insert(take_until(rest, '&'));
+    }
+  }
+  return {words.begin(), words.end()};
+}
 
+/// A query, worked out once for each shared text and then applied to batch after batch.
+class ResultTable::Selection {
+ public:
+  Selection(const ResultTable& table, const TableQuery& query) : query_(query) {
+    std::set<std::string> genes;
+    for (const std::string& gene : query.genes) genes.insert(to_lower(gene));
+    for (size_t group = 0; group < groups; ++group) {
+      for (uint32_t number = 0; number < table.pools_[group].size(); ++number) {
+        hidden_by_[group].push_back(judge(table.pools_[group][number], group, genes));
+      }
+    }
+    if (is_shared(query.order)) ranks_ = ranks_in(table.pools_[group_of(query.order)], query.order);
+    if (query.order == ratio) severities_ = ranks_in(table.pools_[group_of(ratio)], consequence);
+  }
+
+  /// `first` is the number of the batch's first row.
+  void add(Batch& batch, uint64_t first, std::vector<uint64_t>& view, TableView& found) const {
+    Bytes hidden_by(batch.rows.size());
+    for (const Condition& condition : query_.conditions) {
+      if (!is_shared(condition.column)) judge_own(batch, condition, hidden_by);
+    }
+    const size_t order = query_.order;
+    const size_t own = order == ratio ? score : order == chrom ? pos : order;
+    const uint32_t* own_ranks = is_shared(own) ? nullptr : ranks_of(batch, own).data();
+    const bool falls = falls_when_sorted(columns[order]) != query_.reversed;
+    for (size_t at = 0; at < batch.rows.size(); ++at) {
+      const PackedRow& row = batch.rows[at];
+      uint8_t hidden = hidden_by[at];
+      for (size_t group = 0; group < groups; ++group)
+        hidden |= hidden_by_[group][row.shared[group]];
+      found.uncarried += hidden == uncarried ? 1 : 0;
+      if (hidden != 0) continue;
+      const uint64_t key = key_of(row, own_ranks != nullptr ? own_ranks[at] : no_rank);
+      view.push_back((falls && key != no_key ? last_key - key : key) << number_bits | (first + at));
+    }
+  }
+
+ private:
+  static constexpr uint8_t filtered = 1;
+  static constexpr uint8_t uncarried = 2;
+  static constexpr size_t score = column_named("score");
+  static constexpr size_t pos = column_named("pos");
+  static_assert(!is_shared(score) && !is_shared(pos) && group_of(ratio) == group_of(consequence));
+
+  uint8_t judge(std::string_view cells, size_t group, const std::set<std::string>& genes) const {
+    for (const Condition& condition : query_.conditions) {
+      if (group_of(condition.column) != group) continue;
+      if (!meets(cell_of(cells, condition.column), condition)) return filtered;
+    }
+    if (group == group_of(chrom) && !genes.empty() && !overlaps(cells, genes)) return filtered;
+    constexpr size_t carried = column_named("carried");
+    const bool asked = query_.hide_uncarried && group == group_of(carried);
+    return asked && cell_of(cells, carried) == "no" ? uncarried : 0;
+  }
+
+  static std::string_view own_cell(const Batch& batch, size_t at, size_t column) {
+    return cell_of(std::string_view(batch.text).substr(batch.rows[at].own), column);
+  }
+
+  static const std::vector<uint32_t>& ranks_of(Batch& batch, size_t column) {
+    std::vector<uint32_t>& ranks = batch.ranks[column];
+    ranks.reserve(batch.rows.size());
+    while (ranks.size() < batch.rows.size()) {
+      ranks.push_back(rank_of(own_cell(batch, ranks.size(), column), column));
+    }
+    return ranks;
+  }
+
+  static void judge_own(Batch& batch, const Condition& condition, Bytes& hidden_by) {
+    const size_t column = condition.column;
+    const uint32_t* ranks = columns[column].is_numeric() ? ranks_of(batch, column).data() : nullptr;
+    for (size_t at = 0; at < batch.rows.size(); ++at) {
+      const bool passes = ranks != nullptr ? is_within(ranks[at], condition)
+                                           : meets(own_cell(batch, at, column), condition);
+      if (!passes) hidden_by[at] = filtered;
+    }
+  }
+
+  uint64_t key_of(const PackedRow& row, uint32_t own_rank) const {
+    const size_t order = query_.order;
+    const uint32_t rank = is_shared(order) ? ranks_[row.shared[group_of(order)]] : own_rank;
+    if (order == ratio) {
+      if (own_rank != no_rank) return suspicion(rank, std::bit_cast<float>(own_rank ^ 1U << 31));
+      // A change to a protein that has no score must not sink below those that are known harmless.
+      constexpr uint32_t alters_protein =
+          annotate::term::count -
+          std::countr_zero<annotate::Terms>(annotate::term::protein_altering);
+      const uint32_t severity = severities_[row.shared[group_of(consequence)]];
+      return severity != no_rank && severity >= alters_protein ? suspicion(no_rank, 1) : no_key;
+    }
+    if (rank == no_rank) return no_key;
+    if (order != chrom) return rank;
+    return std::min((uint64_t{rank} << 28) + std::min(own_rank, (1U << 28) - 1), last_key);
+  }
+
+  const TableQuery& query_;
+  std::array<Bytes, groups> hidden_by_;  ///< by group and shared text
+  std::vector<uint32_t> ranks_;          ///< of the shared texts, if the order is a shared column's
+  std::vector<uint32_t> severities_;
+};
+
+TableView ResultTable::select(const TableQuery& query) {
+  const Selection selection(*this, query);
   // Freed first, so that a growing table never holds two views.
   if (view_.capacity() < size()) view_ = std::vector<uint64_t>();
   view_.clear();
   view_.reserve(size());
   sorted_ = 0;
+  TableView found;
   for (size_t batch = 0; batch < batches_.size(); ++batch) {
-    for (uint64_t next = starts_[batch]; const PackedRow& row : batches_[batch].rows) {
-      const uint64_t number = next++;
-      found.has_frequencies |= !std::isnan(row.frequency);
-      const Judgement& place = places[row.place];
-      const Judgement& outcome = outcomes[row.outcome];
-      const Judgement& call = calls[row.call];
-      if (!place.shown || !outcome.shown || !call.shown || !numbers_pass(row, query)) continue;
-      uint64_t key = sort_key(row, query.order, place.key, outcome.key, call.key);
-      if (query.reversed && key != no_value) key = last_key - key;
-      view_.push_back(key << number_bits | number);
-    }
+    selection.add(batches_[batch], starts_[batch], view_, found);
   }
   found.rows = view_.size();
   return found;
@@ -238,12 +345,11 @@ std::vector<uint32_t> ResultTable::view(size_t first, size_t count) {
   return numbers;
 }
 
-std::vector<Bytes> ResultTable::view_masks(size_t count) {
-  if (count < view_.size()) sort_view_to(count);
+std::vector<Bytes> ResultTable::view_masks() const {
   std::vector<Bytes> masks;
   masks.reserve(batches_.size());
-  for (const RowBatch& batch : batches_) masks.emplace_back(batch.rows.size());
-  for (const uint64_t entry : std::span(view_).first(std::min(count, view_.size()))) {
+  for (const Batch& batch : batches_) masks.emplace_back(batch.rows.size());
+  for (const uint64_t entry : view_) {
     const auto [batch, offset] = origin(entry & number_mask);
     masks[batch][offset] = 1;
   }

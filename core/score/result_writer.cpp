@@ -3,26 +3,26 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "score/result_fields.hpp"
 
 namespace varfed::score {
 namespace {
 
-void append_row(FieldValues values, QuickText& out) {
-#pragma GCC unroll 32
-  for (size_t field = 0; field < fields.size(); ++field) {
-    const std::string_view cell = values[field];
-    out.append_at_most(cell.size() + 2, [&](char* next) {
-      if (cell.empty()) *next++ = '.';
-      if (fields[field].kind != Field::Kind::word && needs_spreadsheet_guard(cell)) *next++ = '\'';
-      next = write_text(cell, next);
-      *next = field + 1 < fields.size() ? '\t' : '\n';
-      return next + 1;
-    });
-  }
+[[gnu::always_inline]] inline void append_cell(std::string_view cell, size_t column,
+                                               QuickText& out) {
+  out.append_at_most(cell.size() + 2, [&](char* next) {
+    if (cell.empty()) *next++ = '.';
+    if (columns[column].kind != Column::Kind::word && needs_spreadsheet_guard(cell)) *next++ = '\'';
+    next = write_text(cell, next);
+    *next = column + 1 < columns.size() ? '\t' : '\n';
+    return next + 1;
+  });
 }
 
 }  // namespace
+
+void append_tsv_line(const Cells& cells, QuickText& out) {
+  for (size_t column = 0; column < cells.size(); ++column) append_cell(cells[column], column, out);
+}
 
 OutputFormat format_of(std::string_view file_name) {
   std::string name = to_lower(file_name);
@@ -51,7 +51,7 @@ std::string ResultWriter::start(const Declarations& undeclared) {
   if (format_.vcf) {
     out = vcf_.header(provenance(job_), undeclared);
   } else {
-    for (const Field& field : fields) (out += field.column) += '\t';
+    for (const Column& column : columns) (out += column.name) += '\t';
     out.back() = '\n';
   }
   return compressor_ ? std::string(compressed(out)) : out;
@@ -64,7 +64,9 @@ void ResultWriter::write(const ScoredChunk& chunk, QuickText& out,
     vcf_.append(chunk, chosen, out);
   } else {
     for (size_t index = 0; index < chunk.results.size(); ++index) {
-      if (is_chosen(chosen, index)) append_row({chunk, index}, out);
+      if (!is_chosen(chosen, index)) continue;
+      Row row(chunk, index);
+      for_each_column([&](auto column) { append_cell(columns[column].text(row), column, out); });
     }
   }
   if (!compressor_) return;

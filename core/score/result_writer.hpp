@@ -20,6 +20,8 @@ OutputFormat format_of(std::string_view file_name);
 /// model's hash and the research-use notice.
 std::vector<std::pair<std::string, std::string>> provenance(const ScoreJob& job);
 
+void append_tsv_line(const Cells& cells, QuickText& out);
+
 /// A file is `start`, then each chunk's text in order, then `end`. One writer for each thread.
 class ResultWriter {
  public:

@@ -66,6 +66,17 @@ void Scorer::plan_submodels() {
 
 const ScoredChunk& Scorer::score(const io::Chunk& chunk, std::span<const uint8_t> chosen) {
   stream_.read(chunk, scored_);
+  return score_parsed(chosen);
+}
+
+const ScoredChunk& Scorer::score(const io::Allele& allele) {
+  scored_.records.assign(1, {});
+  scored_.alleles.assign(1, allele);
+  scored_.starts = {0, 1};
+  return score_parsed({});
+}
+
+const ScoredChunk& Scorer::score_parsed(std::span<const uint8_t> chosen) {
   scored_.results.clear();
   scored_.tally = {};
   for (Usable& usable : usable_) {

@@ -28,6 +28,9 @@ class Scorer {
   /// parsed: their results are blank, and the tally means nothing.
   const ScoredChunk& score(const io::Chunk& chunk, std::span<const uint8_t> chosen = {});
 
+  /// The same for one allele that comes without its record.
+  const ScoredChunk& score(const io::Allele& allele);
+
   /// Why an allele of the last chunk got its score, by the groups of its submodel's schema.
   learn::Explanation explain(size_t index);
   /// For more about one allele than its Result holds: annotate it again.
@@ -53,6 +56,7 @@ class Scorer {
   };
 
   void plan_submodels();
+  const ScoredChunk& score_parsed(std::span<const uint8_t> chosen);
   void add_genotype(const io::VcfRecord& record, const io::Allele& allele, Result& result) const;
   void add_annotation(const io::Allele& allele, Result& result);
   void add_effect(const annotate::AnnotatedAllele& annotated, Result& result);

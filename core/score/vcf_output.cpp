@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/strings.hpp"
-#include "score/result_fields.hpp"
 
 namespace varfed::score {
 namespace {
@@ -40,28 +39,28 @@ void append_escaped(std::string_view value, QuickText& out) {
   out.append_at_most(3 * value.size(), [value](char* next) { return write_escaped(value, next); });
 }
 
-/// Of the fields that a ResultKind decides, or of the others. Each entry ends with ';'.
+/// Of the columns that are shared by verdict, or of the others. Each entry ends with ';'.
 template <bool OfKind>
-void append_entries(FieldValues& values, QuickText& out) {
-#pragma GCC unroll 32
-  for (size_t field = 0; field < fields.size(); ++field) {
-    const std::string_view key = fields[field].info_key;
-    if (key.empty() || ResultKind::decides(field) != OfKind) continue;
-    const std::string_view value = values[field];
-    if (value.empty()) continue;
+void append_entries(Row& row, QuickText& out) {
+  for_each_column([&](auto place) {
+    constexpr const Column& column = columns[place];
+    constexpr std::string_view key = column.info_key;
+    if (key.empty() || (column.shared == Column::Shared::by_verdict) != OfKind) return;
+    const std::string_view value = column.text(row);
+    if (value.empty()) return;
     out.append_at_most(key.size() + 3 * value.size() + 2, [&](char* next) {
       next = write_text(key, next);
       *next++ = '=';
-      const bool escapes = fields[field].kind == Field::Kind::free_text;
+      const bool escapes = column.kind == Column::Kind::text;
       next = escapes ? write_escaped(value, next) : write_text(value, next);
       *next = ';';
       return next + 1;
     });
-  }
+  });
 }
 
-void append_columns(std::initializer_list<std::string_view> columns, QuickText& out) {
-  for (const std::string_view column : columns) (out += column.empty() ? "." : column) += '\t';
+void append_columns(std::initializer_list<std::string_view> cells, QuickText& out) {
+  for (const std::string_view cell : cells) (out += cell.empty() ? "." : cell) += '\t';
 }
 
 /// CHROM to ALT for an allele written as "-": a VCF needs the base before it.
@@ -79,7 +78,7 @@ VcfOutput::VcfOutput(const io::VcfHeader& input)
       scored_before_(input.info_keys.empty() ||
                      std::ranges::any_of(input.meta_lines, is_own_meta_line)),
       undeclared_(input),
-      lists_(fields.size()),
+      lists_(columns.size()),
       kinds_(size_t{1} << kind_bits) {}
 
 std::string VcfOutput::header(const std::vector<std::pair<std::string, std::string>>& provenance,
@@ -91,11 +90,10 @@ std::string VcfOutput::header(const std::vector<std::pair<std::string, std::stri
     lines.insert(lines.begin(), "##fileformat=VCFv4.2");
   }
   lines.insert(lines.end(), undeclared.begin(), undeclared.end());
-  for (const Field& field : fields) {
-    if (field.info_key.empty()) continue;
-    lines.push_back(text("##INFO=<ID={},Number=A,Type={},Description=\"{}\">", field.info_key,
-                         field.kind == Field::Kind::number ? "Float" : "String",
-                         field.description));
+  for (const Column& column : columns) {
+    if (column.info_key.empty()) continue;
+    lines.push_back(text("##INFO=<ID={},Number=A,Type={},Description=\"{}\">", column.info_key,
+                         column.is_numeric() ? "Float" : "String", column.description));
   }
   for (const auto& [name, value] : provenance) lines.push_back(text("##varfed_{}={}", name, value));
   output.columns = std::max(output.columns, columns_to_info);
@@ -144,31 +142,32 @@ void VcfOutput::append_record(const ScoredChunk& chunk, const io::VcfRecord& rec
 void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t end, QuickText& out) {
   const size_t alt_count = count_of(',', chunk.alleles[first].all_alts) + 1;
   if (alt_count == 1) {
-    FieldValues values(chunk, first);
-    append_entries<false>(values, out);
-    append_entries_of_kind(chunk.results[first], values, out);
+    Row row(chunk, first);
+    append_entries<false>(row, out);
+    append_entries_of_kind(row, out);
     return;
   }
   // Placeholders such as "*" have no result, but keep their place in each list.
   for (QuickText& list : lists_) list.clear();
   for (size_t alt = 0, index = first; alt < alt_count; ++alt) {
-    std::optional<FieldValues> values;
-    if (index < end && chunk.alleles[index].alt_index == alt) values.emplace(chunk, index++);
-    for (size_t field = 0; field < fields.size(); ++field) {
-      if (fields[field].info_key.empty()) continue;
-      const std::string_view value = values ? (*values)[field] : "";
-      append_escaped(value.empty() ? "." : value, lists_[field] += alt == 0 ? '=' : ',');
+    std::optional<Row> row;
+    if (index < end && chunk.alleles[index].alt_index == alt) row.emplace(chunk, index++);
+    for (size_t column = 0; column < columns.size(); ++column) {
+      if (columns[column].info_key.empty()) continue;
+      const std::string_view value = row ? columns[column].text(*row) : "";
+      append_escaped(value.empty() ? "." : value, lists_[column] += alt == 0 ? '=' : ',');
     }
   }
-  for (size_t field = 0; field < fields.size(); ++field) {
-    if (lists_[field].view().find_first_not_of("=.,") == std::string_view::npos) continue;
-    ((out += fields[field].info_key) += lists_[field].view()) += ';';
+  for (size_t column = 0; column < columns.size(); ++column) {
+    if (lists_[column].view().find_first_not_of("=.,") == std::string_view::npos) continue;
+    ((out += columns[column].info_key) += lists_[column].view()) += ';';
   }
 }
 
-void VcfOutput::append_entries_of_kind(const Result& result, FieldValues& values, QuickText& out) {
+void VcfOutput::append_entries_of_kind(Row& row, QuickText& out) {
+  const Result& result = row.result;
   const bool has_own_note = result.note != model::note_for(result.verdict.caveat);
-  if (result.submodel == nullptr || has_own_note) return append_entries<true>(values, out);
+  if (result.submodel == nullptr || has_own_note) return append_entries<true>(row, out);
   const ResultKind kind{result.submodel, result.terms, result.verdict};
   const uint64_t mixed =
       (kind.terms + std::bit_cast<uint32_t>(kind.verdict.likelihood_ratio)) * 0x9e3779b97f4a7c15;
@@ -176,7 +175,7 @@ void VcfOutput::append_entries_of_kind(const Result& result, FieldValues& values
   if (known != kind) {
     known = kind;
     entries.clear();
-    append_entries<true>(values, entries);
+    append_entries<true>(row, entries);
   }
   out += entries.view();
 }

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/quick_text.hpp"
-#include "score/result_fields.hpp"
+#include "score/columns.hpp"
 #include "score/vcf_declarations.hpp"
 
 namespace varfed::score {
@@ -19,15 +19,23 @@ class VcfOutput {
   const Declarations& undeclared() const { return undeclared_.declarations(); }
 
  private:
+  /// What decides the columns that are shared by verdict. Few differ in a whole genome.
+  struct ResultKind {
+    const model::Submodel* submodel = nullptr;
+    annotate::Terms terms = 0;
+    model::Verdict verdict;
+    bool operator==(const ResultKind&) const = default;
+  };
+
   void append_record(const ScoredChunk& chunk, const io::VcfRecord& record, size_t first,
                      size_t end, QuickText& out);
   void append_results(const ScoredChunk& chunk, size_t first, size_t end, QuickText& out);
-  void append_entries_of_kind(const Result& result, FieldValues& values, QuickText& out);
+  void append_entries_of_kind(Row& row, QuickText& out);
 
   const io::VcfHeader& input_;
   bool scored_before_;
   UndeclaredNames undeclared_;
-  std::vector<QuickText> lists_;                         ///< by field, for a record of several ALTs
+  std::vector<QuickText> lists_;  ///< by column, for a record of several ALTs
   std::vector<std::pair<ResultKind, QuickText>> kinds_;  ///< their entries, by a hash
 };
 

@@ -84,6 +84,12 @@ test("the sample can be picked, and what it does not carry is hidden and counted
   await untilRows(page, 13);
   await page.getByLabel("Sample").selectOption("mère");
   await untilRows(page, 2);
+  match(await scored(page), /^2 of 2 alleles scored/);
+  equal((await ui.downloaded(page, "TSV")).name, "two.mère.varfed.filtered.tsv");
+  match((await ui.downloaded(page, "VCF")).bytes.toString(), /^##varfed_rows=carried/m);
+  await page.getByLabel("Gene or gene list").fill("CFTR");
+  await page.getByRole("button", { name: "Show 2 that the sample" }).waitFor();
+  await ui.press(page, "Reset");
   await ui.press(page, "Show 11 that the sample does not carry");
   await untilRows(page, 13);
 });

@@ -69,7 +69,7 @@ describe("NA12878's chromosome 20 with a pack", realData, () => {
     await untilRows(page, homozygous.length);
     const genes = [...new Set(homozygous.map((row) => row.gene))].slice(0, 12);
     await page.getByLabel("Gene or gene list").fill(`${genes.join(" ").toLowerCase()}, BRCA1`);
-    await page.getByText("No row has the gene BRCA1").waitFor();
+    await page.getByText("The file has no variant in BRCA1.").waitFor();
     rare = homozygous.filter((row) => genes.includes(row.gene));
     await untilRows(page, rare.length);
   });
@@ -77,7 +77,10 @@ describe("NA12878's chromosome 20 with a pack", realData, () => {
   test("filtered rows are exported as TSV, VCF and xlsx, each saying where it came from", async () => {
     const tsv = (await ui.downloaded(page, "TSV")).bytes;
     deepEqual(rows(withoutProvenance(tsv)), rare);
-    match(tsv.toString(), /^##varfed_rows=genes .*; missense; homo- or hemizygous$/m);
+    match(
+      tsv.toString(),
+      /^##varfed_rows=genes .*; consequence missense; zygosity homozygous or hemizygous$/m,
+    );
     const hash = /varfed_model=(\w+)/.exec(tsv.toString())?.[1] ?? "no hash";
 
     const vcf = file("filtered.vcf.gz", (await ui.downloaded(page, "VCF.gz")).bytes);

@@ -1,7 +1,8 @@
 // The npm package: the core's scoring for any JavaScript. docs/npm.md shows how to use it.
 import type { ChunkScorer } from "#core";
+import { resultReader } from "./columns.ts";
 import { everyAllele, instantiate, readable, type Core } from "./core.ts";
-import { readResults, type Column, type Provenance, type Result, type Summary } from "./results.ts";
+import type { Provenance, Result, Summary } from "./results.ts";
 import { rangesOfBytes, streamOf, type Ranges } from "./sources.ts";
 
 export type { Provenance, Ranges, Result, Summary };
@@ -37,7 +38,7 @@ function ranges(name: string, content: Content): Ranges {
 
 interface Steps {
   begin?(scorer: ChunkScorer): void;
-  part(scorer: ChunkScorer): Uint8Array;
+  part(scorer: ChunkScorer): Uint8Array<ArrayBuffer>;
   end?(scorer: ChunkScorer): void;
 }
 
@@ -86,14 +87,13 @@ export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Va
   const core = await instantiate(
     wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm),
   );
-  const columns = JSON.parse(core.columns()) as Column[];
+  const readResults = resultReader(core);
   return {
     version: core.version(),
 
     *score(input, options = {}) {
       const part = (scorer: ChunkScorer) => scorer.cells();
-      for (const cells of scoreChunks(core, input, options, { part }))
-        yield* readResults(cells, columns);
+      for (const cells of scoreChunks(core, input, options, { part })) yield* readResults(cells);
     },
 
     write(input, format, options = {}) {

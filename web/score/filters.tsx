@@ -1,105 +1,171 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import type { Query, View } from "../../worker/results.ts";
-import { Field, Select } from "../ui/index.ts";
+import type { Column } from "../../wasm/package/columns.ts";
+import type { Condition, Query, View } from "../../worker/results.ts";
+import { Field, Select, sentence, Tick } from "../ui/index.ts";
+import { chosenColumns, isChosen, isFurther } from "./columns.tsx";
 import { noFilters, query } from "./session.ts";
 import { consequenceWords } from "./words.tsx";
 
-const impacts = {
-  HIGH: "High impact",
-  MODERATE: "Moderate or high impact",
-  LOW: "Low to high impact",
-};
-const calls = {
-  "": "Any",
-  damaging: "Damaging",
-  uncertain: "Uncertain",
-  tolerated: "Tolerated",
-  unscored: "Unscored",
-};
-const genotypes = {
-  carried: "Carried",
-  heterozygous: "Heterozygous",
-  homozygous: "Homo- or hemizygous",
-  all: "Carried or not",
-};
+/** One entry of a list, and the part of a query that it stands for. */
+interface Choice {
+  text: string;
+  where: Query["where"];
+  hideUncarried?: boolean;
+}
 
-const consequenceName = (value: string) =>
-  value in impacts ? impacts[value as keyof typeof impacts] : consequenceWords(value);
+const impacts: Choice[] = [
+  { text: "High impact", where: { impact: { anyOf: ["HIGH"] } } },
+  { text: "Moderate or high impact", where: { impact: { anyOf: ["MODERATE", "HIGH"] } } },
+  { text: "Low to high impact", where: { impact: { anyOf: ["LOW", "MODERATE", "HIGH"] } } },
+];
+const genotypes: Record<string, Choice> = {
+  carried: { text: "Carried", where: {}, hideUncarried: true },
+  heterozygous: { text: "Heterozygous", where: { zygosity: { anyOf: ["heterozygous"] } } },
+  homozygous: {
+    text: "Homo- or hemizygous",
+    where: { zygosity: { anyOf: ["homozygous", "hemizygous"] } },
+  },
+  all: { text: "Carried or not", where: {}, hideUncarried: false },
+};
+const passed: Condition = { anyOf: ["PASS", ""] };
+/** These are always in view. Other columns' filters are under a fold. */
+const usual = ["consequence", "call", "score", "population_af"];
 
 export const change = (part: Partial<Query>) => (query.value = { ...query.value, ...part });
+const changeWhere = (part: Query["where"]) => change({ where: { ...query.value.where, ...part } });
 
-export function describeFilters(filters: Query): string {
-  const parts = [
-    filters.genes.trim() && `genes ${filters.genes.trim()}`,
-    consequenceName(filters.consequence).toLowerCase(),
-    filters.call,
-    filters.leastScore !== null && `score at least ${filters.leastScore}`,
-    filters.mostFrequency !== null &&
-      `population frequency at most ${filters.mostFrequency} or unknown`,
-    filters.genotypes === "carried" && "carried or without a genotype",
-    filters.genotypes.endsWith("zygous") && genotypes[filters.genotypes].toLowerCase(),
-    filters.passedFilter && "passed the caller's filters",
-  ];
+const wordOf = (name: string, word: string) =>
+  word ? consequenceWords(word) : name === "call" ? "unscored" : "none";
+
+export function describeFilters({ genes, where, hideUncarried }: Query, columns: Column[]): string {
+  const conditions = columns.map(({ name, title }) => {
+    const { anyOf, least, most, holds } = where[name] ?? {};
+    const words = anyOf?.map((word) => wordOf(name, word)).join(" or ");
+    const parts = [
+      words,
+      least !== undefined && `at least ${least}`,
+      most !== undefined && `at most ${most} or unknown`,
+      holds && `with "${holds}"`,
+    ].filter(Boolean);
+    return parts.length > 0 && `${title.toLowerCase()} ${parts.join(", ")}`;
+  });
+  const carried = hideUncarried && !where.zygosity && "carried or without a genotype";
+  const parts = [genes.trim() && `genes ${genes.trim()}`, ...conditions, carried];
   return parts.filter(Boolean).join("; ") || "all";
 }
 
-function Choice<Key extends "consequence" | "call" | "genotypes">(props: {
-  label: string;
-  of: Key;
-  options: Record<string, string>;
-}) {
+function Choices({ label, choices }: { label: string; choices: Record<string, Choice> }) {
+  const names = Object.values(choices).flatMap(({ where }) => Object.keys(where));
+  const others = Object.fromEntries(names.map((name) => [name, undefined]));
+  const applied = ({ where, hideUncarried = query.value.hideUncarried }: Choice): Query => ({
+    ...query.value,
+    where: { ...query.value.where, ...others, ...where },
+    hideUncarried,
+  });
+  const entries = Object.entries(choices);
+  const now = JSON.stringify(query.value);
+  const [chosen = ""] = entries.find(([, choice]) => JSON.stringify(applied(choice)) === now) ?? [];
   return (
-    <Field label={props.label}>
+    <Field label={label}>
       <Select
-        value={query.value[props.of]}
-        options={Object.entries(props.options)}
-        onChange={(value) => change({ [props.of]: value })}
+        value={chosen}
+        options={entries.map(([value, { text }]) => [value, text])}
+        onChange={(value) => choices[value] && change(applied(choices[value]))}
       />
     </Field>
   );
 }
 
-/** Takes 0.01, 0,01, 1e-2 or 1%. Anything else filters nothing, and says so. */
-function Share({
-  label,
-  of,
-  example,
-  disabled,
-}: {
-  label: string;
-  of: "leastScore" | "mostFrequency";
-  example: string;
-  disabled?: boolean;
-}) {
-  const [typed, setTyped] = useState(String(query.value[of] ?? ""));
+function choicesOf({ name }: Column, { filled }: View): Record<string, Choice> {
+  const choice = (word: string): [string, Choice] => [
+    word || wordOf(name, word),
+    { text: sentence(wordOf(name, word)), where: { [name]: { anyOf: [word] } } },
+  ];
+  const words = new Set([...(filled[name] ?? []), ...(query.value.where[name]?.anyOf ?? []), ""]);
+  const byImpact = impacts.map(
+    (impact) => [impact.where.impact?.anyOf?.[0] ?? "", impact] as const,
+  );
+  return Object.fromEntries([
+    ["", { text: "Any", where: {} }],
+    ...(name === "consequence" ? byImpact : []),
+    ...[...words].map(choice),
+  ]);
+}
+
+/** A share may be 0.01, 0,01, 1e-2 or 1%. Anything else filters nothing, and says so. */
+function Typed({ column, isFilled }: { column: Column; isFilled: boolean }) {
+  const { name, title, filter, integer } = column;
+  const part = filter === "least" || filter === "most" ? filter : "holds";
+  const [typed, setTyped] = useState(String(query.value.where[name]?.[part] ?? ""));
   const read = (text: string) => {
-    const value = Number(text.replace(",", ".").replace(/%\s*$/, "e-2").replace(/\s+/g, "") || NaN);
-    return value >= 0 && value <= 1 ? value : null;
+    if (part === "holds") return text.trim() || undefined;
+    const digits = text.replace(",", integer ? "" : ".").replace(/%\s*$/, "e-2");
+    const value = Number(digits.replace(/\s+/g, "") || NaN);
+    return value >= 0 && (integer || value <= 1) ? value : undefined;
   };
-  const wrong = /[^\s.,]/.test(typed) && read(typed) === null;
+  const wrong = /[^\s.,]/.test(typed) && read(typed) === undefined;
+  const label = `${title} ${{ least: "at least", most: "at most", holds: "holds" }[part]}`;
+  const example = integer ? "" : { least: "0 to 1", most: "such as 1%", holds: "" }[part];
   return (
-    <Field label={wrong ? "Ignored: use 0 to 1" : label}>
+    <Field label={wrong ? `Ignored: use ${integer ? "a number" : "0 to 1"}` : label}>
       <input
         class="share"
-        inputMode="decimal"
+        inputMode={part === "holds" ? "text" : "decimal"}
         autocomplete="off"
-        placeholder={example}
-        disabled={disabled && !typed}
+        placeholder={isFilled ? example : "None known"}
+        disabled={!isFilled && !typed}
         value={typed}
         aria-invalid={wrong}
         onInput={({ currentTarget: { value } }) => {
           setTyped(value);
-          change({ [of]: read(value) });
+          changeWhere({ [name]: read(value) === undefined ? undefined : { [part]: read(value) } });
         }}
       />
     </Field>
   );
 }
 
-export function Filters({ view }: { view: View }) {
+function More({ columns, view, children }: Shown & { children: ComponentChildren }) {
+  return (
+    <div class="more">
+      <div class="row">{children}</div>
+      <fieldset class="row">
+        <legend>More columns</legend>
+        {columns
+          .filter((column) => isFurther(column) && view.filled[column.name])
+          .map((column) => (
+            <Tick
+              key={column.name}
+              label={column.title}
+              checked={isChosen(column)}
+              onChange={(on) =>
+                (chosenColumns.value = { ...chosenColumns.value, [column.name]: on })
+              }
+            />
+          ))}
+      </fieldset>
+    </div>
+  );
+}
+
+type Shown = { columns: Column[]; view: View };
+
+export function Filters({ columns, view }: Shown) {
   const [resets, setResets] = useState(0);
-  const terms = new Set([...Object.keys(impacts), ...view.terms, query.value.consequence]);
-  const consequences = Object.fromEntries([...terms].map((term) => [term, consequenceName(term)]));
+  const [open, setOpen] = useState(false);
+  const filter = (column: Column) =>
+    column.filter === "choice" ? (
+      <Choices key={column.name} label={column.title} choices={choicesOf(column, view)} />
+    ) : (
+      <Typed key={column.name} column={column} isFilled={column.name in view.filled} />
+    );
+  const { where } = query.value;
+  const others = columns.filter(
+    ({ name, filter }) =>
+      filter !== "none" && !usual.includes(name) && (view.filled[name] ?? where[name]),
+  );
+  const inUse = others.filter(({ name }) => where[name]).length;
   return (
     <div class="row filters" role="search" key={resets}>
       <Field label="Gene or gene list">
@@ -112,28 +178,16 @@ export function Filters({ view }: { view: View }) {
           onInput={({ currentTarget }) => change({ genes: currentTarget.value })}
         />
       </Field>
-      <Choice
-        label="Consequence"
-        of="consequence"
-        options={Object.assign({ "": "" }, consequences, { "": "Any" })}
+      {usual.flatMap((wanted) => columns.filter(({ name }) => name === wanted)).map(filter)}
+      <Choices label="Genotype" choices={genotypes} />
+      <Tick
+        label="Passed filters"
+        checked={where.filter !== undefined}
+        onChange={(on) => changeWhere({ filter: on ? passed : undefined })}
       />
-      <Choice label="Call" of="call" options={calls} />
-      <Share label="Score at least" of="leastScore" example="0 to 1" />
-      <Share
-        label="Frequency at most"
-        of="mostFrequency"
-        example={view.hasFrequencies ? "such as 1%" : "None known"}
-        disabled={!view.hasFrequencies}
-      />
-      <Choice label="Genotype" of="genotypes" options={genotypes} />
-      <label class="row tick">
-        <input
-          type="checkbox"
-          checked={query.value.passedFilter}
-          onChange={({ currentTarget }) => change({ passedFilter: currentTarget.checked })}
-        />
-        Passed filters
-      </label>
+      <button class="quiet" aria-expanded={open} onClick={() => setOpen(!open)}>
+        More{inUse > 0 && ` (${inUse} in use)`}
+      </button>
       <button
         class="quiet"
         onClick={() => {
@@ -143,6 +197,11 @@ export function Filters({ view }: { view: View }) {
       >
         Reset
       </button>
+      {open && (
+        <More columns={columns} view={view}>
+          {others.map(filter)}
+        </More>
+      )}
     </div>
   );
 }

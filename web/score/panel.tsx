@@ -1,18 +1,20 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Detail, Effect, Row } from "../../worker/results.ts";
-import { count, Facts, Notice, plural } from "../ui/index.ts";
+import { count, Facts, Notice, plural, sentence } from "../ui/index.ts";
+import { isFurther, Value } from "./columns.tsx";
 import { Contributions, GeneFigure, TrackFigure } from "./figures.tsx";
 import { latestOnly } from "./latest.ts";
 import "./panel.css";
 import { detailOf, selected, type Run } from "./session.ts";
 import {
   CallBadge,
+  changeWords,
   consequenceWords,
   evidenceWords,
   geneWords,
   scoreText,
-  threeDigits,
+  numberText,
   variantName,
 } from "./words.tsx";
 
@@ -23,12 +25,19 @@ const Part = ({ title, children }: { title: string; children: ComponentChildren 
   </div>
 );
 
-function placeInGene({ exon, intron, exonCount, residue, proteinLength }: Effect): string {
+function placeInGene({
+  exon,
+  lastExon,
+  intron,
+  exonCount,
+  residue,
+  proteinLength,
+}: Effect): string {
   const of = (total: number) => (total > 0 ? ` of ${count(total)}` : "");
   const parts = [
-    exon > 0 && `exon ${exon}${of(exonCount)}`,
+    exon > 0 && (lastExon > exon ? `exons ${exon} to ${lastExon}` : `exon ${exon}`) + of(exonCount),
     exon === 0 && intron > 0 && `intron ${intron}${of(exonCount - 1)}`,
-    residue > 0 && `amino acid ${count(residue)}${of(proteinLength)}`,
+    residue > 0 && lastExon <= exon && `amino acid ${count(residue)}${of(proteinLength)}`,
   ];
   return parts.filter(Boolean).join(", ");
 }
@@ -56,8 +65,8 @@ function Transcripts({ effects, effectCount = 0 }: Detail) {
   );
 }
 
-function Details({ run, detail }: { run: Run; detail: Detail }) {
-  const { effects, gene, tracks, explanation, fields } = detail;
+function Details({ run, row, detail }: { run: Run; row: Row; detail: Detail }) {
+  const { effects, gene, tracks, explanation } = detail;
   const place = effects[0] ? placeInGene(effects[0]) : "";
   return (
     <>
@@ -65,14 +74,14 @@ function Details({ run, detail }: { run: Run; detail: Detail }) {
         <Part title="Place in the gene">
           {place && <p class="place">{place}</p>}
           {gene && (
-            <GeneFigure gene={gene} description={`The variant on ${fields.transcript}: ${place}`} />
+            <GeneFigure gene={gene} description={`The variant on ${row.transcript}: ${place}`} />
           )}
           {tracks.map((track) => (
             <TrackFigure key={track.name} {...track} />
           ))}
         </Part>
       )}
-      {fields.model && (
+      {row.model && (
         <Part title="Why this score">
           {explanation ? (
             <Contributions {...explanation} />
@@ -82,18 +91,29 @@ function Details({ run, detail }: { run: Run; detail: Detail }) {
         </Part>
       )}
       {effects.length > 0 && <Transcripts {...detail} />}
-      {fields.model && (
+      {row.model && (
         <Part title="Scored by">
           <Facts
             of={{
-              Model: `${run.job.model?.name ?? "Bundled"}, part ${fields.model}`,
-              Confidence: fields.confidence,
+              Model: `${run.job.model?.name ?? "Bundled"}, part ${row.model}`,
+              Confidence: row.confidence,
               Hash: <code>{run.provenance.model}</code>,
             }}
           />
         </Part>
       )}
     </>
+  );
+}
+
+/** Every column that the panel has no other place for. */
+function furtherFacts({ columns }: Run, row: Row) {
+  const elsewhere = ["confidence", "impact", "transcript", "hgvs_c", "model", "zygosity"];
+  const filled = columns.filter(({ name }) => row[name] !== null && !elsewhere.includes(name));
+  return Object.fromEntries(
+    filled
+      .filter(isFurther)
+      .map((column) => [column.title, <Value key={column.name} column={column} row={row} />]),
   );
 }
 
@@ -117,15 +137,13 @@ export function Panel({ run, row }: { run: Run; row: Row }) {
   return (
     <section class="panel" aria-label="Variant" aria-busy={!detail && !error} tabIndex={0}>
       <div class="title">
-        <h2>{[geneWords(row.gene), row.change].filter(Boolean).join(" ") || variantName(row)}</h2>
+        <h2>{[geneWords(row), changeWords(row)].filter(Boolean).join(" ") || variantName(row)}</h2>
         <button class="quiet" onClick={closePanel}>
           Close
         </button>
       </div>
       {row.note && (
-        <Notice tone="warning">
-          {row.call ? "Uncertain" : "Not scored"}: {row.note}.
-        </Notice>
+        <Notice tone="warning">{row.call ? sentence(row.note) : `Not scored: ${row.note}`}.</Notice>
       )}
       <Facts
         of={{
@@ -137,20 +155,21 @@ export function Panel({ run, row }: { run: Run; row: Row }) {
             </>
           ),
           Evidence: row.call && (evidenceWords(row.evidence) || "Neither PP3 nor BP4"),
-          "Likelihood ratio": threeDigits(row.ratio),
+          "Likelihood ratio": numberText(row.likelihood_ratio),
           Genotype: [
             row.genotype,
-            !row.carried && "not carried",
-            /\d/.test(row.depth) && `depth ${row.depth}`,
-            row.filter !== "." && row.filter,
+            row.carried === "no" && "not carried",
+            row.depth !== null && `depth ${row.depth}`,
+            row.filter,
           ]
             .filter(Boolean)
             .join(", "),
-          Frequency: threeDigits(row.frequency),
+          Frequency: numberText(row.population_af),
+          ...furtherFacts(run, row),
         }}
       />
       {error && <Notice tone="danger">{error}</Notice>}
-      {detail && <Details run={run} detail={detail} />}
+      {detail && <Details run={run} row={row} detail={detail} />}
     </section>
   );
 }

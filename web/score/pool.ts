@@ -35,15 +35,7 @@ function held<Thing extends Closable>(opening: Promise<Thing>) {
   return { opening, [Symbol.dispose]: () => void opening.then(free, () => undefined) };
 }
 
-/** Calls `use` with a reader of the file. */
-export async function withInput<Result>(
-  pool: Pool,
-  file: File,
-  use: (input: Remote<Input>) => Promise<Result>,
-): Promise<Result> {
-  using input = held(pool.reader.scoring.read(file));
-  return await use(await input.opening);
-}
+export const openInput = (pool: Pool, file: File) => held(pool.reader.scoring.read(file));
 
 export interface Pass<Result> {
   /** Its ending gives the format that the scorers write. */
@@ -65,7 +57,7 @@ async function pump<Result>(
   signal: AbortSignal,
 ) {
   async function step(index: number) {
-    const chunk = await input.next();
+    const chunk = await input.chunk(index);
     const scorer = await scorers[index % scorers.length];
     if (!chunk || !scorer) return null;
     const result = await pass.work(scorer, transfer(chunk, [chunk.text.buffer]), index);
@@ -89,8 +81,12 @@ async function pump<Result>(
 }
 
 /** Takes every chunk of the job's file through the pool. */
-export function runPass<Result>(pool: Pool, job: Job, pass: Pass<Result>, signal: AbortSignal) {
-  const running = withInput(pool, job.file, async (input) => {
+export function runPass<Result>(
+  { pool, job, input }: { pool: Pool; job: Job; input: Remote<Input> },
+  pass: Pass<Result>,
+  signal: AbortSignal,
+) {
+  async function run() {
     const [header, samples] = await Promise.all([input.header(), input.samples()]);
     const name = pass.outputName ?? "";
     const scorers = pool.scorers.map((client) => held(client.scoring.open(job, header, name)));
@@ -101,6 +97,6 @@ export function runPass<Result>(pool: Pool, job: Job, pass: Pass<Result>, signal
     } finally {
       for (const scorer of scorers) scorer[Symbol.dispose]();
     }
-  });
-  return untilAborted(running, signal);
+  }
+  return untilAborted(run(), signal);
 }

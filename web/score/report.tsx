@@ -2,15 +2,16 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Result } from "../../wasm/package/results.ts";
 import type { Query, View } from "../../worker/results.ts";
 import { count, Facts, Notice, TaskStatus, useTask } from "../ui/index.ts";
-import { about, firstResults } from "./export.ts";
+import { about } from "./export.ts";
 import type { Run } from "./session.ts";
-import { scoredWords, unscoredWords } from "./summary.ts";
+import { geneCheckWords, scoredWords, unscoredWords } from "./summary.ts";
 import {
   consequenceWords,
   evidenceWords,
   geneWords,
+  hgvsWords,
   scoreText,
-  threeDigits,
+  numberText,
   variantName,
 } from "./words.tsx";
 
@@ -30,13 +31,18 @@ function Line({ result }: { result: Result }) {
   const failed = result.filter !== "PASS" && result.filter;
   return (
     <tr>
-      <td>{variantName(result, 12)}</td>
-      <td>{geneWords(result.gene ?? "")}</td>
       <td>
-        {[result.transcript, result.hgvs_c].filter(Boolean).join(":")} {result.hgvs_p}
+        {variantName(result, 12)}{" "}
+        {result.size && (
+          <small>
+            to {result.end}, {count(result.size)} bases
+          </small>
+        )}
       </td>
+      <td>{geneWords(result)}</td>
+      <td>{hgvsWords(result)}</td>
       <td>
-        {consequenceWords(result.consequence ?? "")} <small>{result.note}</small>
+        {consequenceWords(result.consequence)} <small>{result.note}</small>
       </td>
       <td>
         {result.genotype}{" "}
@@ -44,10 +50,10 @@ function Line({ result }: { result: Result }) {
           {result.carried === "no" && "not carried"} {failed}
         </small>
       </td>
-      <td>{threeDigits(result.population_af)}</td>
+      <td>{numberText(result.population_af)}</td>
       <td>{scoreText(result.score)}</td>
       <td>
-        {result.call ?? "unscored"} <small>{evidenceWords(result.evidence ?? "")}</small>
+        {result.call ?? "unscored"} <small>{evidenceWords(result.evidence)}</small>
       </td>
     </tr>
   );
@@ -60,8 +66,8 @@ export function Report(props: { run: Run; view: View & { query: Query }; onClose
   const back = useRef<HTMLButtonElement>(null);
   useEffect(() => {
     back.current?.focus();
-    task.run("Preparing the report", async (progress, signal) => {
-      setResults(await firstResults({ run, query: view.query, rows: mostRows, progress, signal }));
+    task.run("Preparing the report", async () => {
+      setResults(await run.results.rows(0, mostRows));
     });
   }, []);
   const facts = about(run, view.query).filter(([name]) => name !== "notice");
@@ -81,6 +87,9 @@ export function Report(props: { run: Run; view: View & { query: Query }; onClose
       <Notice tone="warning">{run.provenance.notice}</Notice>
       <Facts of={{ date: new Date().toLocaleDateString("sv"), ...Object.fromEntries(facts) }} />
       <p>{[scoredWords(view.summary), ...unscoredWords(view.summary)].join(" ")}</p>
+      {geneCheckWords(view.genes, run.job.pack !== null).map((line) => (
+        <p key={line}>{line}</p>
+      ))}
       <TaskStatus task={task} />
       {results && (
         <table class="plain">

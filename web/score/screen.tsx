@@ -11,7 +11,7 @@ import "./score.css";
 import { asked, cancel, clearPatient, files, meansFor, run, score, selected } from "./session.ts";
 import { status, view, warmPool, type Run } from "./session.ts";
 import { Start } from "./start.tsx";
-import { scoredWords, unscoredWords } from "./summary.ts";
+import { geneCheckWords, scoredWords, unscoredWords } from "./summary.ts";
 import { Table } from "./table.tsx";
 
 type Shown = { run: Run; view: View & { query: Query } };
@@ -122,17 +122,14 @@ function Totals({ run: { job }, view: { summary } }: Shown) {
   );
 }
 
-function Counts({ view: { rows, summary, genesMissing, query } }: Shown) {
+function Counts({ view: { rows, uncarried } }: Shown) {
   return (
     <div class="row counts">
       <span>{plural(rows, "row")}</span>
-      {query.genotypes === "carried" && summary.notCarried > 0 && (
-        <button class="quiet" onClick={() => change({ genotypes: "all" })}>
-          Show {count(summary.notCarried)} that the sample does not carry
+      {uncarried > 0 && (
+        <button class="quiet" onClick={() => change({ hideUncarried: false })}>
+          Show {count(uncarried)} that the sample does not carry
         </button>
-      )}
-      {genesMissing.length > 0 && (
-        <span class="missing">No row has the gene {genesMissing.join(", ")}</span>
       )}
     </div>
   );
@@ -190,11 +187,17 @@ function Footer({ onReport, ...shown }: Shown & { onReport: () => void }) {
 
 function Workbench(shown: Shown) {
   const [reporting, setReporting] = useState(false);
+  const missing = geneCheckWords(shown.view.genes, shown.run.job.pack !== null).join(" ");
   if (reporting) return <Report {...shown} onClose={() => setReporting(false)} />;
   return (
     <>
       <Totals {...shown} />
-      <Filters view={shown.view} />
+      <Filters columns={shown.run.columns} view={shown.view} />
+      {missing && (
+        <p class="missing" tabIndex={0}>
+          {missing}
+        </p>
+      )}
       <div class="bench" onKeyDown={({ key }) => key === "Escape" && closePanel()}>
         <Table {...shown} />
         {selected.value && <Panel run={shown.run} row={selected.value} />}

@@ -1,10 +1,11 @@
 // The patient being scored. All of it is in memory, here and in the pool's workers.
 import { batch, signal } from "@preact/signals";
 import { releaseProxy, transfer, type Remote } from "comlink";
+import type { Column } from "../../wasm/package/columns.ts";
 import type { Provenance } from "../../wasm/package/results.ts";
-import { runPass, startPool, withInput, type Pool } from "./pool.ts";
+import { openInput, runPass, startPool, type Pool } from "./pool.ts";
 import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
-import type { Job, ScoredRows } from "../../worker/scoring.ts";
+import type { Input, Job, ScoredRows } from "../../worker/scoring.ts";
 import { models, packs } from "../data/library.ts";
 import { onClear } from "../kiosk.ts";
 import { example } from "./example.ts";
@@ -13,7 +14,9 @@ import { latestOnly } from "./latest.ts";
 export interface Run {
   job: Job;
   pool: Pool;
+  input: Remote<Input>;
   results: Remote<Results>;
+  columns: Column[];
   provenance: Provenance;
   samples: string[];
 }
@@ -26,13 +29,9 @@ export type Status =
 
 export const noFilters: Query = {
   genes: "",
-  consequence: "",
-  call: "",
-  leastScore: null,
-  mostFrequency: null,
-  genotypes: "carried",
-  passedFilter: false,
-  order: "suspicion",
+  where: {},
+  hideUncarried: true,
+  order: "likelihood_ratio",
   reversed: false,
 };
 
@@ -101,15 +100,19 @@ async function fillTable(job: Job, signal: AbortSignal) {
   const started = performance.now();
   const elapsed = () => (performance.now() - started) / 1000;
   const workers = await warmPool();
+  signal.throwIfAborted();
+  const opened = openInput(workers, job.file);
+  signal.addEventListener("abort", () => opened[Symbol.dispose]());
+  const input = await opened.opening;
   let results: Remote<Results>;
   let nextReport = 0;
   let nextView = 0;
 
   async function begin(header: Uint8Array<ArrayBuffer>, samples: string[]) {
     results = await workers.results.results.open(job, header);
-    const provenance = await results.provenance();
+    const [provenance, columns] = await Promise.all([results.provenance(), results.columns()]);
     if (signal.aborted) await results.close();
-    else run.value = { job, pool: workers, results, provenance, samples };
+    else run.value = { job, pool: workers, input, results, columns, provenance, samples };
   }
 
   async function take(scored: ScoredRows, share: number) {
@@ -128,8 +131,7 @@ async function fillTable(job: Job, signal: AbortSignal) {
   }
 
   await runPass(
-    workers,
-    job,
+    { pool: workers, job, input },
     { begin, take, work: (scorer, chunk) => scorer.tableRows(chunk), end: () => results.end() },
     signal,
   );
@@ -173,11 +175,10 @@ export function clearPatient(): void {
 
 onClear(clearPatient);
 
-export async function detailOf({ job, pool: workers, results }: Run, row: Row): Promise<Detail> {
+export async function detailOf({ job, input, results }: Run, row: Row): Promise<Detail> {
   const detail = await results.detail(row.number);
   if (detail) return detail;
-  const before = await results.chunkOf(row.number);
-  const chunk = await withInput(workers, job.file, (input) => input.next(before));
+  const chunk = await input.chunk(await results.chunkOf(row.number));
   if (!chunk) throw new Error(`${job.file.name} has changed since it was scored.`);
   return results.detailFrom(row.number, chunk);
 }

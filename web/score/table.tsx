@@ -7,7 +7,7 @@ import {
 import { useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState } from "preact/hooks";
 import type { Query, Row, View } from "../../worker/results.ts";
 import { count } from "../ui/index.ts";
-import { columns } from "./columns.tsx";
+import { tableColumns, type Drawn } from "./columns.tsx";
 import { change } from "./filters.tsx";
 import { latestOnly } from "./latest.ts";
 import { selected, type Run } from "./session.ts";
@@ -60,17 +60,22 @@ function useRows({ results }: Run, view: View, first: number, last: number) {
   return (place: number): Row | undefined => held.rows[place - held.first];
 }
 
-function Heading({ query }: { query: Query }) {
+function Heading({ columns, query }: { columns: Drawn[]; query: Query }) {
   return (
     <div role="row" class="heading" aria-rowindex={1}>
-      {columns.map(({ id, title, hint, order, falls = false }) => {
+      {columns.map(({ name: order, id, title, description, sortable, falls }) => {
         const sorted = order === query.order;
         const direction = falls === query.reversed ? "ascending" : "descending";
         const sort = () => change({ order, reversed: sorted && !query.reversed });
         return (
-          <div key={id} role="columnheader" class={id} aria-sort={sorted ? direction : undefined}>
-            {order ? (
-              <button title={hint} onClick={sort}>
+          <div
+            key={order}
+            role="columnheader"
+            class={id}
+            aria-sort={sorted ? direction : undefined}
+          >
+            {sortable ? (
+              <button title={description} onClick={sort}>
                 {title}
               </button>
             ) : (
@@ -120,6 +125,7 @@ function placeAfter(key: string, place: number): number | undefined {
 }
 
 export function Table({ run, view }: { run: Run; view: View & { query: Query } }) {
+  const columns = tableColumns(run.columns, view.filled);
   const [cursor, setCursor] = useState({ query: view.query, place: 0, follow: false });
   const place = cursor.query === view.query ? cursor.place : 0;
   const first = place - (place % pageRows);
@@ -146,7 +152,7 @@ export function Table({ run, view }: { run: Run; view: View & { query: Query } }
   }
 
   return (
-    <div class={view.hasFrequencies ? "table" : "table no-frequencies"}>
+    <div class="table" style={{ "--further": columns.filter(({ id }) => id === "further").length }}>
       <div
         ref={scroller}
         role="grid"
@@ -156,7 +162,7 @@ export function Table({ run, view }: { run: Run; view: View & { query: Query } }
         aria-activedescendant={places.includes(place) && row ? `row-${place}` : undefined}
         onKeyDown={onKeyDown}
       >
-        <Heading query={view.query} />
+        <Heading columns={columns} query={view.query} />
         <div role="rowgroup" style={{ height: `${virtualizer.getTotalSize()}px` }}>
           {places.map((at) => {
             const shown = rowAt(at);
@@ -172,8 +178,8 @@ export function Table({ run, view }: { run: Run; view: View & { query: Query } }
                   style={{ top: `${(at - first) * rowHeight}px` }}
                   onClick={() => moveTo(at, true)}
                 >
-                  {columns.map(({ id, cell }) => (
-                    <div key={id} role="gridcell" class={id}>
+                  {columns.map(({ name, id, cell }) => (
+                    <div key={name} role="gridcell" class={id}>
                       {cell(shown)}
                     </div>
                   ))}

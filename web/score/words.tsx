@@ -1,36 +1,50 @@
 // How results read on the screen and in the report.
-import type { Row } from "../../worker/results.ts";
-import { Badge, type Tone } from "../ui/index.ts";
+import type { Result } from "../../wasm/package/results.ts";
+import { Badge, bytes, type Tone } from "../ui/index.ts";
 
 const shortened = (bases: string, most: number) =>
   bases.length > most ? `${bases.slice(0, most - 2)}…` : bases;
 
-type Variant = Pick<Row, "chrom" | "pos" | "ref" | "alt">;
+type Variant = Pick<Result, "chrom" | "pos" | "ref" | "alt">;
 
 export const variantName = ({ chrom, pos, ref, alt }: Variant, mostBases = 8) =>
   `${chrom}:${pos} ${shortened(ref, mostBases)}>${shortened(alt, mostBases)}`;
 
+const sizeWords = (size: number) => bytes(size).replace("bytes", "bp").replace("B", "b");
+
+/** The shortest name of a change: on the protein, by its size, or on the transcript. */
+export const changeWords = ({ hgvs_p, hgvs_c, size, end }: Result) =>
+  hgvs_p ?? (size ? `${sizeWords(size)}, to ${end}` : (hgvs_c ?? ""));
+
+export const hgvsWords = ({ transcript, hgvs_c, hgvs_p }: Result) =>
+  [[transcript, hgvs_c].filter(Boolean).join(":"), hgvs_p].filter(Boolean).join(" ");
+
 /** "missense, splice region" for "missense_variant&splice_region_variant". */
-export const consequenceWords = (terms: string) =>
-  terms
+export const consequenceWords = (terms: string | null) =>
+  (terms ?? "")
     .replaceAll("_variant", "")
     .replaceAll("_prime", "′")
     .replaceAll("_", " ")
     .replaceAll("&", ", ");
 
-export const geneWords = (genes: string) => genes.replaceAll("&", ", ");
+export const geneWords = ({ gene, other_genes }: Result) =>
+  [gene, other_genes].filter(Boolean).join("&").replaceAll("&", ", ");
 
-export const evidenceWords = (evidence: string) =>
-  evidence === "predicted_LoF" ? "Predicted LoF" : evidence.replace("_", " ");
+export const evidenceWords = (evidence: string | null) =>
+  evidence === "predicted_LoF" ? "Predicted LoF" : (evidence ?? "").replace("_", " ");
 
-export const scoreText = (score: number | null) => score?.toFixed(3) ?? "";
+/** Numbers keep the digits that the core gave them, so that every export and filter agrees. */
+export const scoreText = (score: number | null) => score?.toFixed(4) ?? "";
 
-export function threeDigits(value: number | null): string {
+export function numberText(value: number | null): string {
   if (value === null) return "";
-  return value > 0 && value < 1e-3 ? value.toExponential(1) : String(Number(value.toPrecision(3)));
+  return value > 0 && value < 1e-3 ? value.toExponential() : String(value);
 }
+
+export const valueWords = (value: string | number | null) =>
+  typeof value === "string" ? value.replaceAll("&", ", ") : numberText(value);
 
 const tones: Record<string, Tone> = { damaging: "danger", tolerated: "info" };
 
-export const CallBadge = ({ call }: { call: string }) =>
+export const CallBadge = ({ call }: { call: string | null }) =>
   call ? <Badge tone={tones[call]}>{call}</Badge> : <span class="muted">unscored</span>;

@@ -46,6 +46,19 @@ export function Field({ label, hint, children }: Parent<{ label: string; hint?: 
   );
 }
 
+export function Tick(props: { label: string; checked: boolean; onChange: (on: boolean) => void }) {
+  return (
+    <label class="row tick">
+      <input
+        type="checkbox"
+        checked={props.checked}
+        onChange={({ currentTarget }) => props.onChange(currentTarget.checked)}
+      />
+      {props.label}
+    </label>
+  );
+}
+
 /** Names and values in two columns. Those without a value are left out. */
 export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
   return (

@@ -7,6 +7,7 @@ export {
   Progress,
   Select,
   SignedBar,
+  Tick,
   type Tone,
 } from "./elements.tsx";
 export { download, DropZone, FileButton } from "./files.tsx";
