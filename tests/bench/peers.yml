@@ -10,3 +10,7 @@ dependencies:
   - lightgbm=4.7
   - xgboost=3.4.*=cpu*
   - pytorch-cpu=2.13
+  - pip
+  - pip:
+      - flwr==1.42.0
+      - hpo3==1.5.1
