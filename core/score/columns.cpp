@@ -45,6 +45,12 @@ std::string_view Row::integer(std::optional<int64_t> value) {
   return {written_.data(), std::to_chars(written_.data(), written_.data() + 20, *value).ptr};
 }
 
+std::string_view Row::identifier(std::string_view prefix, uint32_t number) {
+  if (number == 0) return {};
+  char* const digits = std::ranges::copy(prefix, written_.data()).out;
+  return {written_.data(), std::to_chars(digits, digits + 10, number).ptr};
+}
+
 std::string_view Row::four_decimals(float share) {
   const auto digits = (static_cast<uint32_t>(std::clamp<double>(share, 0, 1) * 2e4) + 1) / 2;
   const auto digit = [digits](uint32_t unit) {

@@ -29,6 +29,7 @@ class Row {
   bool is_calibrated() const {
     return is_scored() && result.verdict.caveat != model::Caveat::not_calibrated;
   }
+  const pack::ClinvarRecord& clinvar() const { return result.known.clinvar; }
   std::string_view evidence() const;
   std::string_view zygosity() const;
   /// Of a structural variant, as the input gives them.
@@ -38,6 +39,8 @@ class Row {
   std::string_view four_decimals(float share);
   std::string_view three_digits(std::optional<double> value);
   std::string_view integer(std::optional<int64_t> value);
+  /// Empty for 0.
+  std::string_view identifier(std::string_view prefix, uint32_t number);
   std::string_view terms(annotate::Terms terms);
 
  private:
@@ -172,6 +175,40 @@ inline constexpr auto columns = std::to_array<Column>({
   {.name = "other_genes", .title = "Other genes", .description = "Other genes that it overlaps",
    .info_key = "VARFED_OTHER_GENES", .shared = by_place,
    .text = [](Row& row) { return row.result.other_genes; }},
+  {.name = "clinvar", .title = "ClinVar", .description = "ClinVar's class",
+   .info_key = "VARFED_CLINVAR", .kind = word, .shared = by_the_rest, .filter = choice,
+   .in_table = true,
+   .text = [](Row& row) { return name_of(row.clinvar().significance); }},
+  {.name = "clinvar_stars", .title = "ClinVar stars", .description = "Its review status, 0 to 4",
+   .info_key = "VARFED_CLINVAR_STARS", .kind = integer, .filter = at_least,
+   .text = [](Row& row) {
+     const bool listed = row.clinvar().significance != pack::Significance::none;
+     return listed ? row.integer(row.clinvar().stars) : ""; }},
+  {.name = "clinvar_disease", .title = "ClinVar disease",
+   .description = "The first disease that ClinVar names",
+   .info_key = "VARFED_CLINVAR_DISEASE", .filter = search,
+   .text = [](Row& row) { return row.clinvar().disease; }},
+  {.name = "clinvar_id", .title = "ClinVar ID", .description = "ClinVar's Variation ID",
+   .info_key = "VARFED_CLINVAR_ID", .kind = word, .filter = search,
+   .link = "https://www.ncbi.nlm.nih.gov/clinvar/variation/",
+   .text = [](Row& row) { return row.identifier("", row.clinvar().id); }},
+  {.name = "same_residue", .title = "Pathogenic at this residue",
+   .description = "Other missense variants of this residue that ClinVar calls pathogenic",
+   .info_key = "VARFED_SAME_RESIDUE", .kind = word, .filter = search,
+   .text = [](Row& row) { return row.result.known.same_residue; }},
+  {.name = "rsid", .title = "rsID", .description = "dbSNP's name for it",
+   .info_key = "VARFED_RSID", .kind = word, .filter = search,
+   .link = "https://www.ncbi.nlm.nih.gov/snp/",
+   .text = [](Row& row) { return row.identifier("rs", row.result.known.rsid); }},
+  {.name = "revel", .title = "REVEL", .description = "From the input",
+   .kind = number, .filter = at_least,
+   .text = [](Row& row) { return row.three_digits(row.result.known.revel); }},
+  {.name = "spliceai", .title = "SpliceAI", .description = "Its highest score, from the input",
+   .kind = number, .filter = at_least,
+   .text = [](Row& row) { return row.three_digits(row.result.known.spliceai); }},
+  {.name = "alphamissense", .title = "AlphaMissense", .description = "From the input",
+   .kind = number, .filter = at_least,
+   .text = [](Row& row) { return row.three_digits(row.result.known.alphamissense); }},
 });
 // clang-format on
 

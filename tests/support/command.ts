@@ -75,3 +75,13 @@ export const realPack = () =>
     ...["--track", `phyloP100=${data("grch37/phyloP100way.three_genes.bw")}`],
     ...["--gene-table", data("cnv/annotation/genes.tsv.gz")],
   ]);
+
+/** The real half of a GRCh38 exome, with gene constraint, common variants and ClinVar. */
+export const exomePack = () =>
+  sharedPack("exome-known", [
+    ...["--exome", "--genome", data("exome/genome.fa.gz")],
+    ...["--genes", data("exome/genes.gff3.gz")],
+    ...["--gene-table", data("cnv/annotation/genes.tsv.gz")],
+    ...["--frequencies", data("exome/gnomad_common.grch38.vcf.gz")],
+    ...["--clinvar", data("exome/clinvar_2020.two_stars.grch38.vcf.gz")],
+  ]);
