@@ -1,6 +1,8 @@
 // What the Data screen asks about packs and models.
 #include <nlohmann/json.hpp>
+#include <optional>
 
+#include "annotate/transcript_list.hpp"
 #include "js.hpp"
 #include "model/bundled.hpp"
 #include "pack/pack.hpp"
@@ -26,6 +28,12 @@ void verify_pack(const js::Ranges& ranges, const emscripten::val& progress) {
   pack::Pack(js::range_source(ranges)).verify([&](double share) { progress(share); });
 }
 
+std::string transcript_names(const js::Stream& list, const js::Ranges& ranges) {
+  std::optional<pack::Pack> pack;
+  if (!ranges.isNull()) pack.emplace(js::range_source(ranges));
+  return annotate::transcript_names(*js::source(list), pack ? &*pack : nullptr);
+}
+
 std::string describe(const model::Model& model) {
   json submodels = json::array();
   for (const model::Submodel& submodel : model.submodels) submodels.push_back(submodel.name);
@@ -40,6 +48,7 @@ std::string describe_model(const js::Uint8Array& file, const std::string& name) 
 EMSCRIPTEN_BINDINGS(library) {
   emscripten::function("describePack", describe_pack);
   emscripten::function("verifyPack", verify_pack);
+  emscripten::function("transcriptNames", transcript_names);
   emscripten::function("describeModel", describe_model);
   emscripten::function("describeBundledModel", +[] { return describe(model::bundled_model()); });
 }

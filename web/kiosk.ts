@@ -1,10 +1,24 @@
 import { signal } from "@preact/signals";
 
-const options = new URLSearchParams(location.search);
+/** A browser that is told to block site data throws at the mention of either. */
+export function storage(kind: "localStorage" | "sessionStorage"): Storage | undefined {
+  try {
+    return window[kind];
+  } catch {
+    return undefined;
+  }
+}
 
 /** `?kiosk`, or `?kiosk=MINUTES` for the idle time after which the patient is cleared. */
-export const kiosk = options.has("kiosk");
-const askedMinutes = Number(options.get("kiosk"));
+const asked = new URLSearchParams(location.search).get("kiosk");
+// A tab that has been a kiosk stays one, or Back would lead out of it.
+const tab = storage("sessionStorage");
+if (asked !== null) tab?.setItem("kiosk", asked);
+const setting = asked ?? tab?.getItem("kiosk") ?? null;
+export const kiosk = setting !== null;
+addEventListener("pageshow", () => !kiosk && tab?.getItem("kiosk") != null && location.reload());
+
+const askedMinutes = Number(setting);
 export const idleMinutes = askedMinutes > 0 ? Math.min(askedMinutes, 24 * 60) : 10;
 
 /** Counts the times that the kiosk was cleared. Screens are rebuilt when it changes. */

@@ -2,7 +2,7 @@ import { render } from "preact";
 import coreAddress from "../build/wasm/core.wasm?url";
 import { compileCore } from "./workers.ts";
 import { App } from "./app.tsx";
-import { restoreLibrary } from "./data/library.ts";
+import { restoreLibrary, sealLibrary } from "./data/library.ts";
 import { kiosk, sealKiosk } from "./kiosk.ts";
 import "./styles/base.css";
 import "./styles/components.css";
@@ -18,6 +18,7 @@ try {
   await compileCore(coreAddress);
   if (kiosk) sealKiosk();
   await restoreLibrary();
+  if (kiosk) sealLibrary();
   render(<App />, root);
 } catch (error) {
   render(

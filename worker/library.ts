@@ -1,5 +1,5 @@
 import { core } from "./core.ts";
-import { openRanges, type FileRef } from "./files.ts";
+import { openRanges, streamOfFile, type FileRef } from "./files.ts";
 
 export interface PackInfo {
   /** Empty for a genome that is not recognised. */
@@ -39,6 +39,12 @@ export const library = {
     core.verifyPack(pack, (share: number) => {
       if (share >= reported + 0.01) progress((reported = share));
     });
+  },
+
+  /** A list of transcripts, line for line, with nothing but their names. */
+  async transcriptNames(list: File, ref: FileRef | null) {
+    using pack = ref && (await openRanges(ref));
+    return core.transcriptNames(streamOfFile(list), pack);
   },
 
   /** Checks every byte of it. */

@@ -15,4 +15,7 @@ namespace varfed::annotate {
 /// lacks is an error, since the gene would otherwise be reported on another transcript unnoticed.
 std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack);
 
+/// The same list, line for line, with nothing but its transcripts' names, and so safe to store.
+std::string transcript_names(io::Source& source, const pack::Pack* pack);
+
 }  // namespace varfed::annotate

@@ -1,7 +1,7 @@
 // The Data screen, on a small generated pack.
 import { deepEqual, equal, match, ok, rejects } from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { globSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { after, test } from "node:test";
 import { crc32 } from "node:zlib";
 import * as ui from "../support/browser.ts";
@@ -12,6 +12,7 @@ import { scored, scoreFiles, withoutProvenance } from "../support/scoring.ts";
 
 const file = scratch();
 const { pack, variants, native } = generatedPack(file);
+const bundledModels = globSync(join(root, "models/*.vfmodel")).sort();
 const packBytes = readFileSync(pack);
 const server = await ui.serve();
 const browser = await ui.openBrowser(server.address);
@@ -23,6 +24,7 @@ after(async () => {
 
 const kept = async () => (await stored(page)).filter((line) => /^(packs|models)\//.test(line));
 const alert = (text: RegExp) => page.getByRole("alert").filter({ hasText: text }).waitFor();
+const inUse = (name: string) => page.locator(".in-use", { hasText: name }).waitFor();
 const exported = async () => withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
 
 async function remove(name: string) {
@@ -59,12 +61,13 @@ test("a pack is kept across visits, verified, and offered to a file that lacked 
   await ui.show(page, "Data");
   await ui.press(page, "Verify");
   await page.getByText("Intact").waitFor();
+  await page.getByRole("progressbar").waitFor({ state: "detached" });
   await ui.checkAccessibility(page);
 });
 
 test("a model that is added scores in place of the bundled one", async () => {
-  const name = readdirSync(join(root, "models")).findLast((one) => one.endsWith(".vfmodel")) ?? "";
-  const model = join(root, "models", name);
+  const model = bundledModels.at(-1) ?? "";
+  const name = basename(model);
   await ui.choose(page, "Add a model", model);
   await page.locator(".chosen", { hasText: name }).getByText("Kept in this browser").waitFor();
   await scoreFiles(page, variants);
@@ -75,15 +78,66 @@ test("a model that is added scores in place of the bundled one", async () => {
   await remove("generated.vfpack");
 });
 
-test("damage is found by Verify, and is never scored", async () => {
-  const damaged = Buffer.from(packBytes);
-  // The bases of the gene, at two bits each.
-  damaged.writeUInt8(damaged.readUInt8(2520) ^ 1, 2520);
-  await ui.addPack(page, file("damaged.vfpack", damaged));
-  await ui.press(page, "Verify");
+test("a damaged pack is not kept, and one that is lent is never scored", async () => {
+  const damaged = file("damaged.vfpack", Buffer.from(packBytes).fill(0, 2048, 3072));
+  await ui.choose(page, "Add a pack", damaged);
   await alert(/damaged\.vfpack is damaged/);
-  await rejects(scoreFiles(page, variants), /damaged\.vfpack is damaged/);
+  equal(await page.getByRole("radio", { name: "damaged.vfpack" }).count(), 0);
+  await rejects(scoreFiles(page, [damaged, variants]), /damaged\.vfpack is damaged/);
+  await ui.show(page, "Data");
+  await ui.press(page, "Keep");
+  await page.locator("button:enabled", { hasText: "Keep" }).waitFor();
+  await alert(/damaged\.vfpack is damaged/);
+  deepEqual(await kept(), []);
   await remove("damaged.vfpack");
+});
+
+test("a choice for one visit leaves the kept one, and any name can be kept", async () => {
+  const [first, second] = [0, -1].map((at) => readFileSync(bundledModels.at(at) ?? ""));
+  await page.evaluate(
+    (bytes) => {
+      const input = document.querySelector<HTMLInputElement>('input[aria-label="Add a model"]');
+      const chosen = new DataTransfer();
+      chosen.items.add(new File([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))], "BRCA1/2"));
+      if (input) input.files = chosen.files;
+      input?.dispatchEvent(new Event("change"));
+    },
+    first?.toString("base64") ?? "",
+  );
+  await page.locator(".chosen", { hasText: "BRCA1/2" }).getByText("Kept in this").waitFor();
+  await ui.show(page, "Score");
+  await ui.choose(page, "Choose files", file("visit.vfmodel", second));
+  await inUse("visit.vfmodel");
+  await page.reload();
+  await inUse("BRCA1/2");
+  await remove("BRCA1/2");
+  deepEqual(await kept(), []);
+});
+
+test("two tabs that add packs of one name keep both", async () => {
+  const other = await browser.context.newPage();
+  await other.goto(server.address);
+  await ui.show(other, "Data");
+  await Promise.all([ui.addPack(page, pack), ui.addPack(other, pack)]);
+  await other.close();
+  await page.reload();
+  equal((await kept()).length, 2);
+  await remove("generated 2.vfpack");
+  await remove("generated.vfpack");
+});
+
+test("the lab's transcripts are kept, and nothing else of their file is", async () => {
+  await ui.show(page, "Score");
+  const sheet = file("sheet.csv", "Patient,Gene,Transcript\nAnn Example,BRCA1,NM_007294.4\n");
+  await ui.choose(page, "Use the lab's list", sheet);
+  await page.getByText("the transcripts of sheet.csv").waitFor();
+  await page.reload();
+  await page.getByText("the transcripts of sheet.csv").waitFor();
+  const all = (await stored(page)).join();
+  ok(all.includes("NM_007294.4") && !all.includes("Ann"));
+  await ui.press(page, "Use the usual ones");
+  ok(!(await stored(page)).join().includes("NM_"));
+  await ui.show(page, "Data");
 });
 
 test("a pack is downloaded whole, with progress, and a broken download leaves nothing", async () => {

@@ -1,6 +1,6 @@
 // The page with no network, from one file, and as a kiosk.
 import { deepEqual, equal, match, ok } from "node:assert/strict";
-import { copyFileSync } from "node:fs";
+import { copyFileSync, globSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -8,6 +8,7 @@ import type { Page } from "playwright-core";
 import * as ui from "../support/browser.ts";
 import { root, scratch } from "../support/command.ts";
 import { generatedPack } from "../support/generated_pack.ts";
+import { stored } from "../support/leaks.ts";
 import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
 
 const file = scratch();
@@ -50,6 +51,7 @@ test("varfed.html works alone over file://", async () => {
   await scoresAsTheCommandDoes(browser.page);
   await browser.page.goto(`${pathToFileURL(file("varfed.html")).href}?kiosk`);
   await ui.addPack(browser.page, pack);
+  await ui.press(browser.page, "Clear kiosk");
   await scoresAsTheCommandDoes(browser.page);
 });
 
@@ -73,6 +75,8 @@ test("a kiosk can open no connection, and clears the patient on demand and when 
   await page.clock.install();
   await ui.press(page, "Reload as a kiosk");
   await page.getByRole("button", { name: "Clear kiosk" }).waitFor();
+  await page.goBack();
+  await page.getByRole("button", { name: "Clear kiosk" }).waitFor();
   equal(await page.getByRole("link", { name: "Federate" }).count(), 0);
   await scoresAsTheCommandDoes(page);
   const workers = page.workers();
@@ -90,7 +94,19 @@ test("a kiosk can open no connection, and clears the patient on demand and when 
   await Promise.all(ended);
   equal(await page.getByText("GEN1").count(), 0);
 
-  await scoreFiles(page, variants);
+  const [own, before] = [await page.locator(".in-use").innerText(), await stored(page)];
+  await ui.choose(page, "Use the lab's list", file("list.txt", "T1\n"));
+  await page.getByText("the transcripts of list.txt").waitFor();
+  await ui.show(page, "Data");
+  await ui.choose(page, "Add a model", globSync(join(root, "models/*.vfmodel")).slice(0, 1));
+  await page.getByText("For this visit").waitFor();
+  await page.getByRole("radio", { name: "No pack" }).check();
+  await ui.press(page, "Clear kiosk");
+  await ui.show(page, "Score");
+  await page.getByText("their MANE or canonical transcripts").waitFor();
+  deepEqual([await page.locator(".in-use").innerText(), await stored(page)], [own, before]);
+
+  await scoresAsTheCommandDoes(page);
   await page.getByLabel("Gene or gene list").fill("GEN1");
   await page.clock.fastForward("09:00");
   ok(await page.getByRole("grid").isVisible());

@@ -1,8 +1,6 @@
-import { proxy } from "comlink";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { inWorker, type Client } from "../workers.ts";
-import type { FileRef } from "../../worker/files.ts";
+import { inWorker } from "../workers.ts";
 import type { ModelInfo, PackInfo } from "../../worker/library.ts";
 import { idleMinutes, kiosk } from "../kiosk.ts";
 import { Badge, bytes, Card, count, Facts, Field, FileButton, Notice } from "../ui/index.ts";
@@ -10,12 +8,6 @@ import { TaskStatus, useTask, type Task } from "../ui/index.ts";
 import "./data.css";
 import { models, packs } from "./library.ts";
 import { isKept, type Entry, type Shelf } from "./shelf.ts";
-
-type Verify = (
-  client: Client,
-  file: FileRef,
-  progress: (share: number) => void,
-) => Promise<unknown>;
 
 function Choice(props: {
   group: string;
@@ -43,7 +35,6 @@ function Actions<Info>(props: {
   shelf: Shelf<Info>;
   entry: Entry<Info>;
   task: Task;
-  verify: Verify;
 }) {
   const { shelf, entry, task } = props;
   const [intact, setIntact] = useState(false);
@@ -51,7 +42,7 @@ function Actions<Info>(props: {
   const verify = () =>
     task.run(`Verifying ${entry.name}`, async (progress, signal) => {
       setIntact(false);
-      await inWorker((client) => props.verify(client, entry.file, proxy(progress)), signal);
+      await shelf.verify(entry.file, progress, signal);
       setIntact(true);
     });
   const keep = () => task.run(`Copying ${entry.name}`, (...how) => shelf.keep(entry, ...how));
@@ -72,9 +63,9 @@ function Actions<Info>(props: {
       <button disabled={busy} onClick={verify}>
         Verify
       </button>
-      <button disabled={busy} onClick={remove}>
+      {!(kiosk && isKept(entry)) && <button disabled={busy} onClick={remove}>
         Remove
-      </button>
+      </button>}
     </>
   );
 }
@@ -82,7 +73,6 @@ function Actions<Info>(props: {
 function Choices<Info>(props: {
   shelf: Shelf<Info>;
   task: Task;
-  verify: Verify;
   /** What is used when no entry is. */
   none: { name: string; about: ComponentChildren };
   About: (props: { info: Info }) => ComponentChildren;
@@ -146,7 +136,7 @@ function Download({ task }: { task: Task }) {
       class="row download"
       onSubmit={(event) => {
         event.preventDefault();
-        task.run("Downloading the pack", (...how) => packs.download(address, ...how));
+        task.run("Downloading the pack", async (...how) => packs.choose(await packs.download(address, ...how)));
       }}
     >
       <Field label="Or download a whole pack from an address">
@@ -166,10 +156,7 @@ function Download({ task }: { task: Task }) {
 function Packs() {
   const task = useTask();
   const add = ([file]: [File, ...File[]]) =>
-    task.run(`Adding ${file.name}`, async (...how) => {
-      const entry = await packs.lend(file);
-      if (packs.canKeep) await packs.keep(entry, ...how);
-    });
+    task.run(`Adding ${file.name}`, (...how) => packs.add(file, ...how));
   const about = "Scores a VCF that VEP, SnpEff or bcftools has annotated, and nothing else.";
   return (
     <Card
@@ -192,7 +179,6 @@ function Packs() {
         task={task}
         About={AboutPack}
         none={{ name: "No pack", about }}
-        verify={(client, file, progress) => client.library.verifyPack(file, progress)}
       />
       {packs.entries.value.length === 0 && (
         <Notice title="How to get a pack">
@@ -200,13 +186,13 @@ function Packs() {
           build one, once, with <code>varfed pack fetch GRCh38 -o GRCh38.vfpack</code> (or GRCh37).
         </Notice>
       )}
-      {!packs.canKeep && (
+      {!packs.canKeep && !kiosk && (
         <Notice tone="neutral">
           Opened this way, the page cannot keep files. Add the pack at each visit: it is read where
           it lies.
         </Notice>
       )}
-      {packs.canKeep && !kiosk && <Download task={task} />}
+      {packs.canKeep && <Download task={task} />}
     </Card>
   );
 }
@@ -219,10 +205,7 @@ function Models() {
     [],
   );
   const add = ([file]: [File, ...File[]]) =>
-    task.run(`Adding ${file.name}`, async (...how) => {
-      const entry = await models.lend(file);
-      if (models.canKeep) await models.keep(entry, ...how);
-    });
+    task.run(`Adding ${file.name}`, (...how) => models.add(file, ...how));
   return (
     <Card
       title="Model"
@@ -235,7 +218,6 @@ function Models() {
         task={task}
         About={AboutModel}
         none={{ name: "Bundled model", about: bundled && <AboutModel info={bundled} /> }}
-        verify={(client, file) => client.library.describeModel(file)}
       />
     </Card>
   );
@@ -250,7 +232,7 @@ function Kiosk() {
       </p>
       <p>
         {kiosk ? "This is a kiosk: it" : "A kiosk"} can open no connection at all, hides federation,
-        and clears the patient after {idleMinutes} idle minutes.
+        and stores nothing. After {idleMinutes} idle minutes it clears the patient, and goes back to its own pack, model and transcripts. To leave it, open a new tab.
       </p>
       {!kiosk && (
         <div class="row">

@@ -6,7 +6,7 @@ import type { Provenance } from "../../wasm/package/results.ts";
 import { openInput, runPass, startPool, type Pool } from "./pool.ts";
 import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
 import type { Input, Job, ScoredRows } from "../../worker/scoring.ts";
-import { models, packs } from "../data/library.ts";
+import { models, packs, transcripts } from "../data/library.ts";
 import { onClear } from "../kiosk.ts";
 import { example } from "./example.ts";
 import { latestOnly } from "./latest.ts";
@@ -37,8 +37,6 @@ export const noFilters: Query = {
 
 /** The files that were dropped together, or a workbook's sheets. One is scored at a time. */
 export const files = signal<File[]>([]);
-/** The lab's own transcripts. They outlast a patient. */
-export const transcripts = signal<File | null>(null);
 export const asked = signal<{ file: File; sample: string; means: string } | null>(null);
 export const status = signal<Status | null>(null);
 export const run = signal<Run | null>(null);

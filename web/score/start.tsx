@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
-import { inWorker } from "../workers.ts";
-import { models, packs } from "../data/library.ts";
+import { chooseTranscripts, forgetTranscripts, models, packs, transcripts } from "../data/library.ts";
 import { Card, DropZone, Field, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { example } from "./example.ts";
-import { files, score, transcripts, warmPool } from "./session.ts";
+import { files, score, warmPool } from "./session.ts";
 
 function begin(chosen: File[]) {
   files.value = chosen;
@@ -55,19 +54,14 @@ function Transcripts() {
   const task = useTask();
   const chosen = transcripts.value;
   const choose = ([file]: [File, ...File[]]) =>
-    task.run(`Reading ${file.name}`, async (_, signal) => {
-      [transcripts.value = null] = await inWorker(
-        (client) => client.spreadsheet.asText(file),
-        signal,
-      );
-    });
+    task.run(`Reading ${file.name}`, (_, signal) => chooseTranscripts(file, signal));
   return (
     <>
       <div class="row muted">
         Genes are reported on{" "}
         {chosen ? `the transcripts of ${chosen.name}.` : "their MANE or canonical transcripts."}
         {chosen ? (
-          <button onClick={() => (transcripts.value = null)}>Use the usual ones</button>
+          <button onClick={forgetTranscripts}>Use the usual ones</button>
         ) : (
           <FileButton label="Use the lab's list" onFiles={choose} />
         )}

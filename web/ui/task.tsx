@@ -1,7 +1,9 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Notice, Progress } from "./elements.tsx";
 
-type Job = (progress: (share: number) => void, signal: AbortSignal) => Promise<unknown>;
+/** `share` runs from 0 to 1. A `label` names the step, in place of the task's own. */
+export type ReportProgress = (share?: number, label?: string) => void;
+type Job = (progress: ReportProgress, signal: AbortSignal) => Promise<unknown>;
 
 export interface Task {
   running?: { label: string; share?: number };
@@ -22,9 +24,15 @@ export function useTask(): Task {
     const { signal } = (controller.current = new AbortController());
     const show = (next: typeof state) => void (signal.aborted || setState(next));
     show({ running: { label } });
-    job((share) => show({ running: { label, share } }), signal).then(
-      () => show({}),
-      (error: unknown) => show({ error: error instanceof Error ? error.message : String(error) }),
+    // A worker's reports come by a channel of their own, and may arrive after its result.
+    let ended = false;
+    const end = (last: typeof state) => {
+      ended = true;
+      show(last);
+    };
+    job((share, step = label) => ended || show({ running: { label: step, share } }), signal).then(
+      () => end({}),
+      (error: unknown) => end({ error: error instanceof Error ? error.message : String(error) }),
     );
   }
 
