@@ -129,6 +129,7 @@ void download(const std::string& url, const std::string& path) {
     const CURLcode result = attempt.run();
     if (result == CURLE_OK) return;
     const std::string cause = attempt.curl.explain(result);
+    if (attempt.curl.status() == 404) throw NotFound("cannot download {}: {}", url, cause);
     if (!may_pass(result, attempt.curl.status())) {
       throw Error("cannot download {}: {}{}", url, cause,
                   result == CURLE_PEER_FAILED_VERIFICATION

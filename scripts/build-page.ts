@@ -73,6 +73,8 @@ const listFiles = () =>
     .sort();
 const listHashes = () =>
   listFiles()
+    // A host's list of packs is its own.
+    .filter((name) => name !== "packs.json")
     .map((name) => `${sha256(read(name), "hex")}  ${name}\n`)
     .join("");
 

@@ -1,4 +1,4 @@
-// Serves dist/web on loopback, with the demonstration: node scripts/serve.ts [--port N]
+// Serves the page on loopback, with the demonstration: node scripts/serve.ts [--port N] [--folder F]
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { preview, type Plugin } from "vite";
@@ -15,11 +15,11 @@ const demonstration: Plugin = {
 for (const signal of ["SIGINT", "SIGHUP"]) process.on(signal, () => process.exit());
 
 // Browsers keep packs by address, so the port stays the same unless it is taken.
-const { values } = parseArgs({ options: { port: { type: "string", default: "8642" } } });
+const { values } = parseArgs({ options: { port: { type: "string", default: "8642" }, folder: { type: "string", default: "dist/web" } } });
 const server = await preview({
   appType: "mpa",
   plugins: [demonstration],
-  build: { outDir: "dist/web" },
+  build: { outDir: values.folder },
   preview: { host: "127.0.0.1", port: Number(values.port) },
 });
 console.log(`varfed is at ${server.resolvedUrls?.local[0]}`);

@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "annotate/file_build.hpp"
 #include "annotate/transcript_list.hpp"
 #include "js.hpp"
 #include "model/bundled.hpp"
@@ -16,7 +17,10 @@ std::string describe_pack(const js::Ranges& ranges) {
   const pack::Pack pack(js::range_source(ranges));
   return js::to_text({{"build", pack.build()},
                       {"fingerprint", pack.fingerprint()},
-                      {"size", pack.size()},
+                      {"referenceFingerprint", pack.reference_fingerprint()},
+{"clinvarDate", pack.clinvar_date()},
+{"partial", pack.is_partial()},
+{"size", pack.size()},
                       {"transcripts", pack.transcript_count()},
                       {"tracks", pack.tracks()},
                       {"intervalSets", pack.interval_sets()},
@@ -26,6 +30,12 @@ std::string describe_pack(const js::Ranges& ranges) {
 
 void verify_pack(const js::Ranges& ranges, const emscripten::val& progress) {
   pack::Pack(js::range_source(ranges)).verify([&](double share) { progress(share); });
+}
+
+std::string stated_build(const js::Stream& file) { return annotate::stated_build(*js::source(file)); }
+
+bool suits_pack(const js::Stream& file, const js::Ranges& ranges) {
+  return annotate::suits_pack(*js::source(file), pack::Pack(js::range_source(ranges)));
 }
 
 std::string transcript_names(const js::Stream& list, const js::Ranges& ranges) {
@@ -48,6 +58,8 @@ std::string describe_model(const js::Uint8Array& file, const std::string& name) 
 EMSCRIPTEN_BINDINGS(library) {
   emscripten::function("describePack", describe_pack);
   emscripten::function("verifyPack", verify_pack);
+  emscripten::function("statedBuild", stated_build);
+  emscripten::function("suitsPack", suits_pack);
   emscripten::function("transcriptNames", transcript_names);
   emscripten::function("describeModel", describe_model);
   emscripten::function("describeBundledModel", +[] { return describe(model::bundled_model()); });

@@ -1,6 +1,7 @@
 import { effect, signal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { models, packs } from "./data/library.ts";
+import { choice } from "./data/offers.ts";
 import { clearings, clearKiosk, idleMinutes, kiosk } from "./kiosk.ts";
 import { screens } from "./screens.ts";
 import { dark } from "./ui/theme.ts";
@@ -18,7 +19,7 @@ effect(() => {
 });
 
 function Header() {
-  const pack = packs.active.value;
+  const pack = choice.value?.pack ?? packs.active.value;
   return (
     <header class="masthead">
       <span class="brand">varfed</span>
@@ -30,7 +31,7 @@ function Header() {
         ))}
       </nav>
       <a class="in-use" href="#data">
-        <span>{pack ? `${pack.info.build || "Pack"} · ${pack.name}` : "No pack"}</span>
+        <span>{pack ? `${pack.info.build || "Pack"}${pack.info.partial ? ", partial" : ""} · ${pack.name}` : "No pack"}</span>
         <span>{models.active.value?.name ?? "Bundled model"}</span>
       </a>
       {kiosk && (

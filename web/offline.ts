@@ -26,6 +26,10 @@ self.addEventListener("activate", (event) => event.waitUntil(dropOlderFiles()));
 self.addEventListener("fetch", (event) => {
   const { origin, pathname } = new URL(event.request.url);
   const address = origin + pathname.replace(/\/index\.html$/, "/");
+  if (address === `${self.registration.scope}packs.json`) {
+    // Without a network, no pack is on offer.
+    event.respondWith(fetch(event.request).catch(() => Response.json({ version: 1, packs: [] })));
+  }
   if (!addresses.has(address)) return;
   const kept = caches.match(address, { cacheName: current });
   event.respondWith(kept.then((response) => response ?? fetch(event.request)));

@@ -5,6 +5,12 @@ export interface PackInfo {
   /** Empty for a genome that is not recognised. */
   build: string;
   fingerprint: string;
+  /** The same for packs that differ only in ClinVar or frequencies. Studies compare this one. */
+  referenceFingerprint: string;
+  /** Such as "2025-01-31", or "undated"; empty if it has no ClinVar. */
+  clinvarDate: string;
+  /** Many of its genes have no sequence. */
+  partial: boolean;
   size: number;
   transcripts: number;
   tracks: string[];
@@ -39,6 +45,14 @@ export const library = {
     core.verifyPack(pack, (share: number) => {
       if (share >= reported + 0.01) progress((reported = share));
     });
+  },
+
+  /** Empty if the file of variants does not say. */
+  statedBuild: (variants: File) => core.statedBuild(streamOfFile(variants)),
+
+  async suitsPack(variants: File, ref: FileRef) {
+    using pack = await openRanges(ref);
+    return core.suitsPack(streamOfFile(variants), pack);
   },
 
   /** A list of transcripts, line for line, with nothing but their names. */

@@ -1,7 +1,9 @@
 // Every worker runs this script. What it does depends on which services the page calls.
 import { expose } from "comlink";
+import { building } from "./building.ts";
 import { classifications } from "./classifications.ts";
 import { start } from "./core.ts";
+import { downloads } from "./downloads.ts";
 import { library } from "./library.ts";
 import { link } from "./link.ts";
 import { results } from "./results.ts";
@@ -12,8 +14,10 @@ import { keys, ledgers, studies } from "./study.ts";
 import { training } from "./training.ts";
 
 const services = {
+  building,
   classifications,
   core: { start },
+  downloads,
   keys,
   ledgers,
   library,

@@ -2,58 +2,38 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
-#include "console.hpp"
-#include "download.hpp"
 #include "io/file.hpp"
-#include "io/hashed_source.hpp"
 #include "pack/recipe.hpp"
-#include "pack/source_check.hpp"
 #include "pack_files.hpp"
+#include "recipe_sources.hpp"
 
 namespace varfed::native {
 namespace {
 
 namespace fs = std::filesystem;
 
-Bytes start_of(const std::string& path) {
-  Bytes start(pack::checked_start);
-  start.resize(io::FileSource(path).read(start));
-  return start;
-}
-
 class PackFetch : public Command {
  public:
   std::vector<Option> options() override {
     std::vector<Option> list = files_.options();
-    list.insert(
-        list.begin(),
-        {{"BUILD", &recipe_, "GRCh38-exome, GRCh37-exome, GRCh38, GRCh37, or a recipe file", "",
-          true},
-         {"--downloads", &folder_, "Keep the sources here, and use those already here", "FOLDER"},
-         {"--mirror", &mirror_, "Take every file by its name from this address", "URL"}});
+    std::vector<Option> first = sources_.options();
+    first.insert(first.begin(), {"BUILD", &recipe_,
+                                 "GRCh38-exome, GRCh37-exome, GRCh38, GRCh37, or a recipe file", "", true});
+    list.insert(list.begin(), first.begin(), first.end());
     return list;
   }
 
   void run() override {
     const auto [exome, sources] = read_recipe();
     files_.exome |= exome;
-    if (!mirror_.empty() && !mirror_.starts_with("http://") && !mirror_.starts_with("https://")) {
-      throw UsageError("--mirror takes an http or https address, not {}", quote(mirror_));
-    }
-    if (files_.output == "-" && folder_.empty()) throw UsageError("-o - needs --downloads");
-    if (mirror_.ends_with('/')) mirror_.pop_back();
+    sources_.check();
+    if (files_.output == "-" && !sources_.keeps_downloads()) throw UsageError("-o - needs --downloads");
     files_.check_own();
-    const fs::path folder = folder_.empty() ? files_.output + ".sources" : folder_;
-    fs::create_directories(folder);
     for (const pack::RecipeSource& source : sources) {
-      const std::string path = folder / source.file_name();
-      fetch(source, path);
-      assign(source, path);
+      assign(source, sources_.fetch(source, files_.output + ".sources"));
     }
     files_.build();
-    if (!folder_.empty()) return;
-    for (const pack::RecipeSource& source : sources) fs::remove(folder / source.file_name());
-    if (fs::is_empty(folder)) fs::remove(folder);
+    sources_.remove_downloads();
   }
 
  private:
@@ -65,27 +45,6 @@ class PackFetch : public Command {
                        quote(recipe_));
     }
     return pack::parse_recipe(as_text(io::read_file(recipe_, size_t{1} << 20)), recipe_);
-  }
-
-  void fetch(const pack::RecipeSource& source, const std::string& path) const {
-    if (fs::exists(path) && pack::is_web_page(start_of(path))) fs::remove(path);
-    if (!fs::exists(path)) {
-      const std::string url = mirror_.empty() ? source.url : mirror_ + "/" + source.file_name();
-      say(text("Downloading {}", url));
-      download(url, path);
-      try {
-        pack::check_download(source.file_name(), start_of(path));
-      } catch (const Error&) {
-        fs::remove(path);
-        throw;
-      }
-    }
-    if (source.sha256.empty()) return;
-    io::FileSource file(path);
-    const std::string found = io::HashedSource(file).finish();
-    if (found == source.sha256) return;
-    throw Error("{} has SHA-256 {}, and the recipe says {}. Delete it to download it again", path,
-                found, source.sha256);
   }
 
   /// The user's own tables come first, and their own other files replace the recipe's.
@@ -101,8 +60,7 @@ class PackFetch : public Command {
   }
 
   std::string recipe_;
-  std::string folder_;
-  std::string mirror_;
+  RecipeSources sources_;
   PackFiles files_;
 };
 

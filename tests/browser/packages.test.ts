@@ -96,7 +96,7 @@ test("the page lists its hashes, and a build in another folder gives the same by
   const listed = shell('cd "$1"; sha256sum -c SHA256SUMS', join(root, "dist/web"));
   equal(
     listed.split("\n").length,
-    readdirSync(join(root, "dist/web"), { recursive: true }).length - 1,
+    readdirSync(join(root, "dist/web"), { recursive: true }).length - 2,
   );
   shell(
     `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,scripts,wasm,web,worker} .

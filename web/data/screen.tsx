@@ -1,12 +1,14 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { inWorker } from "../workers.ts";
-import type { ModelInfo, PackInfo } from "../../worker/library.ts";
+import type { ModelInfo } from "../../worker/library.ts";
 import { idleMinutes, kiosk } from "../kiosk.ts";
-import { Badge, bytes, Card, count, Facts, Field, FileButton, Notice } from "../ui/index.ts";
+import { Badge, bytes, Card, count, download, Facts, Field, FileButton, Notice } from "../ui/index.ts";
 import { TaskStatus, useTask, type Task } from "../ui/index.ts";
 import "./data.css";
+import { Builder, BuildPack, Offers } from "./get.tsx";
 import { models, packs } from "./library.ts";
+import { builds, fetchOffer, newOffers, updateOf, type Pack } from "./offers.ts";
 import { isKept, type Entry, type Shelf } from "./shelf.ts";
 
 function Choice(props: {
@@ -46,6 +48,8 @@ function Actions<Info>(props: {
       setIntact(true);
     });
   const keep = () => task.run(`Copying ${entry.name}`, (...how) => shelf.keep(entry, ...how));
+  const save = async () =>
+    download(entry.name, entry.file instanceof File ? entry.file : await entry.file.getFile());
   const remove = () => {
     if (!isKept(entry) || confirm(`Remove ${entry.name} from this browser?`)) {
       task.run(`Removing ${entry.name}`, () => shelf.remove(entry.name));
@@ -60,6 +64,7 @@ function Actions<Info>(props: {
           Keep
         </button>
       )}
+      {!kiosk && <button onClick={() => void save()}>Save a copy</button>}
       <button disabled={busy} onClick={verify}>
         Verify
       </button>
@@ -74,14 +79,14 @@ function Choices<Info>(props: {
   shelf: Shelf<Info>;
   task: Task;
   /** What is used when no entry is. */
-  none: { name: string; about: ComponentChildren };
-  About: (props: { info: Info }) => ComponentChildren;
+  none: { name: string; about: ComponentChildren; onlyIfChosen?: boolean };
+  About: (props: { entry: Entry<Info> }) => ComponentChildren;
 }) {
   const { shelf, task, none, About } = props;
   const choice = (entry: Entry<Info> | null) => ({
     group: none.name,
     name: entry?.name ?? none.name,
-    chosen: shelf.active.value === entry,
+    chosen: shelf.active.value === entry && (!!entry || !none.onlyIfChosen || shelf.declined.value),
     onChoose: () => shelf.choose(entry),
   });
   return (
@@ -95,7 +100,7 @@ function Choices<Info>(props: {
             {...choice(entry)}
             actions={<Actions {...props} entry={entry} />}
           >
-            <About info={entry.info} />
+            <About entry={entry} />
           </Choice>
         ))}
       </ul>
@@ -111,19 +116,52 @@ function Choices<Info>(props: {
   );
 }
 
-const AboutPack = ({ info }: { info: PackInfo }) => (
-  <Facts
-    of={{
-      Genome: `${info.build || "Unknown build"}, ${count(info.transcripts)} transcripts, ${bytes(info.size)}`,
-      Tracks: [...info.tracks, ...info.intervalSets].join(", "),
-      "Gene values": info.geneColumns.join(", "),
-      Frequencies: info.frequencies && "Included",
-      Fingerprint: <code>{info.fingerprint}</code>,
-    }}
-  />
-);
+function AboutPack({ entry }: { entry: Pack }) {
+  const { info } = entry;
+  const task = useTask();
+  const [refreshing, setRefreshing] = useState(false);
+  const update = updateOf(entry);
+  const renew = update ? (
+    <button
+      disabled={!!task.running}
+      onClick={() => task.run("Starting", (...how) => fetchOffer(update, ...how))}
+    >
+      Update to {update.clinvarDate}
+    </button>
+  ) : (
+    builds.includes(info.build) && (
+      <button aria-expanded={refreshing} onClick={() => setRefreshing(!refreshing)}>
+        {info.clinvarDate ? "Refresh ClinVar" : "Add ClinVar"}
+      </button>
+    )
+  );
+  return (
+    <div class="stack">
+      <Facts
+        of={{
+          Genome: `${info.build || "Unknown build"}, ${count(info.transcripts)} transcripts, ${bytes(info.size)}`,
+          Partial: info.partial && "Many genes have no sequence here, and cannot be scored",
+          ClinVar: (
+            <span class="row">
+              {info.clinvarDate || "None"} {!kiosk && renew}
+            </span>
+          ),
+          Tracks: [...info.tracks, ...info.intervalSets].join(", "),
+          "Gene values": info.geneColumns.join(", "),
+          Frequencies: info.frequencies && "Included",
+          Fingerprint: <code>{info.fingerprint}</code>,
+          "For studies": info.referenceFingerprint !== info.fingerprint && (
+            <code>{info.referenceFingerprint}</code>
+          ),
+        }}
+      />
+      <TaskStatus task={task} />
+      {refreshing && <Builder build={info.build} older={entry} />}
+    </div>
+  );
+}
 
-const AboutModel = ({ info }: { info: ModelInfo }) => (
+const AboutModel = ({ entry: { info } }: { entry: { info: ModelInfo } }) => (
   <Facts
     of={{ Made: info.description, Scores: info.members.join(", "), Hash: <code>{info.hash}</code> }}
   />
@@ -136,7 +174,11 @@ function Download({ task }: { task: Task }) {
       class="row download"
       onSubmit={(event) => {
         event.preventDefault();
-        task.run("Downloading the pack", async (...how) => packs.choose(await packs.download(address, ...how)));
+        task.run("Downloading the pack", async (...how) => {
+          const url = new URL(address);
+          const name = url.pathname.split("/").pop() || "download";
+          packs.choose(await packs.download(url, name, ...how));
+        });
       }}
     >
       <Field label="Or download a whole pack from an address">
@@ -171,25 +213,20 @@ function Packs() {
       }
     >
       <p class="muted">
-        A pack is one file of public data for a genome build: sequence, genes and conservation. With
-        one, any VCF, table or pasted variant can be scored.
+        A pack is one file of public data for a genome build: sequence, genes, ClinVar and common
+        variants. Each file is scored with the pack of its own build. The one chosen here serves
+        when a file does not show its build.
       </p>
       <Choices
         shelf={packs}
         task={task}
         About={AboutPack}
-        none={{ name: "No pack", about }}
+        none={{ name: "No pack", about, onlyIfChosen: true }}
       />
-      {packs.entries.value.length === 0 && (
-        <Notice title="How to get a pack">
-          Copy a colleague's <code>.vfpack</code> file: it holds no patient data. Or have someone
-          build one, once, with <code>varfed pack fetch GRCh38 -o GRCh38.vfpack</code> (or GRCh37).
-        </Notice>
-      )}
+      {!kiosk && <Offers of={newOffers()} />}
       {!packs.canKeep && !kiosk && (
         <Notice tone="neutral">
-          Opened this way, the page cannot keep files. Add the pack at each visit: it is read where
-          it lies.
+          Opened this way, the page cannot keep files. Save a copy of a pack that you build, and add it at each visit.
         </Notice>
       )}
       {packs.canKeep && <Download task={task} />}
@@ -217,7 +254,7 @@ function Models() {
         shelf={models}
         task={task}
         About={AboutModel}
-        none={{ name: "Bundled model", about: bundled && <AboutModel info={bundled} /> }}
+        none={{ name: "Bundled model", about: bundled && <AboutModel entry={{ info: bundled }} /> }}
       />
     </Card>
   );
@@ -246,6 +283,7 @@ function Kiosk() {
 export const DataScreen = () => (
   <>
     <Packs />
+    {!kiosk && <Card title="Build a pack"><BuildPack /></Card>}
     <Models />
     <Kiosk />
   </>

@@ -43,6 +43,26 @@ function slicesOf(file: File): ReadableStream<Blob> {
   });
 }
 
+/** Passes a file's parts on, and tells `progress` the share of `size` that has passed. */
+function counting(size: number, progress: ReportProgress) {
+  const counter = {
+    passed: 0,
+    stream: new TransformStream<Blob | Uint8Array>({
+      transform(part, output) {
+        counter.passed += part instanceof Blob ? part.size : part.length;
+        if (size > 0) progress(counter.passed / size);
+        output.enqueue(part);
+      },
+    }),
+  };
+  return counter;
+}
+
+async function inMemory(name: string, body: ReadableStream, size: number, progress: ReportProgress) {
+  const counted = body.pipeThrough(counting(size, progress).stream);
+  return new File([await new Response(counted).blob()], name);
+}
+
 /** An empty file is a copy that is under way, or that was cut short. */
 async function filesIn(folder: FileSystemDirectoryHandle): Promise<FileSystemFileHandle[]> {
   const files = [];
@@ -134,16 +154,24 @@ export class Shelf<Info> {
     await inWorker((client) => this.#reader.verify(client, file, report), signal);
   }
 
-  /** Fetches the whole file: a read by range would tell the server where the variants lie. */
-  async download(address: string, progress: ReportProgress, signal: AbortSignal) {
-    const response = await fetch(address, { signal, cache: "no-store" }).catch((cause: unknown) => {
-      const advice = "Check the address, and that its server allows other sites' requests (CORS).";
+  /**
+   * Fetches the whole file: a read by range would tell the server where the variants lie. Where the
+   * page cannot keep files, the browser holds it for this visit.
+   */
+  async download(address: URL, wanted: string, progress: ReportProgress, signal: AbortSignal) {
+    const cache = this.canKeep ? "no-store" : "default";
+    const response = await fetch(address, { signal, cache }).catch((cause: unknown) => {
+      const foreign = address.origin !== location.origin;
+      const advice = foreign
+        ? "Check the address, and that its server allows other sites' requests (CORS)."
+        : "Check the connection.";
       throw new Error(`${address} could not be reached. ${advice}`, { cause });
     });
     if (!response.ok || !response.body) throw new Error(`${address} answered ${response.status}.`);
-    const wanted = new URL(response.url).pathname.split("/").pop() || "download";
     const size = Number(response.headers.get("Content-Length"));
-    const file = await this.#store(wanted, response.body, size, progress, signal);
+    const file = this.canKeep
+      ? await this.#store(wanted, response.body, size, progress, signal)
+      : await inMemory(freeName(wanted, this.#names()), response.body, size, progress);
     try {
       await this.verify(file, (share) => progress(share, `Checking ${wanted}`), signal);
       return await this.#list(shownName(file.name), file);
@@ -212,23 +240,16 @@ export class Shelf<Info> {
       const stored = (await filesIn(folder)).map((file) => shownName(file.name));
       const name = freeName(wanted, [...stored, ...this.#names(replaced)]);
       const file = await folder.getFileHandle(storedName(name), { create: true });
-      let written = 0;
-      const counter = new TransformStream<Blob | Uint8Array>({
-        transform(part, output) {
-          written += part instanceof Blob ? part.size : part.length;
-          if (size > 0) progress(written / size);
-          output.enqueue(part);
-        },
-      });
+      const counter = counting(size, progress);
       try {
         // The file gets its content only when all of it has been written.
-        await content.pipeThrough(counter).pipeTo(await file.createWritable(), { signal });
+        await content.pipeThrough(counter.stream).pipeTo(await file.createWritable(), { signal });
       } catch (cause) {
         await folder.removeEntry(file.name);
         const full = (cause as Error).name === "QuotaExceededError";
         const why = full
-          ? `the disk, or this browser's share of it, is full. Free ${bytes(size || written)} and try again`
-          : `it broke off after ${bytes(written)}`;
+          ? `the disk, or this browser's share of it, is full. Free ${bytes(size || counter.passed)} and try again`
+          : `it broke off after ${bytes(counter.passed)}`;
         throw new Error(`${name} was not kept in this browser: ${why}.`, { cause });
       }
       // Asks the browser not to evict it when the disk runs low.

@@ -1,5 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Query, View } from "../../worker/results.ts";
+import { GetPack } from "../data/get.tsx";
+import { choice } from "../data/offers.ts";
 import { count, duration, Notice, plural, Progress, Select } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
 import { example } from "./example.ts";
@@ -71,7 +73,7 @@ function Status({ file, sample, means }: Asked & { means: string }) {
   if (now?.is === "scoring") {
     const left = now.secondsLeft === undefined ? "" : `about ${duration(now.secondsLeft)} left`;
     return (
-      <Progress label="Scoring" share={now.share}>
+      <Progress label={now.step ?? "Scoring"} share={now.share}>
         <span class="muted">{left}</span>
         <button onClick={cancel}>Cancel</button>
       </Progress>
@@ -86,17 +88,27 @@ function Status({ file, sample, means }: Asked & { means: string }) {
       </Notice>
     );
   }
-  if (now?.is === "failed")
+  const { pack, lacking = null } = choice.value ?? {};
+  const getPack = lacking !== null && (
+    <Notice title={`This needs a ${lacking ? `${lacking} ` : ""}reference pack`}>
+      <GetPack build={lacking} />
+    </Notice>
+  );
+  if (now?.is === "failed") {
     return (
-      <Notice tone="danger" title="This could not be scored">
-        {now.error}
-      </Notice>
+      <>
+        <Notice tone="danger" title="This could not be scored">
+          {now.error} {!choice.value && again}
+        </Notice>
+        {pack && getPack}
+      </>
     );
+  }
   const summary = view.value?.summary;
-  return summary && summary.unannotated > summary.scored ? (
-    <Notice title="This needs a reference pack">
-      Without one, only variants that VEP, SnpEff or bcftools has annotated are scored.{" "}
-      <a href="#data">Add a pack</a>.
+  if (summary && summary.unannotated > summary.scored) return getPack;
+  return pack?.info.partial ? (
+    <Notice tone="warning">
+      This pack is partial: many genes have no sequence in it, and their variants are not scored.
     </Notice>
   ) : null;
 }

@@ -6,7 +6,9 @@ import type { Provenance } from "../../wasm/package/results.ts";
 import { openInput, runPass, startPool, type Pool } from "./pool.ts";
 import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
 import type { Input, Job, ScoredRows } from "../../worker/scoring.ts";
+import { built } from "../data/building.ts";
 import { models, packs, transcripts } from "../data/library.ts";
+import { choice, choosePack } from "../data/offers.ts";
 import { onClear } from "../kiosk.ts";
 import { example } from "./example.ts";
 import { latestOnly } from "./latest.ts";
@@ -22,7 +24,7 @@ export interface Run {
 }
 
 export type Status =
-  | { is: "scoring"; share: number; secondsLeft?: number }
+  | { is: "scoring"; share?: number; secondsLeft?: number; step?: string }
   | { is: "done"; seconds: number }
   | { is: "cancelled" }
   | { is: "failed"; error: string };
@@ -142,17 +144,38 @@ async function fillTable(job: Job, signal: AbortSignal) {
 export function score(file: File, sample = ""): void {
   dropResults();
   const { signal } = (scoring = new AbortController());
+  choice.value = null;
   asked.value = { file, sample, means: meansFor(file) };
   status.value = { is: "scoring", share: 0 };
-  const job = {
-    file,
-    sample,
-    pack: packFor(file)?.file ?? null,
-    model: models.active.value?.file ?? null,
-    transcripts: transcripts.value,
+  const begin = async () => {
+    const report = (share?: number, step?: string) => {
+      if (!signal.aborted && !choice.value) status.value = { is: "scoring", share, step };
+    };
+    const chosen =
+      file === example ? { pack: null, lacking: null } : await choosePack(file, report, signal);
+    signal.throwIfAborted();
+    batch(() => {
+      choice.value = chosen;
+      asked.value = { file, sample, means: meansFor(file) };
+      status.value = { is: "scoring", share: 0 };
+    });
+    const job = {
+      file,
+      sample,
+      pack: chosen.pack?.file ?? null,
+      model: models.active.value?.file ?? null,
+      transcripts: transcripts.value,
+    };
+    await fillTable(job, signal);
   };
-  fillTable(job, signal).catch((error: Error) => signal.aborted || fail(error));
+  begin().catch((error: Error) => signal.aborted || fail(error));
 }
+
+// A file that was waiting for a pack is scored as soon as one has been built.
+built.subscribe(() => {
+  const waiting = asked.peek();
+  if (waiting && typeof choice.peek()?.lacking === "string") score(waiting.file, waiting.sample);
+});
 
 /** The rows so far go too: they could be taken for all. */
 export function cancel(): void {
@@ -165,7 +188,7 @@ export function clearPatient(): void {
   dropResults();
   batch(() => {
     files.value = [];
-    asked.value = status.value = null;
+    asked.value = status.value = choice.value = null;
     query.value = noFilters;
   });
   replaceWorkers();

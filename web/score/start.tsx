@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { chooseTranscripts, forgetTranscripts, models, packs, transcripts } from "../data/library.ts";
+import { PackStatus } from "../data/get.tsx";
 import { Card, DropZone, Field, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { example } from "./example.ts";
 import { files, score, warmPool } from "./session.ts";
@@ -98,12 +99,7 @@ export function Start() {
         <Paste />
       </div>
       <TaskStatus task={task} />
-      {!packs.active.value && (
-        <Notice title="You have no reference pack yet">
-          Without one, varfed scores VCFs that VEP, SnpEff or bcftools has annotated, as the example
-          is. For any other file and for pasted variants, <a href="#data">add a pack</a>.
-        </Notice>
-      )}
+      <PackStatus />
       <Transcripts />
       <p class="muted">For research use. A call is a prediction, not a clinical classification.</p>
     </div>

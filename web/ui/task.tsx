@@ -1,4 +1,5 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { signal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
 import { Notice, Progress } from "./elements.tsx";
 
 /** `share` runs from 0 to 1. A `label` names the step, in place of the task's own. */
@@ -13,35 +14,47 @@ export interface Task {
   cancel: () => void;
 }
 
+type State = Pick<Task, "running" | "error">;
+
+function controls(setState: (state: State) => void): Pick<Task, "run" | "cancel"> {
+  let controller: AbortController | undefined;
+  return {
+    run(label, job) {
+      controller?.abort();
+      const { signal } = (controller = new AbortController());
+      // A worker's reports come by a channel of their own, and may arrive after its result.
+      let ended = false;
+      const show = (next: State) => void (signal.aborted || ended || setState(next));
+      const end = (last: State) => {
+        show(last);
+        ended = true;
+      };
+      show({ running: { label } });
+      job((share, step = label) => show({ running: { label: step, share } }), signal).then(
+        () => end({}),
+        (error: unknown) => end({ error: error instanceof Error ? error.message : String(error) }),
+      );
+    },
+    cancel() {
+      controller?.abort();
+      setState({});
+    },
+  };
+}
+
 /** One piece of slow work at a time, cancelled when the component goes. */
 export function useTask(): Task {
-  const [state, setState] = useState<Pick<Task, "running" | "error">>({});
-  const controller = useRef<AbortController | null>(null);
-  useEffect(() => () => controller.current?.abort(), []);
+  const [state, setState] = useState<State>({});
+  const [own] = useState(() => controls(setState));
+  useEffect(() => own.cancel, [own]);
+  return { ...state, ...own };
+}
 
-  function run(label: string, job: Job) {
-    controller.current?.abort();
-    const { signal } = (controller.current = new AbortController());
-    const show = (next: typeof state) => void (signal.aborted || setState(next));
-    show({ running: { label } });
-    // A worker's reports come by a channel of their own, and may arrive after its result.
-    let ended = false;
-    const end = (last: typeof state) => {
-      ended = true;
-      show(last);
-    };
-    job((share, step = label) => ended || show({ running: { label: step, share } }), signal).then(
-      () => end({}),
-      (error: unknown) => end({ error: error instanceof Error ? error.message : String(error) }),
-    );
-  }
-
-  function cancel() {
-    controller.current?.abort();
-    setState({});
-  }
-
-  return { ...state, run, cancel };
+/** The same, for work that outlives any one component. */
+export function sharedTask(): () => Task {
+  const state = signal<State>({});
+  const own = controls((next) => (state.value = next));
+  return () => ({ ...state.value, ...own });
 }
 
 /** A task's progress with a button to cancel it, or its error. */
