@@ -15,7 +15,12 @@ const demonstration: Plugin = {
 for (const signal of ["SIGINT", "SIGHUP"]) process.on(signal, () => process.exit());
 
 // Browsers keep packs by address, so the port stays the same unless it is taken.
-const { values } = parseArgs({ options: { port: { type: "string", default: "8642" }, folder: { type: "string", default: "dist/web" } } });
+const { values } = parseArgs({
+  options: {
+    port: { type: "string", default: "8642" },
+    folder: { type: "string", default: "dist/web" },
+  },
+});
 const server = await preview({
   appType: "mpa",
   plugins: [demonstration],

@@ -18,9 +18,9 @@ std::string describe_pack(const js::Ranges& ranges) {
   return js::to_text({{"build", pack.build()},
                       {"fingerprint", pack.fingerprint()},
                       {"referenceFingerprint", pack.reference_fingerprint()},
-{"clinvarDate", pack.clinvar_date()},
-{"partial", pack.is_partial()},
-{"size", pack.size()},
+                      {"clinvarDate", pack.clinvar_date()},
+                      {"partial", pack.is_partial()},
+                      {"size", pack.size()},
                       {"transcripts", pack.transcript_count()},
                       {"tracks", pack.tracks()},
                       {"intervalSets", pack.interval_sets()},
@@ -32,7 +32,9 @@ void verify_pack(const js::Ranges& ranges, const emscripten::val& progress) {
   pack::Pack(js::range_source(ranges)).verify([&](double share) { progress(share); });
 }
 
-std::string stated_build(const js::Stream& file) { return annotate::stated_build(*js::source(file)); }
+std::string stated_build(const js::Stream& file) {
+  return annotate::stated_build(*js::source(file));
+}
 
 bool suits_pack(const js::Stream& file, const js::Ranges& ranges) {
   return annotate::suits_pack(*js::source(file), pack::Pack(js::range_source(ranges)));

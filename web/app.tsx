@@ -31,7 +31,11 @@ function Header() {
         ))}
       </nav>
       <a class="in-use" href="#data">
-        <span>{pack ? `${pack.info.build || "Pack"}${pack.info.partial ? ", partial" : ""} · ${pack.name}` : "No pack"}</span>
+        <span>
+          {pack
+            ? `${pack.info.build || "Pack"}${pack.info.partial ? ", partial" : ""} · ${pack.name}`
+            : "No pack"}
+        </span>
         <span>{models.active.value?.name ?? "Bundled model"}</span>
       </a>
       {kiosk && (

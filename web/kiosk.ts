@@ -37,7 +37,7 @@ export function clearKiosk(): void {
 
 /**
  * Forbids every connection from here on. A browser enforces all of a page's policies, none can be
- * taken back, and workers inherit them when they start: so call this before starting any.
+ * taken back, and workers inherit them when they start: so call this while there are none.
  */
 export function sealKiosk(): void {
   const policy = document.createElement("meta");

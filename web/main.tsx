@@ -2,7 +2,9 @@ import { render } from "preact";
 import coreAddress from "../build/wasm/core.wasm?url";
 import { compileCore } from "./workers.ts";
 import { App } from "./app.tsx";
+import { KioskPacks } from "./data/get.tsx";
 import { restoreLibrary, sealLibrary } from "./data/library.ts";
+import { readOffers } from "./data/offers.ts";
 import { kiosk, sealKiosk } from "./kiosk.ts";
 import "./styles/base.css";
 import "./styles/components.css";
@@ -12,13 +14,17 @@ const root = document.getElementById("app") as HTMLElement;
 
 try {
   if (location.protocol !== "file:" && !document.getElementById("core")) {
+    readOffers();
     // Without it the page still works, but not offline. Browsers offer it on HTTPS and loopback.
     await navigator.serviceWorker?.register("./offline.js").catch(() => undefined);
   }
   await compileCore(coreAddress);
-  if (kiosk) sealKiosk();
   await restoreLibrary();
-  if (kiosk) sealLibrary();
+  if (kiosk) {
+    await new Promise<void>((done) => render(<KioskPacks onDone={done} />, root));
+    sealLibrary();
+    sealKiosk();
+  }
   render(<App />, root);
 } catch (error) {
   render(

@@ -54,7 +54,10 @@ export const building = {
     };
     try {
       for (const { file } of plan.sources) {
-        files.push({ ...(await openRanges(saved.get(file) ?? (await downloaded(file)))), name: file });
+        files.push({
+          ...(await openRanges(saved.get(file) ?? (await downloaded(file)))),
+          name: file,
+        });
       }
       const streams = counted(files, progress);
       using pack = plan.refreshed && (await openRanges(plan.refreshed));

@@ -80,7 +80,8 @@ std::string transcript_names(io::Source& source, const pack::Pack* pack) {
       names += text("{} ", word.substr(0, word.find(':')));
     }
   }
-  if (names.find(' ') == std::string::npos) throw Error("{} names no transcript, such as NM_007294", source.name());
+  if (names.find(' ') == std::string::npos)
+    throw Error("{} names no transcript, such as NM_007294", source.name());
   return names;
 }
 

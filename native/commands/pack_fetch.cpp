@@ -17,8 +17,9 @@ class PackFetch : public Command {
   std::vector<Option> options() override {
     std::vector<Option> list = files_.options();
     std::vector<Option> first = sources_.options();
-    first.insert(first.begin(), {"BUILD", &recipe_,
-                                 "GRCh38-exome, GRCh37-exome, GRCh38, GRCh37, or a recipe file", "", true});
+    first.insert(first.begin(),
+                 {"BUILD", &recipe_, "GRCh38-exome, GRCh37-exome, GRCh38, GRCh37, or a recipe file",
+                  "", true});
     list.insert(list.begin(), first.begin(), first.end());
     return list;
   }
@@ -27,7 +28,8 @@ class PackFetch : public Command {
     const auto [exome, sources] = read_recipe();
     files_.exome |= exome;
     sources_.check();
-    if (files_.output == "-" && !sources_.keeps_downloads()) throw UsageError("-o - needs --downloads");
+    if (files_.output == "-" && !sources_.keeps_downloads())
+      throw UsageError("-o - needs --downloads");
     files_.check_own();
     for (const pack::RecipeSource& source : sources) {
       assign(source, sources_.fetch(source, files_.output + ".sources"));

@@ -83,7 +83,8 @@ class Publish : public Command {
     for (const fs::path part : {"assets", "."}) {
       for (const fs::directory_entry& file : fs::directory_iterator(page / part)) {
         const fs::path name = file.path().filename();
-        if (file.is_regular_file() && name != list_name) copy_whole(file.path(), folder / part / name);
+        if (file.is_regular_file() && name != list_name)
+          copy_whole(file.path(), folder / part / name);
       }
     }
   }

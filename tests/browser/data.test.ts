@@ -43,7 +43,7 @@ async function remove(name: string) {
 
 test("a patient's file given as a pack is refused, and never stored", async () => {
   await ui.show(page, "Data");
-  await page.getByText("How to get a pack").waitFor();
+  await page.getByRole("button", { name: /^Download .* and build/ }).waitFor();
   await ui.choose(page, "Add a pack", variants);
   await alert(/generated\.txt is not a pack/);
   deepEqual(await kept(), []);

@@ -40,7 +40,10 @@ export const isHere = ({ file }: Source) =>
 export const bytesToCome = ({ sources }: Job) =>
   sources
     .filter((source) => !isHere(source))
-    .reduce((sum, { file, size }) => sum + Math.max(size - (held.value.get(file)?.bytes ?? 0), 0), 0);
+    .reduce(
+      (sum, { file, size }) => sum + Math.max(size - (held.value.get(file)?.bytes ?? 0), 0),
+      0,
+    );
 
 async function lookAtDownloads({ downloads }: Client, sources: Source[]) {
   if (!packs.canKeep) return;
@@ -103,7 +106,10 @@ async function build(client: Client, job: Job, progress: ReportProgress, signal:
     .build(plan, saved.value, proxy(report))
     .catch(async (error: Error) => {
       // A source that is at fault would be so at every try.
-      await discard(client, sources.filter(({ file }) => error.message.includes(file)));
+      await discard(
+        client,
+        sources.filter(({ file }) => error.message.includes(file)),
+      );
       throw error;
     });
   const { clinvarDate } = await client.library.describePack(new File([made], "The new pack"));
@@ -146,7 +152,10 @@ export function start(job: Job): void {
 
 /** A browser numbers a second copy, and some unpack a file as they save it. */
 const plainName = (name: string) =>
-  name.replace(/ ?\(\d+\)/, "").replace(/\.b?gz$/, "").toLowerCase();
+  name
+    .replace(/ ?\(\d+\)/, "")
+    .replace(/\.b?gz$/, "")
+    .toLowerCase();
 
 /** Takes sources that the user has saved, and builds once all are here. */
 export function takeSaved(job: Job, files: File[]): void {

@@ -7,7 +7,8 @@ import { TaskStatus, useTask } from "../ui/index.ts";
 import * as building from "./building.ts";
 import "./data.css";
 import { models, packs } from "./library.ts";
-import { builds, describeOffer, fetchOffer, newOffers, offers, updateOf, type Offer, type Pack } from "./offers.ts";
+import { builds, describeOffer, fetchEveryOffer, fetchOffer, newOffers } from "./offers.ts";
+import { offers, updateOf, type Offer, type Pack } from "./offers.ts";
 
 function SourceRow({ source }: { source: Source }) {
   const here = building.isHere(source);
@@ -108,11 +109,7 @@ export function BuildPack({ build }: { build?: string }) {
       {!build && (
         <div class="row">
           <Field label="Genome build">
-            <Select
-              value={picked}
-              options={builds.map((one) => [one, one])}
-              onChange={setPicked}
-            />
+            <Select value={picked} options={builds.map((one) => [one, one])} onChange={setPicked} />
           </Field>
         </div>
       )}
@@ -190,5 +187,30 @@ export function PackStatus() {
         </Notice>
       )}
     </>
+  );
+}
+
+/** Fetches the packs that lie beside the page, before a kiosk gives up the network. */
+export function KioskPacks({ onDone }: { onDone: () => void }) {
+  const task = useTask();
+  const stock = () =>
+    task.run("Looking for reference packs", async (...how) => {
+      await fetchEveryOffer(...how).catch((error: unknown) => {
+        // A kiosk that has something to score with starts unattended.
+        if (packs.entries.value.length === 0) throw error;
+      });
+      onDone();
+    });
+  useEffect(stock, []);
+  return (
+    <main class="stack">
+      <TaskStatus task={task} />
+      {!task.running && (
+        <div class="row">
+          <button onClick={stock}>Try again</button>
+          <button onClick={onDone}>Start without a pack</button>
+        </div>
+      )}
+    </main>
   );
 }

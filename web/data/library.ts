@@ -6,6 +6,7 @@ import { inWorker } from "../workers.ts";
 import { Shelf } from "./shelf.ts";
 
 export const packs = new Shelf<PackInfo>("packs", {
+  usedUnasked: true,
   describe: (client, file) => client.library.describePack(file),
   verify: (client, file, progress) => client.library.verifyPack(file, progress),
 });

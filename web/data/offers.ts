@@ -70,9 +70,17 @@ export function fetchOffer(offer: Offer, progress: ReportProgress, signal: Abort
     if (already) return already;
     progress(0, step);
     // The fingerprint keeps a cache on the way from answering with an older pack.
-    const address = new URL(`packs/${encodeURIComponent(offer.file)}?${offer.fingerprint}`, location.href);
+    const address = new URL(
+      `packs/${encodeURIComponent(offer.file)}?${offer.fingerprint}`,
+      location.href,
+    );
     const report: ReportProgress = (share, label) => progress(share, label ?? step);
-    const pack = await packs.download(address, datedName(offer.file, offer.clinvarDate), report, signal);
+    const pack = await packs.download(
+      address,
+      datedName(offer.file, offer.clinvarDate),
+      report,
+      signal,
+    );
     if (pack.info.fingerprint !== offer.fingerprint) {
       await packs.remove(pack.name);
       throw new Error(`${offer.file} is not the pack that this page lists. Reload the page.`);

@@ -3,7 +3,17 @@ import { useEffect, useState } from "preact/hooks";
 import { inWorker } from "../workers.ts";
 import type { ModelInfo } from "../../worker/library.ts";
 import { idleMinutes, kiosk } from "../kiosk.ts";
-import { Badge, bytes, Card, count, download, Facts, Field, FileButton, Notice } from "../ui/index.ts";
+import {
+  Badge,
+  bytes,
+  Card,
+  count,
+  download,
+  Facts,
+  Field,
+  FileButton,
+  Notice,
+} from "../ui/index.ts";
 import { TaskStatus, useTask, type Task } from "../ui/index.ts";
 import "./data.css";
 import { Builder, BuildPack, Offers } from "./get.tsx";
@@ -33,11 +43,7 @@ function Choice(props: {
   );
 }
 
-function Actions<Info>(props: {
-  shelf: Shelf<Info>;
-  entry: Entry<Info>;
-  task: Task;
-}) {
+function Actions<Info>(props: { shelf: Shelf<Info>; entry: Entry<Info>; task: Task }) {
   const { shelf, entry, task } = props;
   const [intact, setIntact] = useState(false);
   const busy = task.running !== undefined;
@@ -68,9 +74,11 @@ function Actions<Info>(props: {
       <button disabled={busy} onClick={verify}>
         Verify
       </button>
-      {!(kiosk && isKept(entry)) && <button disabled={busy} onClick={remove}>
-        Remove
-      </button>}
+      {!(kiosk && isKept(entry)) && (
+        <button disabled={busy} onClick={remove}>
+          Remove
+        </button>
+      )}
     </>
   );
 }
@@ -226,7 +234,8 @@ function Packs() {
       {!kiosk && <Offers of={newOffers()} />}
       {!packs.canKeep && !kiosk && (
         <Notice tone="neutral">
-          Opened this way, the page cannot keep files. Save a copy of a pack that you build, and add it at each visit.
+          Opened this way, the page cannot keep files. Save a copy of a pack that you build, and add
+          it at each visit.
         </Notice>
       )}
       {packs.canKeep && <Download task={task} />}
@@ -269,7 +278,8 @@ function Kiosk() {
       </p>
       <p>
         {kiosk ? "This is a kiosk: it" : "A kiosk"} can open no connection at all, hides federation,
-        and stores nothing. After {idleMinutes} idle minutes it clears the patient, and goes back to its own pack, model and transcripts. To leave it, open a new tab.
+        and stores nothing. After {idleMinutes} idle minutes it clears the patient, and goes back to
+        its own pack, model and transcripts. To leave it, open a new tab.
       </p>
       {!kiosk && (
         <div class="row">
@@ -283,7 +293,11 @@ function Kiosk() {
 export const DataScreen = () => (
   <>
     <Packs />
-    {!kiosk && <Card title="Build a pack"><BuildPack /></Card>}
+    {!kiosk && (
+      <Card title="Build a pack">
+        <BuildPack />
+      </Card>
+    )}
     <Models />
     <Kiosk />
   </>

@@ -13,6 +13,8 @@ export interface Entry<Info> {
 }
 
 interface Reader<Info> {
+  /** Whether one is put to use when the user has made no choice. */
+  usedUnasked?: boolean;
   describe(client: Client, file: FileRef): Promise<Info>;
   /** Reads every byte. */
   verify(client: Client, file: FileRef, progress: (share: number) => void): Promise<unknown>;
@@ -58,7 +60,12 @@ function counting(size: number, progress: ReportProgress) {
   return counter;
 }
 
-async function inMemory(name: string, body: ReadableStream, size: number, progress: ReportProgress) {
+async function inMemory(
+  name: string,
+  body: ReadableStream,
+  size: number,
+  progress: ReportProgress,
+) {
   const counted = body.pipeThrough(counting(size, progress).stream);
   return new File([await new Response(counted).blob()], name);
 }
@@ -115,7 +122,8 @@ export class Shelf<Info> {
   seal(): () => void {
     this.#folder = undefined;
     const own = [this.entries.value, this.active.value, this.declined.value] as const;
-    return () => batch(() => void ([this.entries.value, this.active.value, this.declined.value] = own));
+    return () =>
+      batch(() => void ([this.entries.value, this.active.value, this.declined.value] = own));
   }
 
   /** The choice of a lent file lasts for this visit, and leaves the kept choice as it is. */
@@ -200,7 +208,9 @@ export class Shelf<Info> {
 
   #useKeptChoice(): void {
     const chosen = this.canKeep ? localStorage.getItem(this.#kind) : null;
-    this.active.value = this.entries.value.find(({ name }) => name === chosen) ?? null;
+    const entries = this.entries.value;
+    const unasked = this.#reader.usedUnasked && chosen !== "" ? entries[0] : null;
+    this.active.value = entries.find(({ name }) => name === chosen) ?? unasked ?? null;
     this.declined.value = chosen === "";
   }
 

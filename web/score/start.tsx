@@ -1,5 +1,11 @@
 import { useState } from "preact/hooks";
-import { chooseTranscripts, forgetTranscripts, models, packs, transcripts } from "../data/library.ts";
+import {
+  chooseTranscripts,
+  forgetTranscripts,
+  models,
+  packs,
+  transcripts,
+} from "../data/library.ts";
 import { PackStatus } from "../data/get.tsx";
 import { Card, DropZone, Field, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { example } from "./example.ts";
