@@ -34,7 +34,11 @@ OutputFormat format_of(std::string_view file_name) {
 std::vector<std::pair<std::string, std::string>> provenance(const ScoreJob& job) {
   const pack::Pack* pack = job.input.pack;
   const bool build_known = pack != nullptr && !pack->build().empty();
+  const std::vector<std::string>& samples = job.input.header.samples;
   return {{"version", VARFED_VERSION},
+          {"sample", !job.input.sample.empty() ? job.input.sample
+                     : samples.empty()         ? "none"
+                                               : samples[0]},
           {"build", build_known ? pack->build() : "unknown"},
           {"pack", pack != nullptr ? pack->fingerprint() : "none"},
           {"model", job.model->hash},
@@ -51,6 +55,9 @@ std::string ResultWriter::start(const Declarations& undeclared) {
   if (format_.vcf) {
     out = vcf_.header(provenance(job_), undeclared);
   } else {
+    for (const auto& [name, value] : provenance(job_)) {
+      if (format_.provenance) out += text("##varfed_{}={}\n", name, value);
+    }
     for (const Column& column : columns) (out += column.name) += '\t';
     out.back() = '\n';
   }

@@ -11,13 +11,14 @@ namespace varfed::score {
 struct OutputFormat {
   bool vcf = false;  ///< else TSV
   bool bgzip = false;
+  bool provenance = false;  ///< above a TSV's header, as a VCF always has it
 };
 
 /// By the ending: ".vcf" or anything else, perhaps followed by ".gz" or ".bgz".
 OutputFormat format_of(std::string_view file_name);
 
-/// What a result must travel with, as names and values: the version, the build, the pack, the
-/// model's hash and the research-use notice.
+/// What a result must travel with, as names and values: the version, the sample, the build, the
+/// pack, the model's hash and the research-use notice.
 std::vector<std::pair<std::string, std::string>> provenance(const ScoreJob& job);
 
 void append_tsv_line(const Cells& cells, QuickText& out);

@@ -29,6 +29,7 @@ class Score : public Command {
             {"--sample", &sample_, "Whose genotypes to show (default: the first)", "NAME"},
             {"--transcripts", &transcripts_, "The lab's own transcripts, to report for their genes",
              "FILE"},
+            {"--provenance", &provenance_, "Start a TSV with ## lines that say how it was made"},
             threads_option(threads_)};
   }
 
@@ -49,7 +50,8 @@ class Score : public Command {
     }
 
     OutputFile output(output_);
-    const score::OutputFormat format = score::format_of(format_.empty() ? output_ : "." + format_);
+    score::OutputFormat format = score::format_of(format_.empty() ? output_ : "." + format_);
+    format.provenance = provenance_;
     const score::Tally tally = score_stream(reader, job, format, threads_, output);
     output.commit();
 
@@ -66,6 +68,7 @@ class Score : public Command {
  private:
   std::string input_, pack_, model_, format_, sample_, transcripts_;
   std::string output_ = "-";
+  bool provenance_ = false;
   int64_t threads_ = available_cores();
 };
 

@@ -55,6 +55,26 @@ describe("the npm package", () => {
     match(error ?? "", /^Error: the input, line 2: /);
   });
 
+  test("runs that are dropped half-way free their memory, and can still be resumed", () => {
+    file(
+      "dropped.js",
+      `import { load } from "varfed";
+       const varfed = await load();
+       const list = Array.from({ length: 5000 }, (_, at) => "1-" + (at + 1) + "-A-G\\n").join("");
+       const first = varfed.score(list);
+       first.next();
+       const drop = (count) => {
+         while (count-- > 0) varfed.score("1-5-A-G").next();
+         return process.memoryUsage().rss / 1e6;
+       };
+       const before = drop(20);
+       console.log(drop(60) - before, [...first].filter(({ pos }, at) => pos === at + 2).length);`,
+    );
+    const [grown = NaN, resumed] = shell("node dropped.js").split(" ").map(Number);
+    ok(grown < 60, `it grew by ${grown} MB`);
+    equal(resumed, 4999);
+  });
+
   test("works in another page", async () => {
     copyFileSync(example, file("example.vcf"));
     file(

@@ -122,3 +122,24 @@ test("the bundled model scores what a lab's model did not learn, and says so", r
   match(indel?.model ?? "", /^bundled:indel/);
   equal(indel?.score, rows(scoreReal(input).stdout)[1]?.score);
 });
+
+test("a VCF, and a TSV on request, say whose results they are and how they were made", () => {
+  const input = vcf(`${columns} FORMAT A B`, "1 307 . C T . . . GT 0/1 1/1");
+  for (const option of ["--provenance", "--format=vcf"]) {
+    const written = varfed(["score", "-", "--pack", pack, "--sample", "B", option], input);
+    match(written, /^##varfed_sample=B\n[^]*^##varfed_model=\w{16,}$/m);
+  }
+});
+
+test("a row that cannot be scored has its genes, end and size, and a shared base names both", () => {
+  const insertion = `1 334 . ${bases[333]} ${bases[333]}A . . .`;
+  const records = ["1 250 . N <DUP> . . END=340", "1 305 . A G . . .", insertion];
+  deepEqual(
+    score(vcf(columns, ...records)).map((row) => [row.gene, row.other_genes, row.end, row.size]),
+    [
+      ["OUTER&INNER", ".", "340", "90"],
+      ["OUTER", ".", ".", "."],
+      ["OUTER", "INNER", ".", "."],
+    ],
+  );
+});

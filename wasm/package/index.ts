@@ -80,6 +80,32 @@ function* scoreChunks(core: Core, input: Content, options: Options, steps: Steps
   }
 }
 
+const mostRuns = 16;
+
+/**
+ * Nothing tells a generator that it has been dropped half-way, and each run holds megabytes of the
+ * core's memory. So only the latest runs stay open. Another starts again if it is ever resumed.
+ */
+function* resumable<Part>(open: Set<Generator<Part, void>>, start: () => Generator<Part, void>) {
+  let run = start();
+  try {
+    for (let given = 0; ; given++) {
+      if (given > 0 && !open.delete(run)) {
+        run = start();
+        for (let skipped = 0; skipped < given; skipped++) run.next();
+      }
+      const [oldest] = open.add(run);
+      if (oldest && open.size > mostRuns && open.delete(oldest)) oldest.return();
+      const next = run.next();
+      if (next.done) return;
+      yield next.value;
+    }
+  } finally {
+    open.delete(run);
+    run.return();
+  }
+}
+
 /** `wasm` is the package's core.wasm. By default it is fetched from beside this module. */
 export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Varfed> {
   const beside = import.meta.url;
@@ -88,12 +114,14 @@ export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Va
     wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm),
   );
   const readResults = resultReader(core);
+  const runs = new Set<Generator<Uint8Array, void>>();
   return {
     version: core.version(),
 
     *score(input, options = {}) {
       const part = (scorer: ChunkScorer) => scorer.cells();
-      for (const cells of scoreChunks(core, input, options, { part })) yield* readResults(cells);
+      const start = () => scoreChunks(core, input, options, { part });
+      for (const cells of resumable(runs, start)) yield* readResults(cells);
     },
 
     write(input, format, options = {}) {

@@ -22,6 +22,7 @@ export interface Summary {
 /** What a result must travel with. */
 export interface Provenance {
   version: string;
+  sample: string;
   build: string;
   pack: string;
   model: string;

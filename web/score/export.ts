@@ -21,10 +21,9 @@ const mostSheetRows = 200_000;
 const all = new Uint8Array();
 
 /** What every export says of itself. */
-export function about({ job, columns, provenance, samples }: Run, query: Query | null) {
+export function about({ job, columns, provenance }: Run, query: Query | null) {
   const lines = {
     file: job.file.name,
-    sample: job.sample || (samples[0] ?? "none"),
     rows: query ? describeFilters(query, columns) : "all",
     transcripts: job.transcripts?.name ?? "default",
     ...provenance,
@@ -114,8 +113,8 @@ export const fileStem = (file: File) =>
   file.name.replace(/(\.(vcf|tsv|csv|txt|bed|xlsx))?(\.b?gz)?$/i, "");
 
 export async function exportAs(format: Format, what: Export): Promise<void> {
-  const { job, samples } = what.run;
-  const whose = samples.length > 1 ? `.${job.sample || samples[0]}` : "";
+  const { job, provenance, samples } = what.run;
+  const whose = samples.length > 1 ? `.${provenance.sample}` : "";
   const name = `${fileStem(job.file)}${whose}.varfed${what.query ? ".filtered" : ""}.${format}`;
   if (format === "xlsx") download(name, await asWorkbook(what));
   else download(name, await (format === "tsv" ? asTsv(what) : asVcf(what, name)));
