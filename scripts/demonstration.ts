@@ -53,7 +53,9 @@ class Demonstration {
     await once(this.#spawn(["aggregate", "study.json"]).stderr, "data");
     for (const { id } of sites.slice(1)) {
       const own = ["--key", `${id}.key`, "--data", `${id}.tsv`, "-o", `${id}.vfmodel`];
-      this.#spawn(["join", "study.json", ...own, "--threads", "1"]).stdin.end("yes\n");
+      this.#spawn(["join", "study.json", ...own, "--protect-rows", "--threads", "1"]).stdin.end(
+        "yes\n",
+      );
     }
     const read = (name: string) => readFileSync(join(this.#folder, name), "utf8");
     return { study: read("study.json"), key: read("clinic.key"), table: read("clinic.tsv") };

@@ -147,7 +147,7 @@ dataset::Labelled read_classifications(const Classifications& given, const feder
   const std::unique_ptr<pack::Pack> pack = open_pack(given, study);
   if (study == nullptr) return read(given, pack.get(), options_of(given));
   std::optional<federate::StudyPack> held;
-  if (pack) held = {pack->build(), pack->fingerprint()};
+  if (pack) held = {pack->build(), pack->reference_fingerprint()};
   federate::check_pack(*study, held);
   return read(given, pack.get(), federate::reading_for(*study, options_of(given)));
 }

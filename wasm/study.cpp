@@ -1,4 +1,4 @@
-// Keys, study files and the ledger. worker/study.ts has the types of the JSON.
+// Keys and study files. worker/study.ts has the types of the JSON.
 #include <nlohmann/json.hpp>
 
 #include "base/error.hpp"
@@ -15,10 +15,6 @@ namespace {
 using emscripten::val;
 using nlohmann::json;
 using std::string;
-
-federate::Ledger ledger_of(const string& file) {
-  return file.empty() ? federate::Ledger{} : federate::read_ledger(file, "this site's ledger");
-}
 
 json public_key_json(const federate::PublicIdentity& owner) {
   return {{"name", owner.name},
@@ -107,40 +103,12 @@ string describe_study(const string& file, const string& name, const string& own_
                       {"consent", consent}});
 }
 
-string describe_ledger(const string& file) {
-  const federate::Ledger ledger = ledger_of(file);
-  json studies = json::array();
-  for (const auto& [study, name, agreed, rho] : ledger.reservations) {
-    studies.push_back(
-        {{"fingerprint", federate::fingerprint(study)},
-         {"name", name},
-         {"agreed", agreed},
-         {"epsilon", rho ? json(privacy::epsilon_for(*rho, federate::ledger_delta)) : json()}});
-  }
-  const json limits = {{"leastCohort", ledger.limits.least_cohort},
-                       {"largestEpsilon", ledger.limits.largest_epsilon},
-                       {"totalEpsilon", ledger.limits.total_epsilon}};
-  return js::to_text({{"limits", limits}, {"epsilon", ledger.epsilon()}, {"studies", studies}});
-}
-
-string restore_ledger(const string& file, const string& saved, const string& name) {
-  if (!ledger_of(file).reservations.empty()) throw Error("this site's ledger is already in use");
-  return federate::write_ledger(federate::read_ledger(saved, name));
-}
-
-string with_limits(const string& file, const string& limits_json) {
-  const json limits = json::parse(limits_json);
-  federate::Ledger ledger = ledger_of(file);
-  ledger.limits = {limits["leastCohort"], limits["largestEpsilon"], limits["totalEpsilon"]};
-  // Reading it back checks the limits' ranges.
-  return federate::write_ledger(ledger_of(federate::write_ledger(ledger)));
-}
-
-string with_study(const string& file, const string& study, double now, bool leave_for_no_noise) {
-  federate::Ledger ledger = ledger_of(file);
-  ledger.reserve(federate::read_study(study, "the study"), static_cast<federate::Time>(now),
-                 leave_for_no_noise);
-  return federate::write_ledger(ledger);
+/// What a site is told of its rows before it agrees.
+string preview_rows(const string& file, const Classifications& data) {
+  const federate::Study study = federate::read_study(file, "the study");
+  const federate::RowsInUse used =
+      federate::describe_rows(study, read_classifications(data, &study));
+  return js::to_text({{"loneRows", used.lone_rows}, {"lines", used.lines}});
 }
 
 EMSCRIPTEN_BINDINGS(study) {
@@ -151,10 +119,7 @@ EMSCRIPTEN_BINDINGS(study) {
   function("describePublicKey", describe_public_key);
   function("newStudy", new_study);
   function("describeStudy", describe_study);
-  function("describeLedger", describe_ledger);
-  function("restoreLedger", restore_ledger);
-  function("ledgerWithLimits", with_limits);
-  function("ledgerWithStudy", with_study);
+  function("previewRows", preview_rows);
 }
 
 }  // namespace

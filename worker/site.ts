@@ -2,7 +2,9 @@
 import { transfer } from "comlink";
 import { openClassifications, type Classifications } from "./classifications.ts";
 import { core } from "./core.ts";
+import { openRanges } from "./files.ts";
 import type { Bytes } from "./scoring.ts";
+import type { Key } from "./study.ts";
 
 export type Phase =
   "connecting" | "catching up" | "waiting" | "training" | "following" | "finished" | "stopped";
@@ -10,6 +12,8 @@ export type Phase =
 export interface Status {
   phase: Phase;
   message: string;
+  /** What the user can do about it, or "". */
+  advice: string;
   /** The last thing that the aggregator refused, or "". */
   notice: string;
   round: number;
@@ -18,6 +22,8 @@ export interface Status {
   online: number[];
   missing: number[];
   epsilonSpent: number;
+  /** How many more sums can be tried again. */
+  spares: number;
 }
 
 export interface CurvePoint {
@@ -54,6 +60,8 @@ export interface Step {
   sent: Sent[];
   /** The site's new record, to put on the disk before anything is sent. It may be empty. */
   store: Bytes;
+  /** What to add to its copy of the log. It may be empty. */
+  log: Bytes;
   send: Bytes[];
   hangUp: boolean;
   /** Milliseconds before connecting again. */
@@ -62,27 +70,37 @@ export interface Step {
 
 export interface Joining {
   study: string;
-  key: string;
+  key: Key;
   passphrase: string;
-  /** One that holds the study. A coordinator has none, and no data. */
   ledger: string;
-  data: Classifications | null;
   record: Bytes;
+  log: File;
+  /** Null for a coordinator. */
+  data: Classifications | null;
+  allowNoNoise: boolean;
+  /** Whether the noise may protect singly the rows that name no patient. */
+  protectRows: boolean;
 }
 
-let member: InstanceType<typeof core.Site>;
+let member: InstanceType<typeof core.Membership>;
 
 const stepOf = (work: Partial<Step>): Step => ({
-  ...{ store: new Uint8Array(), send: [], hangUp: false, wait: 0, ...work },
+  ...{ store: new Uint8Array(), log: new Uint8Array(), send: [], hangUp: false, wait: 0, ...work },
   ...(JSON.parse(member.news()) as Pick<Step, "status" | "curve" | "sent">),
 });
 
+/** In the order that core/federate/membership.hpp gives. */
 export const site = {
-  async begin({ study, key, passphrase, ledger, data, record }: Joining) {
-    using rows = data && (await openClassifications(data));
-    member = new core.Site(study, key, passphrase, ledger, rows, record);
-    return stepOf({});
+  async prepare(joining: Joining) {
+    const { file: key, publicKey } = joining.key;
+    using data = joining.data && (await openClassifications(joining.data));
+    using log = await openRanges(joining.log);
+    member = new core.Membership({ ...joining, key, data, log }, publicKey.line, Date.now());
   },
+
+  agree: (ledger: string) => member.agree(ledger) as { ledger: string; record: Bytes },
+
+  begin: () => stepOf({}),
 
   /** May train for minutes. */
   receive(message: Bytes) {
@@ -92,6 +110,8 @@ export const site = {
   },
 
   disconnected: () => stepOf({ wait: member.disconnected(Date.now()) }),
+
+  releaseUnspent: (ledger: string) => member.releaseUnspent(ledger),
 
   model: () => member.model(),
 

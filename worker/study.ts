@@ -2,6 +2,7 @@
 import { openClassifications, type Classifications } from "./classifications.ts";
 import { core } from "./core.ts";
 import { openRanges, type FileRef } from "./files.ts";
+import type { Bytes } from "./scoring.ts";
 
 export interface PublicKey {
   name: string;
@@ -54,7 +55,32 @@ export interface LedgerInfo {
   limits: Limits;
   /** Of all the noised studies together. */
   epsilon: number;
-  studies: { fingerprint: string; name: string; agreed: number; epsilon: number | null }[];
+  /** The ε of a closed study is what it spent, and of any other what is reserved for it. */
+  studies: {
+    fingerprint: string;
+    name: string;
+    agreed: number;
+    closed: boolean;
+    epsilon: number | null;
+  }[];
+}
+
+/** What joining a study would do to the ledger. */
+export interface Standing {
+  /** The site has already agreed, and pays nothing more. */
+  resumes: boolean;
+  /** It will send no more updates. */
+  closed: boolean;
+  /** It has already agreed, but its record of the study is lost. */
+  paysAgain: boolean;
+  total: number;
+}
+
+/** What a site is told of its rows before it agrees. */
+export interface RowsInUse {
+  /** Rows that name no patient, in a study with noise. */
+  loneRows: number;
+  lines: string[];
 }
 
 /** Above the core's own limit for each of these files. */
@@ -106,20 +132,29 @@ export const studies = {
     const terms = JSON.parse(core.describeStudy(file, invitation.name, member.line)) as Terms;
     return { file, terms };
   },
+
+  async previewRows(study: string, data: Classifications) {
+    using rows = await openClassifications(data);
+    return JSON.parse(core.previewRows(study, rows)) as RowsInUse;
+  },
 };
 
 /** A key that has agreed to nothing has the ledger "". */
 export const ledgers = {
-  describe: (ledger: string) => JSON.parse(core.describeLedger(ledger)) as LedgerInfo,
+  describe: (ledger: string, owner: PublicKey) =>
+    JSON.parse(core.describeLedger(ledger, owner.line)) as LedgerInfo,
 
-  /** Throws if that would forget a study. */
-  restore: async (ledger: string, saved: File) =>
-    core.restoreLedger(ledger, await textOf(saved), saved.name),
+  /** Merges the two. Throws if the saved one is another key's. */
+  restore: async (ledger: string, owner: PublicKey, saved: File) =>
+    core.restoreLedger(ledger, owner.line, await textOf(saved), saved.name),
 
-  withLimits: (ledger: string, limits: Limits) =>
-    core.ledgerWithLimits(ledger, JSON.stringify(limits)),
+  withLimits: (ledger: string, owner: PublicKey, limits: Limits) =>
+    core.ledgerWithLimits(ledger, owner.line, JSON.stringify(limits)),
 
-  /** Throws if the study goes past a limit. */
-  withStudy: (ledger: string, study: string, leaveForNoNoise: boolean) =>
-    core.ledgerWithStudy(ledger, study, Date.now(), leaveForNoNoise),
+  /** Throws if the site cannot join the study. */
+  preview: (ledger: string, owner: PublicKey, study: string, record: Bytes) =>
+    JSON.parse(core.previewLedger(ledger, owner.line, study, record, Date.now())) as Standing,
+
+  withdraw: (ledger: string, owner: PublicKey, study: string, record: Bytes) =>
+    core.withdraw(ledger, owner.line, study, record),
 };

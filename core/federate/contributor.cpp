@@ -8,12 +8,6 @@
 namespace varfed::federate {
 namespace {
 
-constexpr uint32_t record_version = 1;
-
-privacy::Hash record_check(ByteView fields, const Study& study, privacy::MemberId member) {
-  return privacy::hash_parts("varfed site record", {study.hash, privacy::bytes_of(member), fields});
-}
-
 void check_range(std::span<const int64_t> values, const learn::SumShape& shape, uint32_t round) {
   const auto beyond = std::ranges::find_if(
       values, [&](int64_t value) { return value > shape.largest || value < -shape.largest; });
@@ -25,34 +19,6 @@ void check_range(std::span<const int64_t> values, const learn::SumShape& shape, 
 }
 
 }  // namespace
-
-Bytes write_site_record(const SiteRecord& record, const Study& study, privacy::MemberId member) {
-  ByteWriter out;
-  out.put(record_version);
-  out.put(record.head);
-  out.put<uint8_t>(record.last_sum ? 1 : 0);
-  out.put(record.last_sum.value_or(privacy::SumId{}));
-  out.put(record.shares_spent);
-  out.put(record_check(out.bytes(), study, member));
-  return out.take();
-}
-
-SiteRecord read_site_record(ByteView stored, const Study& study, privacy::MemberId member) {
-  if (stored.empty()) return {.head = {.hash = study.hash}};
-  ByteReader in(stored, "this site's record of the study");
-  if (in.get<uint32_t>() != record_version) in.fail("its version is unknown");
-  SiteRecord record{.head = in.get<LogHead>()};
-  const bool has_last_sum = in.get<uint8_t>() != 0;
-  const auto last_sum = in.get<privacy::SumId>();
-  if (has_last_sum) record.last_sum = last_sum;
-  record.shares_spent = in.get<double>();
-  const privacy::Hash check =
-      record_check(stored.first(stored.size() - in.remaining()), study, member);
-  if (in.get<privacy::Hash>() != check)
-    in.fail("it was changed, or is another member's or study's");
-  in.expect_end();
-  return record;
-}
 
 void check_headroom(const learn::SumShape& shape, size_t sites, int64_t deviation) {
   if (shape.length > privacy::longest_sum) {
@@ -75,9 +41,8 @@ ByteView Contributor::answer(const wire::Part& task) {
     found =
         attempt->answered.emplace(task.stage, Answered{asked, run(*attempt->member, task)}).first;
   }
-  if (found->second.task != asked) {
-    throw Error("the aggregator sent two conflicting lists in round {}", task.id.round + 1);
-  }
+  // A restarted aggregator may honestly come to another list. Answering both could open a vector.
+  if (found->second.task != asked) return {};
   return found->second.answer;
 }
 
@@ -89,7 +54,7 @@ Contributor::Attempt* Contributor::attempt_for(const wire::Part& task) {
   if (task.id.attempt < record_.last_sum.value_or(privacy::SumId{}).attempt) return nullptr;
   if (const auto found = attempts_.find(task.id); found != attempts_.end()) return &found->second;
   // Secrets are never stored, so a site that has lost those of an attempt stays out of it.
-  if (task.stage != privacy::Stage::keys || spent_ || task.id <= record_.last_sum) return nullptr;
+  if (task.stage != privacy::Stage::keys || spent() || task.id <= record_.last_sum) return nullptr;
   privacy::SumSetting setting = sum_setting(replay_.study(), head, task.id);
   if (!std::ranges::binary_search(setting.cohort, replay_.self())) return nullptr;
   record_.last_sum = task.id;
@@ -133,6 +98,7 @@ Bytes Contributor::masked_vector(privacy::SumMember& member, ByteView task) {
   if (replay_.noise()) {
     privacy::add_noise(values, deviation, random_);
     record_.shares_spent += shape.budget_share;
+    attempts_.at(setting.id).charge = shape.budget_share;
   }
   return member.mask(task, privacy::blind(values, replay_.study_key(), setting, member.advert()),
                      basis);
@@ -143,6 +109,12 @@ void Contributor::forget_old() {
     const privacy::SumId& id = entry.first;
     return id.round < replay_.head().rounds || id.attempt < record_.last_sum->attempt;
   });
+}
+
+double Contributor::shares_in_flight() const {
+  double shares = 0;
+  for (const auto& [id, attempt] : attempts_) shares += attempt.charge;
+  return shares;
 }
 
 std::optional<privacy::Hash> Contributor::agreed() const {

@@ -3,22 +3,12 @@
 #include <map>
 #include <memory>
 
+#include "federate/ledger.hpp"
 #include "federate/replay.hpp"
 #include "federate/wire.hpp"
 #include "privacy/sum_member.hpp"
 
 namespace varfed::federate {
-
-/// What a site must have on its disk before it sends. It holds nothing secret.
-struct SiteRecord {
-  LogHead head;
-  std::optional<privacy::SumId> last_sum;  ///< the latest for which it made keys
-  double shares_spent = 0;                 ///< of the budget, for every vector sent, logged or not
-};
-
-Bytes write_site_record(const SiteRecord& record, const Study& study, privacy::MemberId member);
-/// No bytes give the record of a site that has yet to start.
-SiteRecord read_site_record(ByteView stored, const Study& study, privacy::MemberId member);
 
 /// Throws unless the vectors of all sites, with their noise, can be added without wrapping round.
 void check_headroom(const learn::SumShape& shape, size_t sites, int64_t deviation);
@@ -30,16 +20,18 @@ class Contributor {
               privacy::SecureRandom& random)
       : replay_(replay), signer_(signer), record_(record), random_(random) {}
 
-  /// Empty to sit the attempt out. A repeated task gets the same bytes, and a changed one throws.
+  /// Empty to sit the attempt out. A repeated task gets the same bytes, and a changed one none.
   /// The answer lasts until `forget_old`.
   ByteView answer(const wire::Part& task);
   /// Wipes the secrets of sums that are logged or given up.
   void forget_old();
 
-  /// The survivor statement of the current round that enough sites are known to have signed.
+  /// What was charged for a vector that may yet be logged.
+  double shares_in_flight() const;
+  /// The current round's SumMember::agreed.
   std::optional<privacy::Hash> agreed() const;
-  /// Whether it has declined a sum for want of budget.
-  bool spent() const { return spent_; }
+  /// Whether it has declined a sum for want of budget, or has given the rest of its budget back.
+  bool spent() const { return spent_ || record_.closed; }
 
  private:
   struct Answered {
@@ -49,6 +41,7 @@ class Contributor {
   struct Attempt {
     std::unique_ptr<privacy::SumMember> member;
     std::map<privacy::Stage, Answered> answered;
+    double charge = 0;
   };
 
   Attempt* attempt_for(const wire::Part& task);

@@ -16,7 +16,7 @@ struct Format {
 };
 inline constexpr Format key_format{"varfed key", 1};
 inline constexpr Format study_format{"varfed study", 2};
-inline constexpr Format ledger_format{"varfed ledger", 1};
+inline constexpr Format ledger_format{"varfed ledger", 2};
 
 /// A JSON object in a key file, a study file or a ledger. What is missing or of the wrong type
 /// throws an Error that names the file and the field. Unknown fields are left for later releases.

@@ -4,8 +4,8 @@
 
 #include "federate/study.hpp"
 
-// The aggregator's log: a journal of these records, which also travel to members as they are.
-// The model is a pure function of the study file and the log.
+// The aggregator's log: a journal of these records, which travel as they are to members, who each
+// keep a copy. The model is a pure function of the study file and the log.
 namespace varfed::federate {
 
 /// The first record.
@@ -13,7 +13,7 @@ struct LogStart {
   privacy::Hash study{};
 };
 
-/// Written before an attempt opens, so that a restarted aggregator never reuses its number.
+/// Written before an attempt opens, so that a restarted aggregator knows which to go on with.
 struct LogAttempt {
   uint32_t attempt = 0;
 };

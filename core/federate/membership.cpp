@@ -1,6 +1,7 @@
 #include "federate/membership.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
@@ -13,15 +14,28 @@
 namespace varfed::federate {
 namespace {
 
-std::vector<dataset::Dataset> checked_data(const Study& study, const Identity& identity,
-                                           const Ledger& ledger,
-                                           std::vector<dataset::Dataset> data) {
-  if (!study.members[study.find(identity.public_half())].has_data) return {};
-  if (!ledger.holds(study)) throw Error("this site has not agreed to the study");
-  if (std::ranges::all_of(data, [](const dataset::Dataset& rows) { return rows.size() == 0; })) {
+void check_rows(const Study& study, const dataset::Labelled& rows, const ProtectedUnit& unit) {
+  if (std::ranges::all_of(rows.datasets, [](const auto& data) { return data.size() == 0; })) {
     throw Error("none of this site's rows is of a kind that the study trains on");
   }
-  return data;
+  if (!study.budget) return;
+  // Each sum would protect one kind of unit, and the study as a whole neither.
+  if (!equal_ignoring_case(rows.patient_column, unit.patient_column)) {
+    const auto named = [](const std::string& column) {
+      return column.empty() ? "no patient column" : text("the patient column {}", quote(column));
+    };
+    throw Error(
+        "this site began the study with {}, and now has {}. Read the data as it was read then",
+        named(unit.patient_column), named(rows.patient_column));
+  }
+  const size_t lone_rows = describe_rows(study, rows).lone_rows;
+  if (lone_rows == 0 || unit.lone_rows) return;
+  throw Error(
+      "{} rows name no patient, so the noise would protect each by itself, and a patient with "
+      "several rows less than the study promises. Name the column with --patient-column or, if "
+      "each "
+      "such row is a patient or a variant of its own, give --protect-rows",
+      lone_rows);
 }
 
 }  // namespace
@@ -80,7 +94,7 @@ void add_pack(StudyTerms& terms, const pack::Pack& pack) {
     const features::Plan plan = featurizer.plan(features.schema);
     if (!plan.usable()) throw Error("the {} pack lacks {}", pack.build(), plan.lacking);
   }
-  terms.packs.push_back({pack.build(), pack.fingerprint()});
+  terms.packs.push_back({pack.build(), pack.reference_fingerprint()});
 }
 
 void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
@@ -101,11 +115,75 @@ dataset::LabelledOptions reading_for(const Study& study, dataset::LabelledOption
   return options;
 }
 
-Membership::Membership(const Study& study, const Identity& identity, const Ledger& ledger,
-                       std::vector<dataset::Dataset> data, ByteView stored,
-                       const privacy::Secret& entropy, ParallelFor parallel)
-    : learning(learning_plan(study), checked_data(study, identity, ledger, std::move(data)),
-               std::move(parallel)),
-      site(study, identity, ledger.limits_for(study), site_learning(learning), stored, entropy) {}
+RowsInUse describe_rows(const Study& study, const dataset::Labelled& rows) {
+  RowsInUse used{.lines = {text("Columns read: {}.", join(rows.columns_read, ", "))}};
+  if (!study.budget) return used;
+  std::set<uint64_t> patients;
+  for (const dataset::Dataset& data : rows.datasets) {
+    for (const dataset::RowInfo& row : data.info) {
+      if (row.patient == 0) ++used.lone_rows;
+      if (row.patient != 0) patients.insert(row.patient);
+    }
+  }
+  used.lines.push_back(rows.patient_column.empty()
+                           ? "No column is read as the patient."
+                           : text("The patient column is {}, with {} patients. The noise protects "
+                                  "each patient's rows together.",
+                                  quote(rows.patient_column), patients.size()));
+  if (used.lone_rows != 0) {
+    used.lines.push_back(text("{} rows name no patient. The noise protects each of them by itself.",
+                              used.lone_rows));
+  }
+  return used;
+}
+
+Membership::Membership(Joining joining)
+    : study_(std::move(joining.study)), self_(study_.find(joining.identity.public_half())) {
+  check_version(study_);
+  SiteRecord record = read_site_record(joining.record, study_, self_);
+  SiteLimits limits = joining.ledger.limits;
+  dataset::Labelled rows;
+  if (has_data()) {
+    const Reservation* held = joining.ledger.find(study_, record);
+    resumes_ = held != nullptr;
+    pays_again_ = !resumes_ && joining.ledger.holds(study_);
+    record.agreed = resumes_ ? held->agreed : joining.now;
+    record.closed = resumes_ && held->closed;
+    limits.allow_no_noise = limits.allow_no_noise || joining.allow_no_noise || resumes_;
+    check_limits(study_, limits);
+    if (!resumes_) joining.ledger.reserve(study_, joining.now);
+    rows = joining.read_rows();
+    unit_ = resumes_ ? held->unit : ProtectedUnit{rows.patient_column};
+    unit_.lone_rows = unit_.lone_rows || joining.protect_rows;
+    check_rows(study_, rows, unit_);
+  }
+  learning_.emplace(learning_plan(study_), std::move(rows.datasets), std::move(joining.parallel));
+  site_.emplace(study_, joining.identity, limits, site_learning(*learning_),
+                write_site_record(record, study_, self_), joining.entropy);
+  if (joining.log != nullptr) site_->recall(*joining.log);
+}
+
+Bytes Membership::agree(Ledger& ledger) {
+  const SiteRecord& record = site_->record();
+  const Reservation* held = ledger.find(study_, record);
+  if (held != nullptr && held->closed != record.closed) {
+    throw Error("the ledger has just been changed; join again");
+  }
+  if (has_data() && held == nullptr) ledger.reserve(study_, record.agreed, unit_);
+  agreed_ = true;
+  return write_site_record(record, study_, self_);
+}
+
+StudySite& Membership::site() {
+  if (!agreed_) throw Error("this site has not agreed to the study");
+  return *site_;
+}
+
+void Membership::release_unspent(Ledger& ledger) const {
+  const SiteStatus& status = site_->status();
+  if (has_data() && (status.phase == SitePhase::finished || status.ran_out)) {
+    ledger.close(study_, site_->record());
+  }
+}
 
 }  // namespace varfed::federate

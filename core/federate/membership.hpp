@@ -1,6 +1,7 @@
 #pragma once
 
-#include <memory>
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -45,16 +46,63 @@ void check_pack(const Study& study, const std::optional<StudyPack>& pack);
 /// `options` as a site must read its rows with for this study.
 dataset::LabelledOptions reading_for(const Study& study, dataset::LabelledOptions options);
 
-/// A member's learning and the site that drives it.
-struct Membership {
-  /// A coordinator has no `data`. For any other, `ledger` must hold the study. See StudySite for
-  /// the rest.
-  Membership(const Study& study, const Identity& identity, const Ledger& ledger,
-             std::vector<dataset::Dataset> data, ByteView stored, const privacy::Secret& entropy,
-             ParallelFor parallel = run_in_order);
+/// How the noise would see a site's rows.
+struct RowsInUse {
+  size_t lone_rows = 0;  ///< that name no patient, in a study with noise
+  /// The patient column, the count of patients and each column that was read, in sentences.
+  std::vector<std::string> lines;
+};
+RowsInUse describe_rows(const Study& study, const dataset::Labelled& rows);
 
-  StudyLearning learning;
-  StudySite site;
+/// What a member brings to a study.
+struct Joining {
+  Study study;
+  Identity identity;
+  Ledger ledger;
+  Bytes record;                          ///< the last that it stored for this study, or empty
+  const io::RangeSource* log = nullptr;  ///< its copy, if it has one
+  bool allow_no_noise = false;
+  bool protect_rows = false;  ///< see ProtectedUnit::lone_rows
+  /// Called only for a member with data, and only once the ledger has room for the study.
+  std::function<dataset::Labelled()> read_rows;
+  Time now = 0;
+  privacy::Secret entropy{};
+  ParallelFor parallel = run_in_order;
+};
+
+/// A member's way through a study. Its shell constructs this, asks for consent, stores what `agree`
+/// gives, runs `site()`, and lets `release_unspent` change the ledger once more.
+class Membership {
+ public:
+  /// Tries everything that could fail, and reserves nothing.
+  explicit Membership(Joining joining);
+
+  bool has_data() const { return study_.members[self_].has_data; }
+  /// False for a site that resumes.
+  bool needs_consent() const { return !resumes_; }
+  /// Whether the ledger holds the study but the record is lost, so that consent costs a second
+  /// budget.
+  bool pays_again() const { return pays_again_; }
+
+  /// Reserves the budget in `ledger`, which is the stored one, read afresh under a lock. Returns
+  /// the site's record, to be stored first.
+  Bytes agree(Ledger& ledger);
+  /// Throws before `agree`.
+  StudySite& site();
+  /// Does nothing while the study may still go on.
+  void release_unspent(Ledger& ledger) const;
+
+  const StudyLearning& learning() const { return *learning_; }
+
+ private:
+  Study study_;
+  privacy::MemberId self_;
+  bool resumes_ = false;
+  bool pays_again_ = false;
+  bool agreed_ = false;
+  ProtectedUnit unit_;
+  std::optional<StudyLearning> learning_;
+  std::optional<StudySite> site_;
 };
 
 }  // namespace varfed::federate

@@ -46,7 +46,7 @@ void Replay::absorb(privacy::PaddedSum sum, const std::optional<privacy::Hash>& 
   const std::vector<privacy::MemberId> survivors = privacy::members_of(sum.survivors);
   privacy::check_quorum(survivors, setting.cohort, setting.threshold, "a logged sum");
   const privacy::Hash statement = privacy::survivor_statement(setting, sum.basis, sum.survivors);
-  if (statement != agreed) {
+  if (privacy::agreement(statement, sum.endorsements) != agreed) {
     privacy::check_endorsements(setting, statement, sum.endorsements, survivors, "the logged sum");
   }
   if (sum.basis.model != basis().model) {
@@ -64,6 +64,7 @@ void Replay::absorb(privacy::PaddedSum sum, const std::optional<privacy::Hash>& 
                     .survivors = hash_text(as_text(privacy::bytes_of_all(survivors))),
                     .noise_deviation = privacy::sum_deviation(deviation(shape), survivors.size())});
   head_ = extended;
+  absorbed_shares_ += shape.budget_share;
   if (std::ranges::binary_search(survivors, self_)) logged_shares_ += shape.budget_share;
 }
 

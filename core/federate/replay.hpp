@@ -21,8 +21,8 @@ class Replay {
  public:
   Replay(Study study, const Identity& member, SiteLearning learning);
 
-  /// Throws, before the learner sees anything, if the record is wrong. `agreed` is a survivor
-  /// statement whose signatures this member has already checked.
+  /// Throws, before the learner sees anything, if the record is wrong. `agreed` is a
+  /// privacy::agreement that this member has already checked.
   void apply(LogRecord record, const std::optional<privacy::Hash>& agreed = {});
   /// A whole log file.
   void apply_all(const io::RangeSource& log);
@@ -31,10 +31,12 @@ class Replay {
   const privacy::Secret& study_key() const { return key_; }
   privacy::MemberId self() const { return self_; }
   learn::Summing& summing() const { return *learning_.summing; }
+  size_t planned_sums() const { return learning_.planned_sums; }
   const std::optional<privacy::NoisePlan>& noise() const { return noise_; }
   const LogHead& head() const { return head_; }
   bool ended() const { return ended_; }
-  /// The budget shares of the logged sums that hold this member's vector.
+  /// The budget shares of all the logged sums, and of those that hold this member's vector.
+  double absorbed_shares() const { return absorbed_shares_; }
   double logged_shares() const { return logged_shares_; }
 
   privacy::SumBasis basis() const;
@@ -52,6 +54,7 @@ class Replay {
   std::optional<privacy::NoisePlan> noise_;
   LogHead head_;
   bool ended_ = false;
+  double absorbed_shares_ = 0;
   double logged_shares_ = 0;
 };
 

@@ -34,7 +34,10 @@ Rounds::Rounds(const Study& study, const Waits& waits, const io::RangeSource& lo
   // After a restart the sites are already there, and only have to connect again.
   if (head_.rounds != 0) waits_.start = waits_.lost;
   if (log_size_ == 0) append(LogStart{study.hash});
-  if (!ended_) open_attempt();
+  if (ended_) return;
+  // A restart goes on with the last attempt. Its sites repeat their answers, which costs nothing.
+  if (attempts_opened_ == 0) append(LogAttempt{0});
+  begin_sum();
 }
 
 void Rounds::restore(const LogRecord& record, uint64_t end) {
@@ -43,6 +46,8 @@ void Rounds::restore(const LogRecord& record, uint64_t end) {
   if (std::holds_alternative<LogEnd>(record)) ended_ = true;
   if (const auto* sum = std::get_if<privacy::PaddedSum>(&record)) {
     head_.extend(*sum);
+    // A member's copy of the log holds only the sums.
+    attempts_opened_ = std::max(attempts_opened_, sum->id.attempt + 1);
     round_ends_.push_back(end);
   }
 }
@@ -55,9 +60,8 @@ void Rounds::append(const LogRecord& record) {
   ++changes_;
 }
 
-void Rounds::open_attempt() {
-  attempt_ = attempts_opened_;
-  append(LogAttempt{attempt_});
+void Rounds::begin_sum() {
+  attempt_ = attempts_opened_ - 1;
   current_ = Attempt{privacy::SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds}))};
   next_.reset();
 }
@@ -168,7 +172,9 @@ bool Rounds::step(Time now) {
     return false;
   }
   if (stage() == privacy::Stage::done) {
-    events.push_back({"sum", {}, text("{} sites", current_->sum.result().survivors.size())});
+    const privacy::PaddedSum& sum = current_->sum.result();
+    events.push_back(
+        {"sum", {}, text("{} sites, {} values", sum.survivors.size(), sum.values.size() - 1)});
     append(std::move(current_->sum).result());
     final_signatures_.clear();
     current_ = std::exchange(next_, std::nullopt);
@@ -188,7 +194,8 @@ bool Rounds::step(Time now) {
     return responsive(site, now) && members[site].standing == Standing::ready;
   });
   if (able >= threshold_) {
-    open_attempt();
+    append(LogAttempt{attempts_opened_});
+    begin_sum();
     events.push_back({"retry"});
     return true;
   }

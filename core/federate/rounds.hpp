@@ -89,7 +89,7 @@ class Rounds {
 
   void restore(const LogRecord& record, uint64_t end);
   void append(const LogRecord& record);
-  void open_attempt();
+  void begin_sum();
   wire::Reason take_answer(privacy::MemberId member, const wire::Part& answer);
   bool asks(const Attempt& attempt, privacy::MemberId member) const;
   bool responsive(privacy::MemberId member, Time now) const;

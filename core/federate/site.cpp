@@ -1,6 +1,7 @@
 #include "federate/site.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.hpp"
@@ -15,6 +16,17 @@ constexpr Time longest_backoff = 8'000;
 /// Long enough for the aggregator to notice that an earlier connection with this key is dead.
 constexpr Time key_in_use_limit = silence_limit + 15'000;
 
+constexpr std::string_view unreachable_advice =
+    "Ask whoever runs the aggregator whether it is up, and your network's staff whether they let "
+    "WebSockets through to it. An aggregator shuts down after its study has finished: they can "
+    "start it again for you, or any member can send you the model.";
+constexpr std::string_view mismatch_advice =
+    "Ask the study's creator for the current invitation, and which release of varfed to use.";
+constexpr std::string_view ran_out_advice =
+    "This study cannot go on. To train further, ask its creator for a new one.";
+constexpr std::string_view fault_advice =
+    "Tell the study's creator. It is safe to resume, since this site checks everything again.";
+
 constexpr std::string_view hello_words = "Proof that this site holds its key";
 constexpr std::string_view progress_words = "How far this site has got";
 constexpr std::string_view final_words = "Signature on the end of the log";
@@ -22,6 +34,10 @@ constexpr std::array<std::string_view, 5> stage_words = {
     "Fresh public keys for one sum", "Encrypted shares of those keys, one for each peer",
     "An encrypted update", "Signature on the list of sites in the sum",
     "Shares that open the sum, and no single update"};
+
+void check_extends(bool extends) {
+  if (!extends) throw Error("the aggregator's log does not extend the one that this site saw");
+}
 
 }  // namespace
 
@@ -42,6 +58,15 @@ class StudySite::Machine {
     count_spending();
   }
 
+  void recall(const io::RangeSource& log) {
+    scan_journal(log, [&](ByteView record, uint64_t /*end*/) {
+      absorb(read_log_record(record, study(), log.name()));
+      copy_begun_ = true;
+    });
+    count_spending();
+    if (replay_.ended()) std::tie(status.phase, status.message) = describe({});
+  }
+
   SiteStep receive(ByteView bytes, Time now) {
     if (status.phase >= SitePhase::finished) return {};
     status.bytes_received += bytes.size();
@@ -55,15 +80,16 @@ class StudySite::Machine {
     } catch (const std::exception& error) {
       stop(error.what());
     }
+    count_spending();
     Bytes record = write_site_record(record_, study(), replay_.self());
     if (record != stored_) step.store = stored_ = std::move(record);
-    count_spending();
     return step;
   }
 
   Time disconnected(Time now) {
     if (status.phase >= SitePhase::finished) return 0;
     if (now >= study().deadline) {
+      status.ran_out = true;
       stop(wire::explain(wire::Reason::deadline));
       return 0;
     }
@@ -72,10 +98,14 @@ class StudySite::Machine {
     status.message = key_in_use_since_
                          ? text("Waiting: {}.", wire::explain(wire::Reason::key_in_use))
                          : text("Cannot reach {}; trying again.", study().aggregator);
+    // A link that has only just dropped usually mends itself.
+    if (!key_in_use_since_ && backoff_ > 4 * first_backoff) status.advice = unreachable_advice;
     const Time wait = backoff_;
     backoff_ = std::min(2 * backoff_, longest_backoff);
     return wait / 2 + static_cast<Time>(random_.next() % static_cast<uint64_t>(wait / 2));
   }
+
+  const SiteRecord& record() const { return record_; }
 
   SiteStatus status;
   std::vector<Sent> sent;
@@ -87,9 +117,12 @@ class StudySite::Machine {
   void stop(std::string_view cause) {
     status.phase = SitePhase::stopped;
     status.message = text("Stopped after {} rounds: {}.", replay_.head().rounds, cause);
+    if (status.ran_out) status.advice = ran_out_advice;
+    if (status.advice.empty()) status.advice = fault_advice;
   }
 
   void greet(const wire::Challenge& challenge, SiteStep& step) {
+    status.advice = mismatch_advice;
     if (challenge.version != wire::version) {
       throw Error("the aggregator speaks version {} of the protocol, and this site version {}",
                   challenge.version, wire::version);
@@ -98,6 +131,7 @@ class StudySite::Machine {
       throw Error("the aggregator runs study {}, and this site's file is of study {}",
                   fingerprint(challenge.study), fingerprint(study().hash));
     }
+    status.advice.clear();
     if (challenge.nonce == last_challenge_) return;
     last_challenge_ = challenge.nonce;
     const privacy::Signature proof =
@@ -119,13 +153,14 @@ class StudySite::Machine {
     if (reply.turn != turn_ || turn_ == 0) return;  // a repeat, or overtaken by a reconnection
     backoff_ = first_backoff;
     key_in_use_since_.reset();
-    read_log(reply);
+    read_log(reply, step.log);
     report(reply);
     const bool caught_up = replay_.head().rounds == reply.head.rounds;
     if (caught_up && !replay_.ended()) {
       const wire::Reason stopped =
           now_ >= study().deadline ? wire::Reason::deadline : reply.stopped;
       if (stopped != wire::Reason::none) {
+        status.ran_out = true;
         throw Error("{}", wire::explain_stop(stopped, study(), status.missing));
       }
     }
@@ -139,25 +174,34 @@ class StudySite::Machine {
     contributor_.forget_old();
   }
 
-  void read_log(const wire::Reply& reply) {
-    const auto check_extends = [](bool extends) {
-      if (!extends) throw Error("the aggregator's log does not extend the one that this site saw");
-    };
+  void absorb(LogRecord record) {
+    replay_.apply(std::move(record), contributor_.agreed());
+    const LogHead& head = replay_.head();
+    status.round = head.rounds;
+    if (head.rounds == record_.head.rounds) check_extends(head.hash == record_.head.hash);
+    if (head.rounds > record_.head.rounds) record_.head = head;
+    // A site restored from a backup learns here what it has spent since.
+    if (replay_.noise()) {
+      record_.shares_spent = std::max(record_.shares_spent, replay_.logged_shares());
+    }
+  }
+
+  /// Adds to `copy` each record that it has checked and absorbed.
+  void read_log(const wire::Reply& reply, Bytes& copy) {
     check_extends(reply.head.rounds >= record_.head.rounds);
     ByteReader framed(reply.log, "the aggregator's log");
-    while (framed.remaining() != 0) {
+    while (framed.remaining() != 0 && !replay_.ended()) {
+      const ByteView rest = reply.log.last(framed.remaining());
       LogRecord record = read_log_record(take_record(framed), study(), "the aggregator's log");
       const auto* sum = std::get_if<privacy::PaddedSum>(&record);
-      if (sum != nullptr && sum->id.round < replay_.head().rounds) continue;
-      replay_.apply(std::move(record), contributor_.agreed());
-      const LogHead& head = replay_.head();
-      status.round = head.rounds;
-      if (head.rounds == record_.head.rounds) check_extends(head.hash == record_.head.hash);
-      if (head.rounds > record_.head.rounds) record_.head = head;
-      // A site restored from a backup learns here what it has spent since.
-      if (replay_.noise()) {
-        record_.shares_spent = std::max(record_.shares_spent, replay_.logged_shares());
+      if (sum != nullptr ? sum->id.round < replay_.head().rounds
+                         : !std::holds_alternative<LogEnd>(record)) {
+        continue;
       }
+      absorb(std::move(record));
+      if (!std::exchange(copy_begun_, true)) copy = write_log_record(LogStart{study().hash});
+      const ByteView taken = rest.first(rest.size() - framed.remaining());
+      copy.insert(copy.end(), taken.begin(), taken.end());
     }
     const LogHead& head = replay_.head();
     check_extends(head.rounds < reply.head.rounds || head.hash == reply.head.hash);
@@ -189,6 +233,7 @@ class StudySite::Machine {
       return {SitePhase::waiting, text("Waiting for {}.", study().names(status.missing))};
     }
     if (!has_data()) return {SitePhase::following, "Following the study."};
+    if (record_.closed) return {SitePhase::following, "This site has withdrawn; it only follows."};
     if (contributor_.spent()) {
       return {SitePhase::following, "This site's privacy budget is spent; it only follows."};
     }
@@ -240,11 +285,16 @@ class StudySite::Machine {
   }
 
   void count_spending() {
-    if (!replay_.noise() || record_.shares_spent == shares_counted_) return;
-    shares_counted_ = record_.shares_spent;
+    if (!replay_.noise()) return;
     const privacy::NoisePlan& plan = *replay_.noise();
-    status.epsilon_spent =
-        privacy::epsilon_for(plan.rho * shares_counted_ / plan.shares, study().budget->delta);
+    const double left = plan.shares - record_.shares_spent + contributor_.shares_in_flight();
+    const double spare = left - std::max(0.0, 1 - replay_.absorbed_shares());
+    status.spares = static_cast<uint32_t>(
+        std::max(0.0, std::floor(spare * static_cast<double>(replay_.planned_sums()) + 1e-6)));
+    if (record_.shares_spent == shares_counted_) return;
+    shares_counted_ = record_.shares_spent;
+    record_.rho_spent = plan.rho * shares_counted_ / plan.shares;
+    status.epsilon_spent = privacy::epsilon_for(record_.rho_spent, study().budget->delta);
   }
 
   Replay replay_;
@@ -256,6 +306,7 @@ class StudySite::Machine {
   Contributor contributor_;
   Time now_ = 0;
   uint32_t turn_ = 0;
+  bool copy_begun_ = false;
   std::optional<privacy::Nonce> last_challenge_;
   Time backoff_ = first_backoff;
   std::optional<Time> key_in_use_since_;
@@ -273,9 +324,11 @@ StudySite::StudySite(Study study, const Identity& identity, const SiteLimits& li
 StudySite::StudySite(StudySite&&) noexcept = default;
 StudySite::~StudySite() = default;
 
+void StudySite::recall(const io::RangeSource& log) { machine_->recall(log); }
 SiteStep StudySite::receive(ByteView message, Time now) { return machine_->receive(message, now); }
 Time StudySite::disconnected(Time now) { return machine_->disconnected(now); }
 const SiteStatus& StudySite::status() const { return machine_->status; }
+const SiteRecord& StudySite::record() const { return machine_->record(); }
 const std::vector<Sent>& StudySite::sent() const { return machine_->sent; }
 
 }  // namespace varfed::federate

@@ -12,6 +12,7 @@
 //   open a WebSocket to study.aggregator; the aggregator speaks first
 //   on each binary message that is not empty:
 //     step = site.receive(message, now)
+//     append step.log to the site's copy of the log
 //     if step.store is not empty, put it on the disk in place of the last, and wait for that
 //     send each of step.send as one binary message
 //     if site.over(), close and stop; if step.hang_up, close
@@ -25,6 +26,7 @@ inline constexpr Time silence_limit = 60'000;
 
 struct SiteStep {
   Bytes store;
+  Bytes log;
   std::vector<Bytes> send;
   bool hang_up = false;
 };
@@ -34,7 +36,7 @@ enum class SitePhase : uint8_t {
   catching_up,
   waiting,  ///< for members who are missing
   training,
-  following,  ///< a coordinator, or a site whose budget is spent
+  following,  ///< a coordinator, or a site whose budget is spent or given back
   finished,   ///< enough members have signed the final head
   stopped     ///< for the reason in `message`; the model so far is good
 };
@@ -42,11 +44,15 @@ enum class SitePhase : uint8_t {
 struct SiteStatus {
   SitePhase phase = SitePhase::connecting;
   std::string message;  ///< one sentence for the user
+  std::string advice;   ///< what the user can do about it, if anything is needed
   std::string notice;   ///< the last thing that the aggregator refused, and why
   uint32_t round = 0;   ///< sums so far
   std::vector<privacy::MemberId> online;
   std::vector<privacy::MemberId> missing;
   double epsilon_spent = 0;  ///< 0 without noise
+  /// How many more sums of average cost can be tried again, with budget left for all the rest.
+  uint32_t spares = 0;
+  bool ran_out = false;  ///< it stopped for want of time or budget, and so can never go on
   uint64_t bytes_sent = 0;
   uint64_t bytes_received = 0;
 };
@@ -70,6 +76,9 @@ class StudySite {
   StudySite(StudySite&&) noexcept;
   ~StudySite();
 
+  /// Replays what SiteStep::log gave in earlier runs. Call it first. If that is a whole study, the
+  /// site is then over, and needs no aggregator.
+  void recall(const io::RangeSource& log);
   /// Trains when the message calls for it, so it may take minutes. Whatever the aggregator or the
   /// learner does wrong stops the site; nothing is thrown.
   SiteStep receive(ByteView message, Time now);
@@ -78,6 +87,7 @@ class StudySite {
 
   bool over() const { return status().phase >= SitePhase::finished; }
   const SiteStatus& status() const;
+  const SiteRecord& record() const;
   const std::vector<Sent>& sent() const;
 
  private:

@@ -33,8 +33,10 @@ std::vector<privacy::MemberId> Study::cohort_of(uint32_t round, bool retry) cons
 privacy::MemberId Study::find(const PublicIdentity& member) const {
   const auto found = std::ranges::find(members, member.key, &StudyMember::key);
   if (found == members.end()) {
-    throw Error("the key of {} ({}) is not on the roster of this study", member.name,
-                fingerprint(member.key));
+    throw Error(
+        "the key of {} ({}) is not on the roster of this study. Send its public key to the "
+        "creator, and ask for a new invitation",
+        member.name, fingerprint(member.key));
   }
   return static_cast<privacy::MemberId>(found - members.begin());
 }
@@ -63,8 +65,11 @@ privacy::Secret Study::open_key(const Identity& member) const {
 
 void check_version(const Study& study) {
   if (study.varfed_version == VARFED_VERSION) return;
-  throw Error("the study was made with varfed {}, and this is varfed {}; all must use the same",
-              study.varfed_version, std::string_view(VARFED_VERSION));
+  throw Error(
+      "the study was made with varfed {}, and this is varfed {}; all must use the same. Upgrade, "
+      "or "
+      "ask its creator for a new study",
+      study.varfed_version, std::string_view(VARFED_VERSION));
 }
 
 std::string format_time(Time time) {

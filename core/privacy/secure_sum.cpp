@@ -63,6 +63,10 @@ void check_endorsements(const SumSetting& setting, const Hash& statement,
   }
 }
 
+Hash agreement(const Hash& statement, std::span<const Endorsement> endorsements) {
+  return hash_parts("varfed agreement", {statement, bytes_of_all(endorsements)});
+}
+
 std::vector<MemberId> members_of(std::span<const Advert> adverts) {
   std::vector<MemberId> members;
   for (const Advert& advert : adverts) members.push_back(advert.member);

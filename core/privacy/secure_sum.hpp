@@ -96,6 +96,8 @@ void check_quorum(const std::vector<MemberId>& members, const std::vector<Member
 void check_endorsements(const SumSetting& setting, const Hash& statement,
                         std::span<const Endorsement> endorsements,
                         const std::vector<MemberId>& within, std::string_view what);
+/// Stands for a statement and these very signatures, so that they need be checked only once.
+Hash agreement(const Hash& statement, std::span<const Endorsement> endorsements);
 std::vector<MemberId> members_of(std::span<const Advert> adverts);
 
 /// The seed of a mask's stream, which serves one study, round, attempt and model.

@@ -139,9 +139,9 @@ Bytes SumMember::endorse(ByteView task) {
 
 Bytes SumMember::unmask(ByteView task) {
   enter(Stage::unmask);
-  check_endorsements(setting_, endorsed_, read_array_message<Endorsement>(task, "the signatures"),
-                     survivors_, "the survivor list");
-  agreed_ = endorsed_;
+  const auto endorsements = read_array_message<Endorsement>(task, "the signatures");
+  check_endorsements(setting_, endorsed_, endorsements, survivors_, "the survivor list");
+  agreed_ = agreement(endorsed_, endorsements);
   // One kind of share for each peer, never both: together they would open its vector.
   std::vector<Share> released(sharers_.size());
   std::ranges::transform(sharers_, released.begin(), [this](MemberId member) {

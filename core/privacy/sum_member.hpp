@@ -24,7 +24,7 @@ class SumMember {
 
   const SumSetting& setting() const { return setting_; }
   const Advert& advert() const { return advert_; }
-  /// The survivor statement, once `unmask` has seen that enough sites signed it.
+  /// The `agreement` on the survivor list, once `unmask` has seen that enough sites signed it.
   const std::optional<Hash>& agreed() const { return agreed_; }
 
  private:

@@ -9,8 +9,9 @@
 #include "federate/membership.hpp"
 #include "io/file.hpp"
 #include "output_file.hpp"
-#include "study/attend.hpp"
+#include "study/connection.hpp"
 #include "study/files.hpp"
+#include "study/site_store.hpp"
 #include "threads.hpp"
 
 namespace varfed::native {
@@ -25,17 +26,40 @@ std::string sent_table(const std::vector<federate::Sent>& sent) {
   return table;
 }
 
+/// Says each change once, and keeps a line of progress.
+class Commentary {
+ public:
+  Commentary(const federate::Study& study, size_t planned_sums)
+      : study_(study), planned_(planned_sums) {}
+
+  /// `cause` is why the last connection could not be made, if it could not.
+  void follow(const federate::SiteStatus& status, std::string_view cause) {
+    say_if_new(notice_, status.notice);
+    if (status.phase >= federate::SitePhase::finished) return;
+    say_if_new(message_, cause.empty() ? status.message : text("{} ({})", status.message, cause));
+    say_if_new(advice_, status.advice);
+    if (status.phase == federate::SitePhase::connecting) return;
+    const std::string spending =
+        text("; ε spent {:.2f}; {} spare sums left", status.epsilon_spent, status.spares);
+    show_progress(text("Round {} of at most {}; {} of {} members online{}", status.round, planned_,
+                       status.online.size(), study_.members.size(), study_.budget ? spending : ""));
+  }
+
+ private:
+  static void say_if_new(std::string& last, const std::string& line) {
+    if (std::exchange(last, line) != line && !line.empty()) say(line);
+  }
+
+  const federate::Study& study_;
+  size_t planned_;
+  std::string message_;
+  std::string advice_;
+  std::string notice_;
+};
+
 class Join : public Command {
  public:
   std::vector<Option> options() override {
-    const auto limit = [](std::string name, auto& target, std::string_view help, double least) {
-      return Option{std::move(name),
-                    &target,
-                    text("{}; the ledger keeps it", help),
-                    "N",
-                    false,
-                    {{least, least < 1 ? 1e6 : federate::most_sites}}};
-    };
     std::vector<Option> all = {
         {"STUDY", &study_path_, "The study file", "", true},
         {"--key", &key_path_, "Your secret key (default: site.key)", "KEY"},
@@ -43,20 +67,19 @@ class Join : public Command {
         {"-o,--output", &output_, "The model (default: beside the study file)", "MODEL"},
         {"--accept", &accepted_, "Agree, unattended, to the study with this fingerprint", "PRINT"},
         {"--allow-no-noise", &allow_no_noise_, "Take part although the study adds no noise"},
-        limit("--least-cohort", least_cohort_, "Refuse sums of fewer sites (3)", 3),
-        limit("--largest-epsilon", largest_epsilon_, "Refuse a study with a larger ε (8)", 0.01),
-        limit("--total-epsilon", total_epsilon_, "The most ε over all studies (10)", 0.01),
-        {"--state", &state_, "The folder of this key's ledger (default: beside the key)", "FOLDER"},
+        {"--protect-rows", &protect_rows_,
+         "Let the noise protect singly the rows that name no patient"},
+        site_store_.folder_option(),
         {"--sent", &sent_path_, "List everything that this run sent", "TSV"},
         {"--ca", &authorities_, "Trust this authority for the aggregator's certificate", "PEM"},
         threads_option(threads_)};
+    for (Option& option : site_store_.limit_options()) all.push_back(std::move(option));
     for (Option& option : data_.row_options()) all.push_back(std::move(option));
     return all;
   }
 
   void run() override {
     const federate::Study study = open_study(study_path_);
-    federate::check_version(study);
     check_paths();
     const federate::Identity identity = open_key(key_path_);
     const bool has_data = study.members[study.find(identity.public_half())].has_data;
@@ -65,25 +88,32 @@ class Join : public Command {
                        has_data ? "a site with data, so give --data"
                                 : "a member without data, so leave out --data");
     }
-    SiteStore store(
-        state_.empty() ? SiteStore::usual_folder(key_path_, identity.public_half()) : state_,
-        study);
-    // Everything that could fail is tried before the budget is reserved for good.
-    federate::Ledger ledger = store.ledger();
-    const bool agreed_before = ledger.holds(study);
-    if (has_data) reserve(ledger, study);
-    federate::Membership member(
-        study, identity, ledger,
-        has_data ? read_site_data(study, data_) : std::vector<dataset::Dataset>(), store.stored(),
-        privacy::system_entropy(), thread_pool(threads_));
-    if (!agreed_before || !accepted_.empty()) ask_consent(study);
-    if (has_data) store.update_ledger([&](federate::Ledger& stored) { reserve(stored, study); });
-    if (has_data && study.budget) {
-      say(text("With this study, the ledger {} holds ε = {:.3g} of this site's {}.",
-               store.ledger_path(), ledger.epsilon(), ledger.limits.total_epsilon));
-    }
-    attend(member.site, study, member.learning.planned_sums(), store, authorities_);
-    finish(member, has_data);
+    site_store_.open(key_path_, identity.public_half());
+    StudyStore store(site_store_, study);
+    federate::Membership member({.study = study,
+                                 .identity = identity,
+                                 .ledger = site_store_.ledger(),
+                                 .record = store.record(),
+                                 .log = &store.log(),
+                                 .allow_no_noise = allow_no_noise_,
+                                 .protect_rows = protect_rows_,
+                                 .read_rows = [&] { return read_site_data(study, data_); },
+                                 .now = time_now(),
+                                 .entropy = privacy::system_entropy(),
+                                 .parallel = thread_pool(threads_)});
+    if (member.needs_consent() || !accepted_.empty()) ask_consent(study, member);
+    change_ledger([&](federate::Ledger& ledger) { store.keep({.store = member.agree(ledger)}); });
+
+    federate::StudySite& site = member.site();
+    Commentary commentary(study, member.learning().planned_sums());
+    const auto report = [&](std::string_view cause) { commentary.follow(site.status(), cause); };
+    report("");
+    run_site(site, study.aggregator, authorities_,
+             {[&](const federate::SiteStep& step) { store.keep(step); }, report});
+    change_ledger([&](federate::Ledger& ledger) { member.release_unspent(ledger); });
+    if (site.status().round != 0)
+      say(text("This site's copy of the log is {}.", store.log().name()));
+    finish(member);
   }
 
  private:
@@ -99,21 +129,20 @@ class Join : public Command {
     if (!authorities_.empty()) const io::FileSource readable(authorities_);
   }
 
-  void reserve(federate::Ledger& ledger, const federate::Study& study) const {
-    federate::SiteLimits& limits = ledger.limits;
-    limits.least_cohort = least_cohort_.value_or(limits.least_cohort);
-    limits.largest_epsilon = largest_epsilon_.value_or(limits.largest_epsilon);
-    limits.total_epsilon = total_epsilon_.value_or(limits.total_epsilon);
-    if (!study.budget && !allow_no_noise_ && !ledger.limits_for(study).allow_no_noise) {
-      throw Error(
-          "this study adds no noise, so its sums can expose a patient; read `varfed study check`, "
-          "and give --allow-no-noise to take part all the same");
-    }
-    ledger.reserve(study, time_now(), allow_no_noise_);
+  void change_ledger(const std::function<void(federate::Ledger&)>& change) const {
+    const double before = site_store_.ledger().epsilon();
+    const federate::Ledger ledger = site_store_.update_ledger(change);
+    if (ledger.epsilon() == before) return;
+    say(text("The ledger {} now holds ε = {:.3g} of this site's {}.", site_store_.ledger_path(),
+             ledger.epsilon(), ledger.limits.total_epsilon));
   }
 
-  void ask_consent(const federate::Study& study) const {
+  void ask_consent(const federate::Study& study, const federate::Membership& member) const {
     say(federate::consent_text(study));
+    if (member.pays_again()) {
+      say("This site has agreed to this study before, but its record of what it sent is not here. "
+          "Joining again reserves the budget a second time.");
+    }
     if (!accepted_.empty()) {
       if (federate::is_fingerprint_of(accepted_, study.hash)) return;
       throw Error("--accept: {} is not this study's fingerprint; nothing was sent",
@@ -129,35 +158,33 @@ class Join : public Command {
     if (answer != "yes" && answer != "y") throw Error("you did not agree, so nothing was sent");
   }
 
-  void finish(const federate::Membership& member, bool has_data) const {
-    const federate::SiteStatus& status = member.site.status();
-    if (!sent_path_.empty()) write_file(sent_path_, as_bytes(sent_table(member.site.sent())));
+  void finish(federate::Membership& member) const {
+    const federate::SiteStatus& status = member.site().status();
+    if (!sent_path_.empty()) write_file(sent_path_, as_bytes(sent_table(member.site().sent())));
     if (status.phase == federate::SitePhase::stopped) {
       if (status.round != 0 && output_ != "-") {
         const std::string path = beside(output_, ".unfinished.vfmodel");
-        write_file(path, model::save_model(member.learning.model()));
+        write_file(path, model::save_model(member.learning().model()));
         say(text("The last good model, which is not calibrated, is in {}.", path));
       }
-      throw Error("{}", status.message);
+      throw Error("{} {}", status.message, status.advice);
     }
-    const Bytes model = model::save_model(member.learning.model());
+    const Bytes model = model::save_model(member.learning().model());
     write_file(output_, model);
     say(text("{} Wrote model {} to {}.", status.message, model::model_hash(model).substr(0, 16),
              output_));
-    if (has_data) say(federate::comparison_text(member.learning.compare()));
+    if (member.has_data()) say(federate::comparison_text(member.learning().compare()));
   }
 
   std::string study_path_;
   std::string key_path_ = "site.key";
   std::string output_;
   std::string accepted_;
-  std::string state_;
   std::string sent_path_;
   std::string authorities_;
   bool allow_no_noise_ = false;
-  std::optional<int64_t> least_cohort_;
-  std::optional<double> largest_epsilon_;
-  std::optional<double> total_epsilon_;
+  bool protect_rows_ = false;
+  SiteStore site_store_;
   int64_t threads_ = available_cores();
   DataOptions data_;
 };

@@ -1,4 +1,4 @@
-// `varfed key new` and `varfed key show`.
+// `varfed key new`, `varfed key show` and `varfed ledger`.
 #include <unistd.h>
 
 #include <array>
@@ -7,9 +7,9 @@
 #include "base/strings.hpp"
 #include "command.hpp"
 #include "console.hpp"
-#include "io/file.hpp"
 #include "output_file.hpp"
 #include "study/files.hpp"
+#include "study/site_store.hpp"
 
 namespace varfed::native {
 namespace {
@@ -63,10 +63,7 @@ class KeyShow : public Command {
   std::vector<Option> options() override { return {{"KEY", &path_, "A secret key", "", true}}; }
 
   void run() override {
-    const federate::PublicIdentity owner =
-        federate::summarise_key_file(as_text(io::read_file(path_, federate::largest_key_file)),
-                                     path_)
-            .owner;
+    const federate::PublicIdentity owner = open_public_half(path_);
     say(text("Fingerprint: {}", federate::fingerprint(owner.key)));
     print(federate::write_public_key(owner) + "\n");
   }
@@ -75,6 +72,62 @@ class KeyShow : public Command {
   std::string path_;
 };
 
+class LedgerCommand : public Command {
+ public:
+  std::vector<Option> options() override {
+    std::vector<Option> all = {
+        {"--key", &key_path_, "Your secret key (default: site.key)", "KEY"},
+        store_.folder_option(),
+        {"--withdraw", &withdrawn_, "Leave a study for good, and release what it has not spent",
+         "STUDY"},
+        {"--restore", &saved_, "Add what a saved copy of this key's ledger holds", "LEDGER"}};
+    for (Option& option : store_.limit_options()) all.push_back(std::move(option));
+    return all;
+  }
+
+  void run() override {
+    const federate::PublicIdentity owner = open_public_half(key_path_);
+    store_.open(key_path_, owner);
+    if (!saved_.empty()) {
+      store_.update_ledger(
+          [&](federate::Ledger& ledger) { ledger.merge(open_ledger(saved_, owner)); });
+    }
+    if (!withdrawn_.empty()) {
+      const federate::Study study = open_study(withdrawn_);
+      const StudyStore locked(store_, study);
+      const auto record = federate::read_site_record(locked.record(), study, study.find(owner));
+      store_.update_ledger([&](federate::Ledger& ledger) { ledger.close(study, record); });
+    }
+    if (store_.sets_limits()) store_.update_ledger([](federate::Ledger& /*with_limits*/) {});
+    show(store_.ledger());
+  }
+
+ private:
+  static void show(const federate::Ledger& ledger) {
+    std::string table = "agreed\tepsilon\tstate\tpatient_column\tstudy\n";
+    for (const auto& [study, name, agreed, rho, unit, closed] : ledger.reservations) {
+      table += text(
+          "{}\t{}\t{}\t{}\t{}\n", federate::format_time(agreed),
+          rho ? text("{:.3g}", privacy::epsilon_for(*rho, federate::ledger_delta)) : "no noise",
+          closed ? "spent" : "reserved", unit.patient_column.empty() ? "." : unit.patient_column,
+          name);
+    }
+    print(table);
+    const federate::SiteLimits& limits = ledger.limits;
+    say(
+        text("The ledger holds ε = {:.3g} of {}. Budgets grow more slowly than their sum: two of 3 "
+             "make 4.41.\n"
+             "A study may have ε up to {}, and no sum of fewer than {} sites.",
+             ledger.epsilon(), limits.total_epsilon, limits.largest_epsilon, limits.least_cohort));
+  }
+
+  std::string key_path_ = "site.key";
+  std::string withdrawn_;
+  std::string saved_;
+  SiteStore store_;
+};
+
+const Listed<LedgerCommand> ledger(72, "ledger", "Show or change a key's privacy ledger");
 const Listed<KeyNew> key_new(70, "key new", "Make this institution's key for studies");
 const Listed<KeyShow> key_show(71, "key show", "Print a key's public half");
 

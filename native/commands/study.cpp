@@ -11,6 +11,7 @@
 #include "output_file.hpp"
 #include "pack/pack.hpp"
 #include "study/files.hpp"
+#include "study/site_store.hpp"
 
 namespace varfed::native {
 namespace {
@@ -31,6 +32,7 @@ class StudyNew : public Command {
     std::vector<Option> all = {
         {"MEMBER", &members_, "The public key (.pub) of each other site with data"},
         {"--key", &key_path_, "Your secret key, which signs the study (default: site.key)", "KEY"},
+        store_.folder_option(),
         {"--coordinator", &coordinators_, "A member without data, who may be you", "PUB"},
         {"--aggregator", &terms_.aggregator, "Its address (default: " + terms_.aggregator + ")",
          "URL"},
@@ -73,7 +75,10 @@ class StudyNew : public Command {
     choose_features();
 
     const std::string file = federate::create_study(terms_, creator, privacy::system_entropy());
-    say(federate::consent_text(federate::read_study(file, output_)));
+    const federate::Study study = federate::read_study(file, output_);
+    store_.open(key_path_, creator.public_half());
+    if (study.members[study.creator].has_data) store_.ledger().check_room(study);
+    say(federate::consent_text(study));
     write_file(output_, as_bytes(file));
     say(text("Wrote {}. Send it to every member, and to whoever runs the aggregator.", output_));
   }
@@ -120,6 +125,7 @@ class StudyNew : public Command {
   bool no_noise_ = false;
   int64_t colluders_ = 1;
   double days_ = 30;
+  SiteStore store_;
   LearningOptions learning_;
   DataOptions data_;
 };
@@ -145,7 +151,7 @@ class StudyCheck : public Command {
     if (output_ != "-") print(federate::consent_text(study));
     if (!data_.paths.empty()) {
       const federate::StudyLearning fits(federate::learning_plan(study),
-                                         read_site_data(study, data_));
+                                         read_site_data(study, data_).datasets);
       say("The data fits the study.");
     }
     if (key_path_.empty()) return;

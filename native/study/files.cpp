@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/error.hpp"
+#include "console.hpp"
 #include "federate/membership.hpp"
 #include "io/file.hpp"
 #include "pack/pack.hpp"
@@ -37,6 +38,11 @@ std::string ask_passphrase(const std::string& key_path, bool new_one) {
   return passphrase;
 }
 
+federate::PublicIdentity open_public_half(const std::string& key_path) {
+  const Bytes file = io::read_file(key_path, federate::largest_key_file);
+  return federate::summarise_key_file(as_text(file), key_path).owner;
+}
+
 federate::Identity open_key(const std::string& path) {
   Bytes file = io::read_file(path, federate::largest_key_file);
   const bool locked = federate::summarise_key_file(as_text(file), path).needs_passphrase;
@@ -51,15 +57,17 @@ federate::Identity open_key(const std::string& path) {
   return identity;
 }
 
-std::vector<dataset::Dataset> read_site_data(const federate::Study& study, DataOptions options) {
+dataset::Labelled read_site_data(const federate::Study& study, DataOptions options) {
   std::optional<federate::StudyPack> held;
   if (!options.pack_path.empty()) {
     const pack::Pack pack = pack::open_pack(options.pack_path);
-    held = {pack.build(), pack.fingerprint()};
+    held = {pack.build(), pack.reference_fingerprint()};
   }
   federate::check_pack(study, held);
   options.labelled = federate::reading_for(study, std::move(options.labelled));
-  return options.read().datasets;
+  dataset::Labelled rows = options.read();
+  for (const std::string& line : federate::describe_rows(study, rows).lines) say(line);
+  return rows;
 }
 
 std::string beside(const std::string& path, std::string_view ending) {

@@ -14,11 +14,13 @@ federate::Study open_study(const std::string& path);
 
 /// From $VARFED_PASSPHRASE, or else typed at the terminal, twice if it is `new_one`.
 std::string ask_passphrase(const std::string& key_path, bool new_one);
+/// Needs no passphrase.
+federate::PublicIdentity open_public_half(const std::string& key_path);
 /// Asks for the passphrase if there is one. Refuses a plain key that others can read.
 federate::Identity open_key(const std::string& path);
 
-/// A site's rows, with the study's features. Checks the pack first.
-std::vector<dataset::Dataset> read_site_data(const federate::Study& study, DataOptions options);
+/// A site's rows, with the study's features. Checks the pack first, and says how they were read.
+dataset::Labelled read_site_data(const federate::Study& study, DataOptions options);
 
 /// `path` without its extension, and then `ending`.
 std::string beside(const std::string& path, std::string_view ending);

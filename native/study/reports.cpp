@@ -45,7 +45,7 @@ std::string metrics_page(const federate::Aggregator& aggregator, const Traffic& 
                  name.ends_with("_total") ? "counter" : "gauge", value);
   };
   add("rounds_total", "Sums in the log.", rounds.head().rounds);
-  add("retries_total", "Attempts given up, restarts included.", rounds.attempt());
+  add("retries_total", "Attempts given up.", rounds.attempt());
   add("members", "Members on the roster.", rounds.members.size());
   add("members_online", "Members connected.",
       std::ranges::count(rounds.members, true, &federate::Presence::online));

@@ -64,7 +64,9 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   await refusal(page, /\by\b/);
   await ui.press(page, "Use another file");
   await federate.chooseRows(page, file("b.tsv"));
+  await sees(page, "300 rows name no patient");
   await page.getByLabel("Your key's passphrase").fill(federate.passphrase);
+  await page.getByLabel("I have compared").check();
   await ui.press(page, "Agree and join");
   equal(await page.locator(".tick input:invalid:focus").count(), 1);
   await federate.submit(page, "Agree and join", "not the passphrase");
@@ -81,6 +83,7 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   const named = generatedTable(1).replace(/^(?=.)/gm, (_, at) => (at ? `P${at}\t` : "patient\t"));
   await federate.join(page, first.path, file("named.tsv", named));
   await sees(page, "Waiting for Site a and Site c");
+  await sees(page, /Spare rounds left: [1-9]/);
 
   // A request that is never answered holds the site's worker as long training would.
   using silent = await ui.listen(() => undefined);
@@ -96,7 +99,7 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   await federate.chooseRows(page, file("fewer.tsv", generatedTable(1, 100)));
   await sees(page, "It had 150 pathogenic and 150 benign rows");
   await federate.submit(page, "Resume");
-  await refusal(page, "by the column patient");
+  await refusal(page, /began the study with the patient column .patient./);
 
   // Neither the study nor the key takes what was spent with it.
   await ui.press(page, "Remove");
@@ -110,15 +113,30 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   await ui.press(page, "All studies");
   await ui.checkAccessibility(page);
 
-  // The saved ledger is the command's, and another key's empty one takes it.
+  // The saved ledger is the command's, and no other key's.
   const ledger = file("ledger.json", (await ui.downloaded(page, "Save the ledger")).bytes);
   const natively = [...second.joinArgs("b"), "--data", file("b.tsv"), "--state", file()];
   match(attempt(natively, "yes\n").stderr, /past its total limit of 4/);
+  await ui.choose(page, "Open an invitation", first.path);
+  await ui.press(page, "Withdraw and release the budget");
+  await sees(page, "will send no more updates");
+  await ui.press(page, "All studies");
+  await sees(page, "ε 0 of 4 reserved");
   await ui.press(page, "Remove the key");
-  await federate.restoreKey(page, file("c.key"));
-  await sees(page, "ε 0 of 10 reserved");
-  await ui.choose(page, "Restore a ledger", ledger);
-  await sees(page, "ε 3 of 4 reserved");
+  await federate.restoreKey(page, file("a.key"));
+  await ui.choose(page, "Restore its ledger", ledger);
+  await refusal(page, "not that of Site a");
+
+  // Its own is awaited until it comes, and then shows that joining here would cost a second budget.
+  const elsewhere = first.join("a");
+  await elsewhere.says(/Waiting for/);
+  const [, own = ""] = /The ledger (\S+) now holds/.exec(elsewhere.said()) ?? [];
+  await ui.choose(page, "Open an invitation", first.path);
+  await sees(page, "This key's ledger has not been restored");
+  await ui.choose(page, "Restore its ledger", own);
+  await sees(page, "reserves the budget a second time");
+  await sees(page, "will then hold 4.41 of its 10");
+  equal(await page.getByText("has not been restored").count(), 0);
 });
 
 /** Makes the write that comes before one message of the site's fail, or never be confirmed. */
@@ -168,6 +186,11 @@ test("a site outlives a reload, a second tab, a full disk and a killed aggregato
   await tab.goto(`${server.address}#federate`);
   await resume(tab);
   await refusal(tab, "already in this study, in another tab");
+  await tab.reload();
+  tab.on("dialog", (dialog) => void dialog.accept());
+  await ui.press(tab, "faults");
+  await ui.press(tab, "Remove");
+  await refusal(tab, "already in this study, in another tab");
   await tab.close();
 
   await page.reload();
@@ -205,8 +228,30 @@ test("a site outlives a reload, a second tab, a full disk and a killed aggregato
   equal(new Set(updates.map(({ round, attempt }) => `${round} ${attempt}`)).size, updates.length);
   equal(updates.filter(({ round }) => round === "3").length, 2);
   ok((await federate.finishedModel(page)).equals(model));
+  const copy = file("copy.vflog", (await ui.downloaded(page, "Save the log")).bytes);
+  varfed(["study", "check", faults.path, "--key", file("a.key"), "--log", copy]);
+
+  // As after a reload during the comparison. The aggregator has gone by now.
+  await page.evaluate(async () => {
+    const opening = indexedDB.open("varfed site");
+    await new Promise((opened) => (opening.onsuccess = opened));
+    const transaction = opening.result.transaction("studies", "readwrite");
+    const finding = transaction.objectStore("studies").openCursor();
+    finding.onsuccess = () => {
+      const study = finding.result?.value;
+      delete study.outcome.comparison;
+      finding.result?.update(study);
+    };
+    await new Promise((done) => (transaction.oncomplete = done));
+  });
+  await page.reload();
+  await ui.press(page, "faults");
+  await federate.chooseRows(page, file("b.tsv"));
+  await federate.submit(page, "Compare");
+  await page.locator(".comparison").waitFor();
+  const charged = await spent();
   await ui.press(page, "All studies");
-  await sees(page, "ε 3 of 10 reserved");
+  await sees(page, `ε ${charged} of 10 reserved`);
   const unexpected = browser.logged.splice(0).filter((line) => !line.startsWith("WebSocket"));
   deepEqual(unexpected, []);
 });
@@ -243,7 +288,7 @@ test("a coordinator makes a study of a network in the single file, and Firefox j
   await firefox.press("Restore the key");
   await firefox.choose("Open an invitation", path);
   await firefox.choose("Choose classifications", file("b.tsv"));
-  await firefox.page.waitForSelector(".rows-used");
+  await firefox.page.waitForSelector(".rows-in-use");
   const boxes = await firefox.page.$$(".tick input");
   equal(boxes.length, 2);
   for (const box of boxes) await box.click();

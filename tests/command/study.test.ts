@@ -1,5 +1,5 @@
 // Whole studies, with the real aggregator and real sites as processes.
-import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { deepEqual, equal, match, ok, throws } from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import {
   appendFileSync,
@@ -7,6 +7,7 @@ import {
   existsSync,
   readdirSync,
   readFileSync,
+  rmSync,
   statSync,
 } from "node:fs";
 import { afterEach, test } from "node:test";
@@ -184,7 +185,63 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
   refused(args(first), 1, /another varfed is already running/);
   await site.kill();
   refused(args(study("second", address)), 1, /past its total limit of 4/, "yes\n");
-  await background(args(first)).says(/Waiting for/);
+  const resumed = background(args(first));
+  await resumed.says(/Waiting for/);
+
+  const ledger = ["ledger", "--key", file("b.key")];
+  refused([...ledger, "--withdraw", first.path], 1, /another varfed is already running/);
+  await resumed.kill();
+  const saved = file("saved.json", readFileSync(file(`${state}/ledger.json`)));
+  match(varfed(ledger), /\t3\treserved\t.\tfirst\n/);
+  match(varfed([...ledger, "--withdraw", first.path]), /\t0\tspent\t/);
+  match(varfed([...ledger, "--restore", saved]), /\t0\tspent\t/);
+  refused(["ledger", "--key", file("c.key"), "--restore", saved], 1, /not that of Site c/);
+});
+
+test("a creator cannot sign a study that its own ledger would refuse", () => {
+  const { file, study } = roster(three);
+  const costly = () => study("costly", "ws://127.0.0.1:1", ["--epsilon", "9"]);
+  throws(costly, /largest is 8/);
+  ok(!existsSync(file("costly.json")));
+  varfed(["ledger", "--key", file("a.key"), "--largest-epsilon", "9"]);
+  costly();
+});
+
+test("a site is told what the noise protects, keeps its own log, and cannot run a study twice", async () => {
+  const { file, study } = roster(three);
+  const { aggregate, join, model, path, fingerprint, log } = study("once", await loopback());
+  const named = generatedTable(0).replace(/^(?=.)/gm, (_, at) =>
+    at ? `H${at % 7}\t` : "Hospital No\t",
+  );
+  const data = ["--data", file("named.tsv", named)];
+  refused(
+    ["join", path, "--key", file("a.key"), "--accept", fingerprint, "--data", file("a.tsv")],
+    1,
+    /No column is read as the patient[^]*300 rows name no patient[^]*--protect-rows/,
+  );
+  data.push("--patient-column", "Hospital No");
+  const said = attempt(["study", "check", path, ...data]).stderr;
+  match(said, /Columns read: .*Hospital No/);
+  match(said, /patient column is .Hospital No., with 7 patients/);
+
+  const aggregator = await aggregate();
+  const sites = [join("a", data), join("b"), join("c")];
+  for (const party of [...sites, aggregator]) await party.succeeds();
+  const [, copy = ""] = /copy of the log is (\S+)\.\n/.exec(sites[0]?.said() ?? "") ?? [];
+  varfed(["study", "check", path, "--key", file("b.key"), "--log", copy, "-o", model("audit")]);
+  sameModels(model, ["a", "audit"]);
+  const ledger = () => rows(varfed(["ledger", "--key", file("a.key")]));
+  const [spent] = ledger();
+  ok(spent?.state === "spent" && Number(spent.epsilon) > 1 && Number(spent.epsilon) < 3);
+  await join("a", data).succeeds();
+
+  // With the ledger alone, against an aggregator that starts from nothing.
+  rmSync(copy);
+  rmSync(copy.replace(/vflog$/, "record"));
+  rmSync(log);
+  await aggregate();
+  await join("a", data).says(/after 0 rounds: too few sites have privacy budget left/);
+  deepEqual(ledger(), [spent]);
 });
 
 test("under noise, one patient's rows never strike out another's", () => {

@@ -58,7 +58,7 @@ void run_study_files(std::string_view input) {
     require(federate::read_public_key(federate::write_public_key(owner), "copy").name == owner.name,
             "a public key's copy is the same");
   } else if (kind == "ledger") {
-    const federate::Ledger ledger = federate::read_ledger(input, "ledger");
+    const federate::Ledger ledger = federate::read_ledger(input, "ledger", creator().public_half());
     require(ledger.epsilon() >= 0, "a ledger's epsilon is a number");
     federate::write_ledger(ledger);
   } else {
@@ -70,7 +70,7 @@ std::vector<std::string> study_file_seeds() {
   std::vector<std::string> seeds;
   federate::StudyTerms terms = terms_for(site_count);
   terms.schemas = {{features::VariantClass::any, {{generated_rows(0, 1).schema.groups[0]}}}};
-  federate::Ledger ledger;
+  federate::Ledger ledger{creator().signer.public_key()};
   for (const char* learner : {"trees", "mlp", "neural-forest"}) {
     for (const bool noised : {false, true}) {
       terms.learning = text(R"({{"learner": "{}"}})", learner);
@@ -105,8 +105,9 @@ void replay_unsigned(const io::RangeSource& log) {
     const federate::LogRecord record = federate::read_log_record(bytes, toy_study(), log.name());
     std::optional<privacy::Hash> agreed;
     if (const auto* sum = std::get_if<privacy::PaddedSum>(&record)) {
-      agreed = privacy::survivor_statement(
+      const privacy::Hash statement = privacy::survivor_statement(
           federate::sum_setting(toy_study(), replay.head(), sum->id), sum->basis, sum->survivors);
+      agreed = privacy::agreement(statement, sum->endorsements);
     }
     replay.apply(record, agreed);
   });

@@ -40,7 +40,14 @@ export async function chooseRows(page: Page, path: string) {
 }
 
 /** Ticks whatever consent is asked for, and presses the button. */
-export async function submit(page: Page, button: "Agree and join" | "Resume", typed = passphrase) {
+export async function submit(
+  page: Page,
+  button: "Agree and join" | "Resume" | "Compare",
+  typed = passphrase,
+) {
+  await page.getByLabel("Your key's passphrase").waitFor();
+  if (await screen(page).locator(".rows-used").count())
+    await screen(page).locator(".rows-in-use").waitFor();
   for (const box of await screen(page).locator(".tick input").all()) await box.check();
   await page.getByLabel("Your key's passphrase").fill(typed);
   await press(page, button);

@@ -97,6 +97,7 @@ export function roster(names: string[]) {
       file(`${name}.key`),
       "-o",
       model(name),
+      "--protect-rows",
     ];
     return {
       path,

@@ -87,6 +87,7 @@ class ToyLearning : public learn::Summing {
 struct WorldMember {
   federate::Identity identity;
   Bytes disk = {};
+  Bytes log = {};  ///< its own copy
   std::unique_ptr<ToyLearning> learning = {};
   std::unique_ptr<federate::StudySite> site = {};  ///< null while it is not running
   std::optional<federate::Aggregator::LinkId> link = {};
@@ -123,7 +124,8 @@ class World {
         study, member.identity,
         federate::SiteLimits{.largest_epsilon = 1e3, .allow_no_noise = true},
         member.learning->as_learning(), member.disk, entropy_from(++draws_));
-    connect(id);
+    member.site->recall(io::MemoryRangeSource("its log", member.log));
+    if (!member.site->over()) connect(id);
   }
   void start_all() {
     for (size_t id = 0; id < members.size(); ++id) start(id);
@@ -152,6 +154,7 @@ class World {
     WorldMember& member = members[id];
     federate::SiteStep step = member.site->receive(message, now);
     if (!step.store.empty()) member.disk = std::move(step.store);
+    member.log.insert(member.log.end(), step.log.begin(), step.log.end());
     for (Bytes& bytes : step.send) {
       if (on_sent) on_sent(id, bytes);
       member.up.push_back(std::move(bytes));

@@ -1,9 +1,9 @@
 import { useEffect, useState } from "preact/hooks";
 import { inWorker } from "../workers.ts";
-import type { Terms } from "../../worker/study.ts";
+import type { RowsInUse, Standing, Terms } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";
-import { Card, count, Notice, useTask } from "../ui/index.ts";
+import { Card, count, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { epsilon, Form, UseKey } from "./parts.tsx";
 import { join, type Site } from "./site.ts";
 import type { KeptStudy } from "./store.ts";
@@ -28,38 +28,29 @@ export const TermsInWords = ({ consent }: Terms) => (
 function packFor({ packs: wanted }: Terms) {
   if (wanted.length === 0) return null;
   return [packs.active.value, ...packs.entries.value].find(
-    (pack) => pack && wanted.some(({ fingerprint }) => fingerprint === pack.info.fingerprint),
+    (pack) =>
+      pack && wanted.some(({ fingerprint }) => fingerprint === pack.info.referenceFingerprint),
   );
 }
 
-/** The ledger's total once the study is in it. `refusal` is what forbids that. */
-function useReservation({ ledger }: Site, { file }: KeptStudy, hasData: boolean) {
-  const task = useTask();
-  const [total, setTotal] = useState<number>();
-  useEffect(() => {
-    if (!hasData) return;
-    task.run("Checking the ledger", (_, signal) =>
-      inWorker(async ({ ledgers }) => {
-        const after = await ledgers.describe(await ledgers.withStudy(ledger.file, file, true));
-        setTotal(after.epsilon);
-      }, signal),
-    );
-  }, [ledger.file, file]);
-  return { total, refusal: task.error };
-}
-
-function Agreement(props: { site: Site; terms: Terms; hasData: boolean; total?: number }) {
-  const { site, terms, hasData, total } = props;
+function Agreement(props: { site: Site; terms: Terms; hasData: boolean; standing: Standing }) {
+  const { site, terms, hasData, standing } = props;
   return (
     <>
+      {standing.paysAgain && (
+        <Notice tone="warning" title="This site has agreed to this study before">
+          Its record of what it sent is not in this browser, so joining here reserves the budget a
+          second time. Resume the study where it was joined, if you can.
+        </Notice>
+      )}
       <div>
         <p class="muted">The study's fingerprint</p>
         <p class="fingerprint mono">{terms.fingerprint}</p>
       </div>
-      {hasData && terms.epsilon !== null && total !== undefined && (
+      {hasData && terms.epsilon !== null && (
         <p class="reservation">
-          Agreeing reserves ε = {terms.epsilon} for good. This site's ledger will then hold{" "}
-          {epsilon(total)} of its {epsilon(site.ledger.limits.totalEpsilon)}.
+          Agreeing reserves ε = {terms.epsilon}. This site's ledger will then hold{" "}
+          {epsilon(standing.total)} of its {epsilon(site.ledger.limits.totalEpsilon)}.
         </p>
       )}
       <label class="tick">
@@ -76,6 +67,23 @@ function Agreement(props: { site: Site; terms: Terms; hasData: boolean; total?: 
   );
 }
 
+const HowRowsAreUsed = ({ loneRows, lines }: RowsInUse) => (
+  <>
+    <ul class="rows-in-use">
+      {lines.map((line) => (
+        <li key={line}>{line}</li>
+      ))}
+    </ul>
+    {loneRows > 0 && (
+      <label class="tick">
+        <input type="checkbox" name="lone" required />
+        Protect each row that names no patient by itself. I understand that a patient with several
+        such rows is protected less, and that I could choose a patient column above instead.
+      </label>
+    )}
+  </>
+);
+
 function countsOf({ review: { classes } }: Reviewed) {
   const total = (label: "pathogenic" | "benign") =>
     `${count(classes.reduce((sum, each) => sum + each[label], 0))} ${label}`;
@@ -83,38 +91,41 @@ function countsOf({ review: { classes } }: Reviewed) {
 }
 
 /** Asks for the rows, the consent if it has not been given, and the passphrase. */
-export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
-  const task = useTask();
-  const [rows, setRows] = useState<Reviewed | null>(null);
+export function Joining(props: { site: Site; study: KeptStudy; standing: Standing }) {
+  const { site, study, standing } = props;
   const { terms, agreed } = study;
+  const task = useTask();
+  const check = useTask();
+  const [rows, setRows] = useState<Reviewed | null>(null);
+  const [inUse, setInUse] = useState<RowsInUse>();
   const hasData = terms.members[terms.self]?.hasData ?? false;
-  const { total, refusal } = useReservation(site, study, hasData);
+  const resumes = hasData ? standing.resumes : !!agreed;
+  const comparing = study.outcome?.status.phase === "finished";
   const pack = packFor(terms);
+
+  useEffect(() => {
+    setInUse(undefined);
+    if (!rows) return check.cancel();
+    check.run("Checking the rows", async (_, signal) =>
+      setInUse(
+        await inWorker(({ studies }) => studies.previewRows(study.file, rows.given), signal),
+      ),
+    );
+  }, [rows]);
 
   const submit = (field: (name: string) => string) =>
     task.run("Opening the key and reading the rows", async (_, signal) => {
-      const data = rows && {
-        given: rows.given,
-        patient: rows.review.patient,
-        counts: countsOf(rows),
+      if (hasData && !(rows && inUse)) throw new Error("Choose your classifications first.");
+      const consent = {
+        passphrase: field("passphrase"),
+        data: rows?.given ?? null,
+        counts: rows ? countsOf(rows) : "",
+        allowNoNoise: !!field("exact"),
+        protectRows: !!field("lone"),
       };
-      if (hasData && !data) throw new Error("Choose your classifications first.");
-      if (agreed?.patient && !data?.patient) {
-        throw new Error(
-          `This site has protected each patient by the column ${agreed.patient}. Choose the patient column again.`,
-        );
-      }
-      const consent = { passphrase: field("passphrase"), data, leaveForNoNoise: !!field("exact") };
       await join(site.key, study, consent, signal);
     });
 
-  if (refusal) {
-    return (
-      <Notice tone="danger" title="This site cannot join this study">
-        {refusal}
-      </Notice>
-    );
-  }
   if (hasData && pack === undefined) {
     const wanted = terms.packs.map(({ build, fingerprint }) => `the ${build} pack ${fingerprint}`);
     return (
@@ -133,15 +144,23 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
           onChange={setRows}
         />
       )}
-      <Card title={agreed ? "Resume the study" : "Your consent"}>
+      <Card
+        title={
+          comparing ? "Compare the models again" : resumes ? "Resume the study" : "Your consent"
+        }
+      >
         <Form onSubmit={submit}>
-          {agreed ? (
+          <TaskStatus task={check} />
+          {inUse && <HowRowsAreUsed {...inUse} />}
+          {resumes ? (
             <p class="muted">
-              The site catches up from the study's log, and keeps count of what it has spent.
+              {standing.closed
+                ? "This site will send no more updates. It only reads the study's log."
+                : "The site catches up from the study's log, and keeps count of what it has spent."}
               {hasData && " Your rows are never stored, so choose the same file again."}
             </p>
           ) : (
-            <Agreement {...{ site, terms, hasData, total }} />
+            <Agreement {...{ site, terms, hasData, standing }} />
           )}
           {rows && agreed && agreed.counts !== countsOf(rows) && (
             <Notice tone="warning" title="These are not the rows that this site began with">
@@ -149,14 +168,10 @@ export function Joining({ site, study }: { site: Site; study: KeptStudy }) {
               its labels are read.
             </Notice>
           )}
-          {rows && terms.epsilon !== null && (
-            <p>
-              {rows.review.patient
-                ? `The noise protects each patient's rows together, by the column ${rows.review.patient}.`
-                : "No patient column is chosen, so the noise protects each row by itself."}
-            </p>
-          )}
-          <UseKey task={task} action={agreed ? "Resume" : "Agree and join"} />
+          <UseKey
+            task={task}
+            action={comparing ? "Compare" : resumes ? "Resume" : "Agree and join"}
+          />
         </Form>
       </Card>
     </>

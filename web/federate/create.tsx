@@ -6,7 +6,7 @@ import { packs } from "../data/library.ts";
 import { Card, className, Field, Notice, useTask } from "../ui/index.ts";
 import { Form, Heading, NumberField, UseKey } from "./parts.tsx";
 import { Roster, type Member } from "./roster.tsx";
-import { addStudy } from "./site.ts";
+import { addStudy, standingIn } from "./site.ts";
 
 /** In the order of the core's numbers for them. */
 const classes = ["coding", "non-coding", "indel", "deletion"];
@@ -148,6 +148,8 @@ export function CreateStudy(props: {
       const key = { key: signer.file, passphrase: field("passphrase") };
       const features = { packs: files, example: withPack ? null : (example?.given ?? null) };
       const file = await inWorker(({ studies }) => studies.create(draft, key, features), signal);
+      // A study that this site's own limits forbid is dropped before anyone has seen it.
+      await standingIn(signer, file, new Uint8Array(), signal);
       props.onCreated(await addStudy(signer, new File([file], "the new study")));
     });
 

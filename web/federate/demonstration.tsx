@@ -19,33 +19,33 @@ async function start(signal: AbortSignal) {
   if (!response?.ok)
     throw new Error("The demonstration needs ./dev start to be serving this page.");
   const given = (await response.json()) as Record<"study" | "key" | "table", string>;
-  const joining = await inWorker(async ({ keys, studies, ledgers }) => {
+  const { publicKey, read } = await inWorker(async ({ keys, studies }) => {
     const { publicKey } = await keys.describeBackup(new File([given.key], "its key"));
-    const read = await studies.read(new File([given.study], "its study"), publicKey);
-    return { ...read, ledger: await ledgers.withStudy("", given.study, false) };
+    return { publicKey, read: await studies.read(new File([given.study], "its study"), publicKey) };
   }, signal);
   const file = new File([given.table], "generated.tsv");
-  const data = { file, pack: null, label: "", patient: "", ignore: [] };
+  const joining = {
+    ...{ study: given.study, key: { file: given.key, publicKey }, passphrase: "" },
+    ...{ ledger: "", record: new Uint8Array(), log: new File([], "its log") },
+    data: { file, pack: null, label: "", patient: "", ignore: [] },
+    ...{ allowNoNoise: false, protectRows: true },
+  };
+  // Its key is used once and its rows are nobody's, so nothing outlives the session.
+  let ledger = "";
+  const forget = () => Promise.resolve();
   const session = new Session();
   try {
-    const { study, key } = given;
-    await session.prepare({
-      study,
-      key,
-      passphrase: "",
-      ledger: joining.ledger,
-      data,
-      record: new Uint8Array(),
+    await session.join(joining, read.terms.aggregator, {
+      ledger: async (change) => void (ledger = await change(ledger)),
+      step: forget,
+      outcome: forget,
     });
     signal.throwIfAborted();
   } catch (error) {
     session.leave();
     throw error;
   }
-  // Its key is used once and its rows are nobody's, so nothing needs to be kept.
-  const forget = () => Promise.resolve();
-  session.run(joining.terms.aggregator, { step: forget, outcome: forget });
-  demonstration.value = { study: { ...joining, opened: session.began }, session };
+  demonstration.value = { study: { ...read, opened: session.began }, session };
 }
 
 export function DemonstrationCard() {

@@ -4,7 +4,7 @@ import type { PublicKey } from "../../worker/study.ts";
 import { Card, download, Facts, Field, FileButton, Notice } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
 import { fileName, Form, Passphrase } from "./parts.tsx";
-import { addKey, changeKey } from "./site.ts";
+import { addKey, changeKey, removeKey } from "./site.ts";
 import type { KeptKey } from "./store.ts";
 
 interface Backup {
@@ -82,12 +82,12 @@ export function KeyCard({ of: key }: { of: KeptKey }) {
   const { name, line, fingerprint } = key.publicKey;
   const backUp = () => {
     download(fileName(name, ".key"), key.file);
-    task.run("Saving", () => changeKey(key, { ...key, backedUp: true }));
+    task.run("Saving", () => changeKey(key, { backedUp: true }));
   };
   const remove = () => {
     const cost = key.backedUp ? "Only its backup" : "It has no backup, so nothing";
     if (confirm(`Remove the key of ${name}? ${cost} can bring it and its studies back.`)) {
-      task.run("Removing the key", () => changeKey(key));
+      task.run("Removing the key", () => removeKey(key));
     }
   };
   return (

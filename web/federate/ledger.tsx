@@ -1,6 +1,6 @@
-import { Card, download, FileButton, Progress, TaskStatus, useTask } from "../ui/index.ts";
+import { Card, download, FileButton, Notice, Progress, TaskStatus, useTask } from "../ui/index.ts";
 import { day, epsilon, Form, NumberField } from "./parts.tsx";
-import { restoreLedger, setLimits, type Site } from "./site.ts";
+import { changeKey, restoreLedger, setLimits, type Site } from "./site.ts";
 
 const Reservations = ({ ledger }: Site) => (
   <table class="plain ledger">
@@ -9,19 +9,45 @@ const Reservations = ({ ledger }: Site) => (
         <th>Agreed to</th>
         <th>On</th>
         <th class="number">ε</th>
+        <td />
       </tr>
     </thead>
     <tbody>
       {ledger.studies.map((study) => (
-        <tr key={study.fingerprint}>
+        <tr key={study.fingerprint + study.agreed}>
           <td>{study.name}</td>
           <td class="unbroken">{day(study.agreed)}</td>
           <td class="number">{study.epsilon === null ? "No noise" : epsilon(study.epsilon)}</td>
+          <td class="muted">{study.epsilon !== null && (study.closed ? "spent" : "reserved")}</td>
         </tr>
       ))}
     </tbody>
   </table>
 );
+
+/** Stays until it is answered, since a site without its ledger could spend its limit twice. */
+export function AwaitedLedger({ site }: { site: Site }) {
+  const task = useTask();
+  if (!site.key.awaitsLedger) return null;
+  const restore = ([file]: [File, ...File[]]) =>
+    task.run(`Reading ${file.name}`, () => restoreLedger(site.key, file));
+  const dismiss = () => task.run("Saving", () => changeKey(site.key, { awaitsLedger: false }));
+  return (
+    <Notice tone="warning" title="This key's ledger has not been restored">
+      <div class="stack">
+        <p>
+          The key came from a backup. If it has been in any study, restore the ledger that was saved
+          with it, so that this site knows how much privacy it has already spent.
+        </p>
+        <div class="row">
+          <FileButton label="Restore its ledger" onFiles={restore} />
+          <button onClick={dismiss}>It has never been in a study</button>
+        </div>
+        {task.error && <TaskStatus task={task} />}
+      </div>
+    </Notice>
+  );
+}
 
 export function LedgerCard({ of: site }: { of: Site }) {
   const task = useTask();
@@ -37,12 +63,14 @@ export function LedgerCard({ of: site }: { of: Site }) {
     );
   const restore = ([file]: [File, ...File[]]) =>
     task.run(`Reading ${file.name}`, () => restoreLedger(key, file));
-  const action =
-    ledger.studies.length > 0 ? (
-      <button onClick={() => download("ledger.json", ledger.file)}>Save the ledger</button>
-    ) : (
+  const action = (
+    <>
       <FileButton label="Restore a ledger" onFiles={restore} />
-    );
+      {ledger.file && (
+        <button onClick={() => download("ledger.json", ledger.file)}>Save the ledger</button>
+      )}
+    </>
+  );
   return (
     <Card title="Privacy ledger" actions={action}>
       <Progress
@@ -51,7 +79,9 @@ export function LedgerCard({ of: site }: { of: Site }) {
       />
       <p class="muted">
         ε bounds what members can learn about one patient: smaller is safer. Agreeing to a study
-        reserves its ε for good. Clearing this browser's data forgets what was spent.
+        reserves its ε, and what it does not spend comes back when it ends. The total grows more
+        slowly than a sum: two studies at 3 together reveal no more than one at 4.41. Clearing this
+        browser's data forgets what was spent.
       </p>
       {ledger.studies.length > 0 && <Reservations {...site} />}
       <details>

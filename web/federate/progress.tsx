@@ -29,23 +29,31 @@ export function Rounds(props: { terms: Terms; status: Status; connected: boolean
   const { terms, status, connected } = props;
   const { phase, round, rounds, epsilonSpent } = status;
   const finished = phase === "finished";
+  const spends = terms.epsilon !== null && terms.members[terms.self]?.hasData;
   return (
     <Card title="Rounds">
       <p role="status" class="phase">
         {connected || isOver(status) ? status.message : "This site has left."}
       </p>
+      {(connected || isOver(status)) && status.advice && <Notice>{status.advice}</Notice>}
       <div class="gauges">
         <Progress
           label={`Round ${count(round)} of ${finished ? count(round) : `at most ${count(rounds)}`}`}
           share={finished ? 1 : round / rounds}
         />
-        {terms.epsilon !== null && terms.members[terms.self]?.hasData && (
+        {terms.epsilon !== null && spends && (
           <Progress
             label={`ε ${epsilon(epsilonSpent)} of ${terms.epsilon} spent`}
             share={epsilonSpent / terms.epsilon}
           />
         )}
       </div>
+      {spends && connected && !isOver(status) && (
+        <p class="muted spares">
+          Spare rounds left: {count(status.spares)}. A site that reloads or leaves in the middle of
+          a round can cost one. Without spares, each such loss shortens the study.
+        </p>
+      )}
       {terms.epsilon === null && <Notice tone="warning">This study adds no noise.</Notice>}
       {connected && status.notice && <Notice tone="neutral">{status.notice}</Notice>}
       <Members terms={terms} status={connected && !isOver(status) ? status : undefined} />

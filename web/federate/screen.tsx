@@ -5,7 +5,7 @@ import { demonstration, DemonstrationCard, DemonstrationView } from "./demonstra
 import { offersDemonstration } from "./demonstration.tsx";
 import "./federate.css";
 import { KeyCard, NewKey } from "./key.tsx";
-import { LedgerCard } from "./ledger.tsx";
+import { AwaitedLedger, LedgerCard } from "./ledger.tsx";
 import { addStudy, refresh, sessions, site, type Site } from "./site.ts";
 import { State, StudyView } from "./study.tsx";
 
@@ -84,6 +84,7 @@ function Lists({ of: site, go }: { of: Site | null; go: (view: View) => void }) 
       </p>
       {site ? (
         <>
+          <AwaitedLedger site={site} />
           <Studies of={site} go={go} />
           <div class="columns">
             <KeyCard of={site.key} />

@@ -1,13 +1,14 @@
 import { signal } from "@preact/signals";
 import { startWorker, untilAborted, type Client } from "../workers.ts";
 import { transfer } from "comlink";
-import type { Bytes } from "../../worker/scoring.ts";
 import type { CurvePoint, Joining, Sent, Status, Step } from "../../worker/site.ts";
 import type { Outcome } from "./store.ts";
 
 /** Where a session's state goes. It sends nothing until these have returned. */
 export interface Keeper {
-  step(record: Bytes, sent: Sent[]): Promise<void>;
+  /** Gives `change` the ledger as it is stored now, and stores what it returns. */
+  ledger(change: (ledger: string) => Promise<string>): Promise<void>;
+  step(step: Pick<Step, "store" | "log" | "sent">): Promise<void>;
   outcome(outcome: Outcome): Promise<void>;
 }
 
@@ -41,13 +42,11 @@ async function runSite(
     }
   }
 
-  for (let wait = 0; ;) {
-    await link.connect(address, wait);
-    await converse();
-    const step = await site.disconnected();
+  for (let step = await site.begin(); ; step = await site.disconnected()) {
     await keep(step);
     if (isOver(step.status)) return;
-    wait = step.wait;
+    await link.connect(address, step.wait);
+    await converse();
   }
 }
 
@@ -61,7 +60,6 @@ export class Session {
   readonly began = Date.now();
   readonly #leaving = new AbortController();
   readonly #sent: Sent[] = [];
-  #site?: Client;
   #latest?: Step;
   #drawing?: ReturnType<typeof setTimeout>;
 
@@ -83,19 +81,19 @@ export class Session {
     });
   }
 
-  /** Opens the key and reads the rows, which is all that can fail before anything is sent. */
-  async prepare(joining: Joining): Promise<void> {
-    this.#site = await this.#worker();
-    this.#latest = await untilAborted(this.#site.site.begin(joining), this.#leaving.signal);
-    this.#draw();
-  }
-
-  /** Connects, after `prepare`, and goes on to the end. */
-  run(address: string, keeper: Keeper): void {
+  /** Returns once the budget is reserved and the site is connecting. If it throws, nothing is sent. */
+  async join(joining: Joining, address: string, keeper: Keeper): Promise<void> {
+    const worker = await this.#worker();
     const { signal } = this.#leaving;
-    const warn = (event: Event) => event.preventDefault();
-    addEventListener("beforeunload", warn, { signal });
-    void untilAborted(this.#run(this.#site as Client, address, keeper), signal)
+    await untilAborted(worker.site.prepare(joining), signal);
+    await keeper.ledger(async (stored) => {
+      const { ledger, record } = await untilAborted(worker.site.agree(stored), signal);
+      await keeper.step({ store: record, log: new Uint8Array(), sent: [] });
+      return ledger;
+    });
+    signal.throwIfAborted();
+    addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
+    void untilAborted(this.#run(worker, address, keeper), signal)
       .catch(({ message }: Error) => void (signal.aborted || (this.error.value = message)))
       .finally(() => this.leave());
   }
@@ -108,7 +106,7 @@ export class Session {
     await runSite(site, (await this.#worker()).link, address, async (step) => {
       this.#leaving.signal.throwIfAborted();
       const { status, curve } = step;
-      if (step.store.length + step.sent.length > 0) await keeper.step(step.store, step.sent);
+      if (step.store.length + step.log.length + step.sent.length > 0) await keeper.step(step);
       this.#note(step);
       if (!isOver(status) || status.round === 0 || this.outcome.value) return;
       // Before the last message, on which the aggregator may shut down.
@@ -116,6 +114,9 @@ export class Session {
       const { hash } = await library.describeModel(new File([model], "the study's model"));
       await conclude({ status, curve, model, hash });
     });
+    await keeper.ledger((ledger) =>
+      untilAborted(site.releaseUnspent(ledger), this.#leaving.signal),
+    );
     const outcome = this.outcome.value;
     if (outcome?.status.phase !== "finished") return;
     await conclude({ ...outcome, comparison: await site.compare() });

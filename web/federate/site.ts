@@ -1,6 +1,7 @@
 // This browser as a site: its key, its ledger and its studies.
 import { signal } from "@preact/signals";
-import type { Classifications } from "../../worker/classifications.ts";
+import type { Bytes } from "../../worker/scoring.ts";
+import type { Joining } from "../../worker/site.ts";
 import { inWorker } from "../workers.ts";
 import type { Key, LedgerInfo, Limits } from "../../worker/study.ts";
 import { Session } from "./session.ts";
@@ -31,11 +32,16 @@ export const pathOf = (key: Key, { terms }: Pick<KeptStudy, "terms">): StudyPath
   idOf(terms),
 ];
 
+/** Two tabs on one record would each spend the whole budget, so a running study holds this lock. */
+const lockOf = (path: string[]) => `varfed study ${path.join(" ")}`;
+const inAnotherTab = () =>
+  new Error("This site is already in this study, in another tab. Leave it there first.");
+
 async function readLedger(key: Key) {
   const file = await store.ledger(idOf(key.publicKey));
   const known = site.peek()?.ledger;
   if (known?.file === file) return known;
-  return { file, ...(await inWorker((client) => client.ledgers.describe(file))) };
+  return { file, ...(await inWorker((client) => client.ledgers.describe(file, key.publicKey))) };
 }
 
 async function readKey() {
@@ -65,33 +71,43 @@ export async function refresh(): Promise<void> {
 
 export async function addKey(key: KeptKey): Promise<void> {
   // If another tab has made one in the meantime, that one stays, and the screen shows it.
-  await store.changeKey((kept) => kept ?? key);
+  const awaitsLedger = key.backedUp && (await store.ledger(idOf(key.publicKey))) === "";
+  await store.changeKey((kept) => kept ?? { ...key, awaitsLedger });
   // Asks the browser not to evict the ledger when the disk runs low.
   void navigator.storage.persist();
   await refresh();
 }
 
-export async function changeKey(key: Key, changed?: KeptKey): Promise<void> {
-  await store.changeKey((kept) => (kept?.file === key.file ? changed : kept));
-  if (!changed) {
-    for (const session of Object.values(sessions.value)) session.leave();
-    sessions.value = {};
-  }
+export async function changeKey(key: Key, change: Partial<KeptKey>): Promise<void> {
+  await store.changeKey((kept) => (kept?.file === key.file ? { ...kept, ...change } : kept));
   await refresh();
 }
 
-export async function setLimits(key: Key, limits: Limits): Promise<void> {
-  await store.changeLedger(idOf(key.publicKey), (ledger) =>
-    inWorker((client) => client.ledgers.withLimits(ledger, limits)),
-  );
+export async function removeKey(key: Key): Promise<void> {
+  const { held = [] } = await navigator.locks.query();
+  if (held.some(({ name }) => name?.startsWith(lockOf([idOf(key.publicKey)])))) {
+    throw new Error("This site is in a study, in this tab or another. Leave the study first.");
+  }
+  await store.changeKey((kept) => (kept?.file === key.file ? undefined : kept));
+  sessions.value = {};
   await refresh();
 }
+
+async function changeLedger(key: Key, change: (ledger: string) => Promise<string>) {
+  await store.changeLedger(idOf(key.publicKey), change);
+  await refresh();
+}
+
+export const setLimits = (key: Key, limits: Limits) =>
+  changeLedger(key, (ledger) =>
+    inWorker(({ ledgers }) => ledgers.withLimits(ledger, key.publicKey, limits)),
+  );
 
 export async function restoreLedger(key: Key, saved: File): Promise<void> {
-  await store.changeLedger(idOf(key.publicKey), (ledger) =>
-    inWorker((client) => client.ledgers.restore(ledger, saved)),
+  await changeLedger(key, (ledger) =>
+    inWorker(({ ledgers }) => ledgers.restore(ledger, key.publicKey, saved)),
   );
-  await refresh();
+  await changeKey(key, { awaitsLedger: false });
 }
 
 /** Returns the study's fingerprint. */
@@ -102,19 +118,41 @@ export async function addStudy(key: Key, invitation: File): Promise<string> {
   return read.terms.fingerprint;
 }
 
-export async function removeStudy(key: Key, study: KeptStudy): Promise<void> {
-  await store.changeStudy(pathOf(key, study), () => undefined);
-  const others = Object.entries(sessions.value).filter(([id]) => id !== study.terms.fingerprint);
-  sessions.value = Object.fromEntries(others);
-  await refresh();
+/** Runs `change` on a study that is not running in any tab. */
+async function whileIdle(key: Key, study: KeptStudy, change: (path: StudyPath) => Promise<void>) {
+  const path = pathOf(key, study);
+  await navigator.locks.request(lockOf(path), { ifAvailable: true }, (lock) =>
+    lock ? change(path) : Promise.reject(inAnotherTab()),
+  );
 }
 
-export interface Consent {
-  passphrase: string;
-  /** Null for a coordinator. */
-  data: (Agreed & { given: Classifications }) | null;
-  leaveForNoNoise: boolean;
+export const removeStudy = (key: Key, study: KeptStudy) =>
+  whileIdle(key, study, async (path) => {
+    await store.changeStudy(path, () => undefined);
+    const others = Object.entries(sessions.value).filter(([id]) => id !== study.terms.fingerprint);
+    sessions.value = Object.fromEntries(others);
+    await refresh();
+  });
+
+/** Leaves a study for good, and releases what this site has not spent in it. */
+export const withdraw = (key: Key, study: KeptStudy) =>
+  whileIdle(key, study, async (path) => {
+    const record = await store.record(path);
+    await changeLedger(key, (ledger) =>
+      inWorker(({ ledgers }) => ledgers.withdraw(ledger, key.publicKey, study.file, record)),
+    );
+  });
+
+/** Throws if the site cannot join the study. */
+export async function standingIn(key: Key, study: string, record: Bytes, signal: AbortSignal) {
+  const ledger = await store.ledger(idOf(key.publicKey));
+  return inWorker(({ ledgers }) => ledgers.preview(ledger, key.publicKey, study, record), signal);
 }
+
+export const logOf = async (key: Key, study: KeptStudy) =>
+  new File(await store.log(pathOf(key, study)), "this site's copy of the log");
+
+export type Consent = Omit<Joining, "study" | "key" | "ledger" | "record" | "log"> & Agreed;
 
 async function keepOutcome(path: StudyPath, outcome: Outcome) {
   // A later try that stops sooner must not cost the last good model.
@@ -125,29 +163,24 @@ async function keepOutcome(path: StudyPath, outcome: Outcome) {
 
 /** Returns once the site is connecting. If it throws, nothing has been sent. */
 export async function join(key: Key, study: KeptStudy, consent: Consent, cancel: AbortSignal) {
-  const { passphrase, data, leaveForNoNoise } = consent;
   const path = pathOf(key, study);
-  const reserve = (ledger: string) =>
-    inWorker((client) => client.ledgers.withStudy(ledger, study.file, leaveForNoNoise), cancel);
   const session = new Session();
   const giveUp = () => session.leave();
   cancel.addEventListener("abort", giveUp);
   try {
-    // Two sites on one record would each spend the whole budget.
-    if (!(await session.lock(`varfed study ${path.join(" ")}`))) {
-      throw new Error("This site is already in this study, in another tab. Leave it there first.");
-    }
-    await session.prepare({
-      ...{ study: study.file, key: key.file, passphrase, data: data?.given ?? null },
-      ledger: data ? await reserve(await store.ledger(path[0])) : "",
+    if (!(await session.lock(lockOf(path)))) throw inAnotherTab();
+    const kept = {
+      ledger: await store.ledger(path[0]),
       record: await store.record(path),
+      log: await logOf(key, study),
+    };
+    await session.join({ ...consent, ...kept, study: study.file, key }, study.terms.aggregator, {
+      ledger: (change) => store.changeLedger(path[0], change),
+      step: (step) => store.keepStep(path, session.began, step),
+      outcome: (outcome) => keepOutcome(path, outcome),
     });
-    // Only now is the budget reserved for good.
-    if (data) await store.changeLedger(path[0], reserve);
-    const agreed = { patient: data?.patient ?? "", counts: data?.counts ?? "" };
-    await store.changeStudy(path, (kept) => ({ ...(kept ?? study), agreed }));
-    await refresh();
-    cancel.throwIfAborted();
+    const agreed = { counts: consent.counts };
+    await store.changeStudy(path, (now) => ({ agreed, ...(now ?? study) }));
   } catch (error) {
     session.leave();
     throw error;
@@ -155,8 +188,5 @@ export async function join(key: Key, study: KeptStudy, consent: Consent, cancel:
     cancel.removeEventListener("abort", giveUp);
   }
   sessions.value = { ...sessions.value, [study.terms.fingerprint]: session };
-  session.run(study.terms.aggregator, {
-    step: (record, sent) => store.keepStep(path, session.began, record, sent),
-    outcome: (outcome) => keepOutcome(path, outcome),
-  });
+  session.running.subscribe(() => void refresh());
 }

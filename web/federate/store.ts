@@ -1,11 +1,13 @@
 // What a site keeps in the browser. No row of its data is ever among it.
 import { openDB, type DBSchema, type IDBPDatabase } from "idb";
 import type { Bytes } from "../../worker/scoring.ts";
-import type { Comparison, CurvePoint, Sent, Status } from "../../worker/site.ts";
+import type { Comparison, CurvePoint, Sent, Status, Step } from "../../worker/site.ts";
 import type { Key, Terms } from "../../worker/study.ts";
 
 export interface KeptKey extends Key {
   backedUp: boolean;
+  /** It came from a backup, so it may have spent budget that this browser does not know of. */
+  awaitsLedger?: boolean;
 }
 
 /** Its public half is worked out from the file whenever it is read. */
@@ -22,8 +24,6 @@ export interface Outcome {
 
 /** Kept from consent on, to catch a site that resumes with other rows than it means to. */
 export interface Agreed {
-  /** The name of the column that the noise protects by, or "". */
-  patient: string;
   /** How many rows have each label, in words. */
   counts: string;
 }
@@ -47,7 +47,8 @@ interface Schema extends DBSchema {
   studies: { key: StudyPath; value: KeptStudy };
   // These three outlive their key and their study, lest removing one forget what was spent.
   ledgers: { key: string; value: string };
-  records: { key: StudyPath; value: Bytes };
+  /** Under a study's record come the pieces of its log, which go when the study is removed. */
+  records: { key: StudyPath | [...StudyPath, piece: number]; value: Bytes };
   sent: { key: [...StudyPath, run: number, index: number]; value: Sent };
 }
 
@@ -85,12 +86,18 @@ async function write(
 /** Arrays sort after strings. */
 const studiesOf = (key: string) => IDBKeyRange.bound([key], [key, []]);
 
+const piecesOf = (path: StudyPath) => IDBKeyRange.bound([...path, 0], [...path, Infinity]);
+
 export const store = {
   key: async () => (await database()).get("key", "key"),
   studies: async (key: string) => (await database()).getAll("studies", studiesOf(key)),
   ledger: async (key: string) => (await (await database()).get("ledgers", key)) ?? "",
   record: async (path: StudyPath) =>
     (await (await database()).get("records", path)) ?? new Uint8Array(),
+
+  log: async (path: StudyPath) => (await database()).getAll("records", piecesOf(path)),
+
+  logPieces: async (path: StudyPath) => (await database()).count("records", piecesOf(path)),
 
   /** By the runs that began before `time`. */
   sentBefore: async (path: StudyPath, time: number) =>
@@ -105,10 +112,11 @@ export const store = {
     }),
 
   changeStudy: (path: StudyPath, change: (study?: KeptStudy) => KeptStudy | undefined) =>
-    write(["studies"], async (transaction) => {
+    write(["studies", "records"], async (transaction) => {
       const table = transaction.objectStore("studies");
       const changed = change(await table.get(path));
       await (changed ? table.put(changed, path) : table.delete(path));
+      if (!changed) await transaction.objectStore("records").delete(piecesOf(path));
     }),
 
   /** One tab at a time, so that two studies cannot each take the last of the budget. */
@@ -120,17 +128,20 @@ export const store = {
       );
     }),
 
-  /** Only a new record waits for the disk: the list of what was sent guards nothing. */
-  keepStep: (path: StudyPath, run: number, record: Bytes, sent: Sent[]) =>
+  /** Only a new record waits for the disk: the log and the list of what was sent guard nothing. */
+  keepStep: (path: StudyPath, run: number, step: Pick<Step, "store" | "log" | "sent">) =>
     write(
       ["records", "sent"],
-      (transaction) =>
-        Promise.all([
-          ...(record.length > 0 ? [transaction.objectStore("records").put(record, path)] : []),
-          ...sent.map((item) =>
-            transaction.objectStore("sent").put(item, [...path, run, item.index]),
-          ),
-        ]),
-      record.length > 0 ? "strict" : "relaxed",
+      async (transaction) => {
+        const [records, sent] = [
+          transaction.objectStore("records"),
+          transaction.objectStore("sent"),
+        ];
+        await Promise.all(step.sent.map((item) => sent.put(item, [...path, run, item.index])));
+        if (step.store.length > 0) await records.put(step.store, path);
+        if (step.log.length > 0)
+          await records.put(step.log, [...path, await records.count(piecesOf(path))]);
+      },
+      step.store.length > 0 ? "strict" : "relaxed",
     ),
 };

@@ -1,15 +1,16 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Phase, Sent } from "../../worker/site.ts";
-import type { Terms } from "../../worker/study.ts";
+import type { Standing, Terms } from "../../worker/study.ts";
 import { Badge, Card, download, Notice, sentence, TaskStatus, useTask } from "../ui/index.ts";
 import type { Tone } from "../ui/index.ts";
 import { Joining, TermsInWords } from "./consent.tsx";
+import { AwaitedLedger } from "./ledger.tsx";
 import { fileName, Heading } from "./parts.tsx";
 import { Curve, Rounds } from "./progress.tsx";
 import { Result } from "./result.tsx";
 import { SentCard } from "./sent.tsx";
 import { isOver, type Session } from "./session.ts";
-import { removeStudy, pathOf, sessions, type Site } from "./site.ts";
+import { logOf, pathOf, removeStudy, sessions, standingIn, withdraw, type Site } from "./site.ts";
 import { store, type KeptStudy } from "./store.ts";
 
 interface Shown {
@@ -67,6 +68,21 @@ export const AgreedTerms = (terms: Terms) => (
   </details>
 );
 
+/** What joining would do to the ledger, while that is `wanted`. `refusal` is what forbids it. */
+function useStanding({ key, ledger }: Site, study: KeptStudy, wanted: boolean) {
+  const task = useTask();
+  const [standing, setStanding] = useState<Standing>();
+  useEffect(() => {
+    if (!wanted) return setStanding(undefined);
+    task.run("Checking the ledger", async (_, signal) =>
+      setStanding(
+        await standingIn(key, study.file, await store.record(pathOf(key, study)), signal),
+      ),
+    );
+  }, [ledger.file, study.file, wanted]);
+  return wanted ? { standing: task.error ? undefined : standing, refusal: task.error } : {};
+}
+
 export function StudyView(props: {
   site: Site;
   study: KeptStudy;
@@ -78,8 +94,17 @@ export function StudyView(props: {
   const task = useTask();
   const session = sessions.value[terms.fingerprint];
   const running = session?.running.value;
-  const finished = (session?.outcome.value ?? study.outcome)?.status.phase === "finished";
+  const outcome = session?.outcome.value ?? study.outcome;
+  const hasData = terms.members[terms.self]?.hasData;
+  const complete = outcome?.status.phase === "finished" && (!hasData || outcome.comparison);
+  const { standing, refusal } = useStanding(site, study, !running && !complete);
   const invitation = fileName(terms.name, ".json");
+
+  const [hasLog, setHasLog] = useState(false);
+  useEffect(
+    () => void store.logPieces(pathOf(site.key, study)).then((pieces) => setHasLog(pieces > 0)),
+    [running],
+  );
 
   const [earlier, setEarlier] = useState<{ session?: Session; sent: Sent[] }>();
   useEffect(() => {
@@ -97,6 +122,16 @@ export function StudyView(props: {
     }
   };
 
+  const leaveForGood = () => {
+    if (confirm(`Withdraw from ${terms.name}? This site can never send to it again.`)) {
+      task.run("Withdrawing", () => withdraw(site.key, study));
+    }
+  };
+  const saveLog = () =>
+    task.run("Saving the log", async () =>
+      download(fileName(terms.name, ".vflog"), await logOf(site.key, study)),
+    );
+
   return (
     <>
       <Heading
@@ -106,11 +141,21 @@ export function StudyView(props: {
         onBack={onBack}
       >
         <button onClick={() => download(invitation, study.file)}>Save the invitation</button>
+        {hasLog && <button onClick={saveLog}>Save the log</button>}
+        {standing?.resumes && !standing.closed && (
+          <button onClick={leaveForGood}>Withdraw and release the budget</button>
+        )}
         <button onClick={running ? () => session.leave() : remove}>
           {running ? "Leave" : "Remove"}
         </button>
       </Heading>
       {task.error && <TaskStatus task={task} />}
+      {refusal && (
+        <Notice tone="danger" title="This site cannot join this study">
+          {refusal}
+        </Notice>
+      )}
+      {standing && <AwaitedLedger site={site} />}
       {props.created && !study.agreed && (
         <Notice title="The study is signed">
           Save the invitation, which holds no secret in the clear, and send it to every member.
@@ -123,7 +168,7 @@ export function StudyView(props: {
         </Card>
       )}
       <Course study={study} session={session} />
-      {!running && !finished && <Joining site={site} study={study} />}
+      {standing && <Joining {...{ site, study, standing }} />}
       {study.agreed && sent && <SentCard terms={terms} items={sent} />}
       {study.agreed && <AgreedTerms {...terms} />}
     </>

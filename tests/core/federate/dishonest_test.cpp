@@ -163,7 +163,9 @@ TEST_F(Dishonest, ASiteSignsOnlyOneSurvivorListAnAttempt) {
     reply.tasks = {{{0, 1}, privacy::Stage::survivors, forged}};
     return true;
   });
-  expect_caught(0, "conflicting lists");
+  world.exchange();
+  EXPECT_TRUE(deceived[0]);
+  EXPECT_EQ(released_since[0], 0);
 }
 
 TEST_F(Dishonest, AnAlteredSumStopsEverySite) {
@@ -181,6 +183,13 @@ TEST_F(Dishonest, AnEarlierSumUnderThisRoundsSignaturesStopsTheSite) {
 TEST_F(Dishonest, ASumWithASurvivorStruckOffStopsTheSite) {
   tamper_with_sum([](privacy::PaddedSum& sum) { sum.survivors.pop_back(); });
   expect_caught(0, "did not sign the logged sum");
+}
+
+TEST_F(Dishonest, ASiteKeepsNoSignatureInItsLogThatItHasNotChecked) {
+  tamper_with_sum([](privacy::PaddedSum& sum) { sum.endorsements[2].signature[0] ^= 1; });
+  expect_caught(0, "did not sign the logged sum");
+  world.start(0);
+  EXPECT_EQ(world.status(0).round, 1);
 }
 
 TEST_F(Dishonest, AForkedLogIsRefusedWhileRunningAndAfterARestart) {
@@ -205,6 +214,7 @@ TEST_F(Dishonest, ALogThatWasRolledBackIsRefused) {
   world.log = earlier;
   world.start_aggregator();
   deceived.fill(true);
+  world.members[0].log.clear();
   world.start(0);
   expect_caught(0, "does not extend");
 }

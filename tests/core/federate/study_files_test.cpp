@@ -164,21 +164,115 @@ TEST(Consent, SaysWhoWhatAndAtWhatEpsilonOrWhatNoNoiseExposes) {
   EXPECT_NE(consent().find("NO NOISE\n  The members see exact sums"), std::string::npos);
 }
 
-TEST(Membership, AnotherPackOrSchemaIsStoppedBeforeRoundOneAndNamed) {
+TEST(Membership, AnotherPackIsStoppedBeforeRoundOneAndNamed) {
   const Study study = read_study(create_study(full_terms(), identity_of(0), {}), "study.json");
   check_pack(study, StudyPack{"GRCh38", "bbbb"});
   EXPECT_TRUE(fails_with([&] { check_pack(study, StudyPack{"GRCh38", "cccc"}); },
                          "or the GRCh38 pack bbbb, and this site has the GRCh38 pack cccc"));
   EXPECT_TRUE(fails_with([&] { check_pack(study, {}); }, "this site has none"));
+}
 
-  dataset::Dataset rows{features::VariantClass::coding, study.schemas[0].schema, {1}, {1}, {{}}};
-  Ledger ledger;
-  const auto join = [&] { const Membership member(study, identity_of(1), ledger, {rows}, {}, {}); };
-  EXPECT_TRUE(fails_with(join, "has not agreed"));
-  ledger.reserve(study, study_start);
+/// Site 1 at the door of a study, with three rows: two of one patient, and one of another.
+class JoiningAStudy : public ::testing::Test {
+ protected:
+  JoiningAStudy() {
+    rows.datasets = {{features::VariantClass::coding,
+                      study.schemas[0].schema,
+                      {1, 2, 3},
+                      {1, 0, 1},
+                      {{.patient = 7}, {.patient = 7}, {.patient = 9}}}};
+  }
+
+  Membership prepare() {
+    return Membership({.study = study,
+                       .identity = identity_of(1),
+                       .ledger = ledger,
+                       .record = record,
+                       .protect_rows = protect_rows,
+                       .read_rows = [this] { return rows; },
+                       .now = ++now});
+  }
+  void join() { record = prepare().agree(ledger); }
+  auto refused(std::string_view cause) {
+    return fails_with([this] { join(); }, cause);
+  }
+
+  Study study = read_study(create_study(full_terms(), identity_of(0), {}), "study.json");
+  dataset::Labelled rows{.patient_column = "Hospital No", .columns_read = {"Hospital No", "x"}};
+  Ledger ledger{identity_of(1).public_half().key};
+  Bytes record;
+  bool protect_rows = false;
+  Time now = study_start;
+};
+
+TEST_F(JoiningAStudy, NothingRunsBeforeConsentAndResumingCostsNothing) {
+  Membership member = prepare();
+  EXPECT_TRUE(member.needs_consent());
+  EXPECT_TRUE(fails_with([&] { member.site(); }, "has not agreed"));
+  record = member.agree(ledger);
+  EXPECT_FALSE(prepare().needs_consent());
   join();
-  rows.schema.groups[0].version = 3;
-  EXPECT_TRUE(fails_with(join, "coding"));
+  EXPECT_EQ(ledger.reservations.size(), 1);
+}
+
+TEST_F(JoiningAStudy, RowsThatDoNotFitReserveNothing) {
+  rows.datasets[0].schema.groups[0].version = 3;
+  EXPECT_TRUE(refused("coding"));
+  EXPECT_TRUE(ledger.reservations.empty());
+}
+
+TEST_F(JoiningAStudy, ASiteWithItsLedgerButNotItsRecordPaysAgain) {
+  join();
+  record.clear();
+  EXPECT_TRUE(prepare().needs_consent() && prepare().pays_again());
+  join();
+  EXPECT_EQ(ledger.reservations.size(), 2);
+}
+
+TEST_F(JoiningAStudy, OnceItsBudgetIsReleasedASiteSendsNoKeysEvenWithoutItsRecord) {
+  join();
+  ledger.close(study, read_site_record(record, study, 1));
+  EXPECT_EQ(ledger.epsilon(), 0);
+  record.clear();
+  Membership member = prepare();
+  member.agree(ledger);
+  EXPECT_EQ(ledger.reservations.size(), 1);
+  member.site().receive(wire::write(wire::Challenge{.study = study.hash}), now);
+  const wire::Reply asking{.turn = 1, .head = {.hash = study.hash}, .tasks = {{}}};
+  const SiteStep step = member.site().receive(wire::write(asking), now);
+  EXPECT_TRUE(answers_in(step.send.at(0)).empty());
+  EXPECT_EQ(member.site().status().phase, SitePhase::following);
+}
+
+TEST_F(JoiningAStudy, TheBudgetComesBackAtTheDeadlineAndNotBefore) {
+  Membership member = prepare();
+  member.agree(ledger);
+  member.site().disconnected(now);
+  member.release_unspent(ledger);
+  EXPECT_GT(ledger.epsilon(), 2);
+  member.site().disconnected(study.deadline);
+  member.release_unspent(ledger);
+  EXPECT_EQ(ledger.epsilon(), 0);
+}
+
+TEST_F(JoiningAStudy, PatientsAreCountedAndProtectingRowsIsAChoice) {
+  EXPECT_EQ(describe_rows(study, rows).lines.at(0), "Columns read: Hospital No, x.");
+  EXPECT_NE(describe_rows(study, rows).lines.at(1).find("with 2 patients"), std::string::npos);
+  rows.datasets[0].info[2].patient = 0;
+  EXPECT_TRUE(refused("--protect-rows"));
+  protect_rows = true;
+  join();
+  protect_rows = false;
+  EXPECT_FALSE(prepare().needs_consent());
+}
+
+TEST_F(JoiningAStudy, ASiteCannotResumeWithAnotherPatientColumn) {
+  join();
+  protect_rows = true;
+  for (const char* other : {"Sample", ""}) {
+    rows.patient_column = other;
+    EXPECT_TRUE(refused("began the study with the patient column"));
+  }
 }
 
 TEST(Journal, ATornWriteLosesOnlyItselfAndOtherDamageIsAnError) {

@@ -65,6 +65,7 @@ TEST(StudyNoise, AStudyThatHasTooFewSitesWithBudgetStops) {
   world.start_all();
   world.settle();
   EXPECT_TRUE(stopped_with(world, 1, "after 1 rounds: too few sites have privacy budget left"));
+  EXPECT_TRUE(world.status(1).ran_out);
 }
 
 TEST(StudyNoise, ASiteThatLostItsRecordIsChargedWhatTheLogShows) {
@@ -73,6 +74,7 @@ TEST(StudyNoise, ASiteThatLostItsRecordIsChargedWhatTheLogShows) {
   world.settle();
   const double spent = world.status(0).epsilon_spent;
   world.members[0].disk.clear();
+  world.members[0].log.clear();
   world.start(0);
   world.settle();
   EXPECT_GT(spent, 1);
@@ -95,18 +97,59 @@ Study with_epsilon(double epsilon, uint64_t seed, double delta = 1e-6) {
   return signed_study(terms, seed);
 }
 
-TEST(Ledger, ReservesEachStudyOnceAndStopsAtTheSitesLimit) {
-  Ledger ledger{{.total_epsilon = 5}};
+const PublicIdentity owner = identity_of(1).public_half();
+
+Ledger stored(const Ledger& ledger) {
+  return read_ledger(write_ledger(ledger), "ledger.json", owner);
+}
+
+TEST(Ledger, ReservesEachStudyAndStopsAtTheSitesLimit) {
+  Ledger ledger{owner.key, {.total_epsilon = 5}};
   const Study first = with_epsilon(3, 1);
-  ledger.reserve(first, study_start);
   ledger.reserve(first, study_start);
   EXPECT_NEAR(ledger.epsilon(), 3, 1e-9);
   ledger.reserve(with_epsilon(3, 2), study_start);
-  ledger = read_ledger(write_ledger(ledger), "ledger.json");
+  ledger = stored(ledger);
   EXPECT_NEAR(ledger.epsilon(), privacy::epsilon_for(2 * privacy::rho_for({3, 1e-6}), 1e-6), 1e-9);
   EXPECT_TRUE(fails_with([&] { ledger.reserve(with_epsilon(3, 3), study_start); }, "limit of 5"));
   EXPECT_EQ(ledger.reservations.size(), 2);
   EXPECT_TRUE(ledger.holds(first));
+}
+
+TEST(Ledger, AnotherKeysIsRefused) {
+  EXPECT_TRUE(fails_with([] { stored({identity_of(2).public_half().key}); }, "not that of Site 1"));
+}
+
+TEST(Ledger, OnlyARecordOfTheReservationReleasesWhatItDidNotSpend) {
+  const Study study = with_epsilon(3, 1);
+  Ledger ledger{owner.key};
+  ledger.reserve(study, study_start);
+  EXPECT_TRUE(fails_with([&] { ledger.close(study, {}); }, "is not here"));
+  ledger.close(study, {.rho_spent = privacy::rho_for({1, 1e-6}), .agreed = study_start});
+  ledger.close(study, {.agreed = study_start});
+  EXPECT_NEAR(stored(ledger).epsilon(), 1, 1e-9);
+}
+
+TEST(Ledger, RestoringMergesAndNeverForgetsOrLoosens) {
+  Ledger saved{owner.key, {.largest_epsilon = 20, .total_epsilon = 9}};
+  saved.reserve(with_epsilon(3, 1), study_start);
+  Ledger fresh{owner.key};
+  fresh.merge(saved);
+  EXPECT_EQ(write_ledger(fresh), write_ledger(saved));
+
+  const Study later = with_epsilon(3, 2);
+  Ledger in_use{owner.key};
+  in_use.reserve(later, study_start);
+  in_use.merge(saved);
+  in_use.merge(saved);
+  EXPECT_NEAR(in_use.epsilon(), 4.41, 0.005);
+  EXPECT_EQ(in_use.limits.largest_epsilon, 8);
+  EXPECT_EQ(in_use.limits.total_epsilon, 9);
+
+  const Ledger stale = in_use;
+  in_use.close(later, {.agreed = study_start});
+  in_use.merge(stale);
+  EXPECT_NEAR(stored(in_use).epsilon(), 3, 1e-9);
 }
 
 TEST(Ledger, ASiteEnforcesItsOwnFloorWhateverTheFileSays) {

@@ -202,7 +202,7 @@ TEST(StudyRun, ASiteBacksOffToEightSeconds) {
   EXPECT_GE(site.disconnected(world.now), 4000);
 }
 
-TEST(StudyRun, ARestartedSiteSitsItsAttemptOutAndARestartedAggregatorOpensANewOne) {
+TEST(StudyRun, ARestartedSiteSitsItsAttemptOutAndARestartedAggregatorGoesOnWithItsOwn) {
   World world(signed_study(terms_for(3)));
   world.start_all();
   world.run_until(1, privacy::Stage::survivors);
@@ -213,7 +213,59 @@ TEST(StudyRun, ARestartedSiteSitsItsAttemptOutAndARestartedAggregatorOpensANewOn
   for (size_t id = 0; id < 3; ++id) world.connect(id);
   world.settle();
   EXPECT_TRUE(all_finished(world));
-  EXPECT_EQ(logged_sums(world)[2].id.attempt, 2);
+  EXPECT_EQ(logged_sums(world)[2].id.attempt, 1);
+}
+
+TEST(StudyRun, RestartingTheAggregatorAfterEveryRoundTripSpendsNothing) {
+  for (const size_t sites : {3, 5}) {
+    World calm(noised_study(sites));
+    calm.start_all();
+    int trips = 0;
+    while (calm.exchange()) ++trips;
+    for (int before = 0; before < trips; ++before) {
+      World world(calm.study);
+      world.start_all();
+      for (int trip = 0; trip < before; ++trip) world.exchange();
+      // Some have answered the next task, to an aggregator that never hears it.
+      if (world.collect(1) && !world.members[1].down.empty())
+        world.to_site(1, world.members[1].down.front());
+      world.start_aggregator();
+      for (size_t id = 0; id < sites; ++id) world.connect(id);
+      world.settle();
+      ASSERT_TRUE(all_finished(world)) << before;
+      EXPECT_EQ(world.rounds().attempt(), 0) << before;
+      EXPECT_EQ(world.status(1).epsilon_spent, calm.status(1).epsilon_spent) << before;
+      EXPECT_EQ(world.status(1).spares, 3);
+    }
+  }
+}
+
+TEST(StudyRun, ASitesOwnCopyOfTheLogGivesTheModelWithNoAggregator) {
+  World world(noised_study(3));
+  world.start_all();
+  world.run_until(2, privacy::Stage::survivors);
+  world.start(1);
+  EXPECT_EQ(world.status(1).round, 2);
+  world.settle();
+  ASSERT_TRUE(all_finished(world));
+  world.start(1);
+  EXPECT_FALSE(world.members[1].link);
+  EXPECT_TRUE(all_finished(world));
+  EXPECT_EQ(world.members[1].log, world.members[0].log);
+  EXPECT_EQ(world.status(0).spares, 2);
+}
+
+TEST(StudyRun, AnAggregatorThatLostItsLogGoesOnFromAMembersCopy) {
+  World world(noised_study(3));
+  world.start_all();
+  world.run_until(1, privacy::Stage::survivors);
+  world.start(2);
+  world.run_until(2, privacy::Stage::survivors);
+  world.log = world.members[0].log;
+  world.start_aggregator();
+  for (size_t id = 0; id < 3; ++id) world.connect(id);
+  world.settle();
+  EXPECT_TRUE(all_finished(world));
 }
 
 TEST(StudyRun, SampledCohortsComeFromTheSeedAndARetryTakesEveryone) {

@@ -20,7 +20,7 @@ TEST(Version1, AStudysFilesStillOpenAndItsLogStillReplays) {
   EXPECT_EQ(read_key_file(file("plain_key.json"), "", "key").public_half().key,
             member.public_half().key);
   EXPECT_EQ(study.find(read_public_key(file("site.pub"), "site.pub")), 1);
-  EXPECT_TRUE(read_ledger(file("ledger.json"), "ledger.json").holds(study));
+  EXPECT_TRUE(read_ledger(file("ledger.json"), "ledger.json", member.public_half()).holds(study));
 
   const ToyPlan plan{.rounds = 1, .length = 2};
   ToyLearning learning(plan, 1);
