@@ -1,6 +1,7 @@
 // What the variant's panel shows.
 #include <nlohmann/json.hpp>
 
+#include "score/call_rule.hpp"
 #include "scoring.hpp"
 
 namespace varfed::wasm {
@@ -49,14 +50,21 @@ json tracks_around(const pack::Pack& pack, const annotate::Variant& variant) {
   return tracks;
 }
 
-json describe_explanation(const learn::Explanation& explanation, const features::Schema& schema) {
+json describe_explanation(const learn::Explanation& explanation, const score::Result& result) {
+  const features::Schema& schema = result.submodel->schema;
   json groups = json::array();
   for (size_t group = 0; group < explanation.by_group.size(); ++group) {
     groups.push_back({{"name", schema.groups[group].name}, {"value", explanation.by_group[group]}});
   }
+  json corrections = json::array();
+  for (const model::Correction& correction : result.submodel->corrections) {
+    const double shift = correction.shift(score::stratum_of(result), result.gene);
+    if (shift != 0) corrections.push_back({{"name", correction.name}, {"value", shift}});
+  }
   return {{"inLogOdds", explanation.in_log_odds},
           {"baseline", explanation.baseline},
-          {"groups", groups}};
+          {"groups", groups},
+          {"corrections", corrections}};
 }
 
 }  // namespace
@@ -65,8 +73,9 @@ std::string ChunkScorer::detail(size_t index) {
   const score::Result& result = scored().results.at(index);
   json detail{{"effects", json::array()}, {"tracks", json::array()}};
   if (result.submodel != nullptr) {
+    detail["reasonForCall"] = score::explain_call(result);
     try {
-      detail["explanation"] = describe_explanation(scorer_.explain(index), result.submodel->schema);
+      detail["explanation"] = describe_explanation(scorer_.explain(index), result);
     } catch (const Error& error) {
       detail["unexplained"] = error.what();
     }

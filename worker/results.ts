@@ -61,6 +61,11 @@ export interface Effect {
 /** 0-based and half-open, on the forward strand. */
 export type Span = [start: number, end: number];
 
+interface Contribution {
+  name: string;
+  value: number;
+}
+
 export interface Detail {
   /** The reported one first. */
   effects: Effect[];
@@ -68,7 +73,14 @@ export interface Detail {
   gene?: { reverse: boolean; exons: Span[]; coding: Span; variant: Span };
   /** The variant's first base has the middle value. */
   tracks: { name: string; values: (number | null)[] }[];
-  explanation?: { inLogOdds: boolean; baseline: number; groups: { name: string; value: number }[] };
+  explanation?: {
+    inLogOdds: boolean;
+    baseline: number;
+    groups: Contribution[];
+    /** What studies and labs have added for this gene, always in log odds. */
+    corrections: Contribution[];
+  };
+  reasonForCall?: string;
   unexplained?: string;
 }
 

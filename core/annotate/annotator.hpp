@@ -35,7 +35,13 @@ class Annotator {
   std::span<const Effect> all_effects();
   const Hgvs& hgvs(const Effect& effect);
 
-  /// These two need a pack.
+  /// These need a pack, and an effect that came from it.
+  const Spliced& spliced(const Effect& effect) {
+    return spliced_.get(*effect.model, *genome_, contig());
+  }
+  bool has_fallback_transcript(const Effect& effect) const {
+    return choice_.is_fallback(*effect.model);
+  }
   pack::ContigId contig() const { return normaliser_.contig(); }
   const Surroundings& surroundings() {
     if (!has_surroundings_) find_surroundings();

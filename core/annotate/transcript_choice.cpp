@@ -15,18 +15,22 @@ bool precedes(std::string_view a, std::string_view b) {
   return std::ranges::lexicographical_compare(a, b, {}, lower, lower);
 }
 
-/// Orders transcripts that no tag tells apart: the greatest stands for the gene.
-auto fallback_rank(const pack::Transcript& transcript) {
+int64_t coding_length(const pack::Transcript& transcript) {
   int64_t coding = 0;
-  int64_t exonic = 0;
   for (const pack::Exon& exon : transcript.exons) {
-    exonic += exon.end - exon.start;
     coding += std::max(
         std::min(exon.end, transcript.cds_end) - std::max(exon.start, transcript.cds_start), 0);
   }
+  return coding;
+}
+
+/// Orders transcripts that no tag tells apart: the greatest stands for the gene.
+auto fallback_rank(const pack::Transcript& transcript) {
+  int64_t exonic = 0;
+  for (const pack::Exon& exon : transcript.exons) exonic += exon.end - exon.start;
   return std::tuple(transcript.has(pack::Transcript::appris_principal),
-                    transcript.has(pack::Transcript::ccds), !transcript.id.starts_with('X'), coding,
-                    exonic);
+                    transcript.has(pack::Transcript::ccds), !transcript.id.starts_with('X'),
+                    coding_length(transcript), exonic);
 }
 
 }  // namespace
@@ -73,8 +77,15 @@ bool TranscriptChoice::is_preferred(const pack::Transcript& transcript, pack::Pa
       verdicts_[other->number] =
           tagged || other == best ? Verdict::preferred : Verdict::passed_over;
     }
+    const auto is_rival = [&](const pack::Transcript* other) {
+      return standing_of(*other) == Standing::protein_coding &&
+             coding_length(*other) != coding_length(*best);
+    };
+    if (highest == Standing::protein_coding && std::ranges::any_of(siblings_, is_rival)) {
+      verdicts_[best->number] = Verdict::fallback;
+    }
   }
-  return verdicts_[transcript.number] == Verdict::preferred;
+  return verdicts_[transcript.number] >= Verdict::preferred;
 }
 
 int compare_for_report(const Effect& a, const Effect& b) {

@@ -27,9 +27,14 @@ class TranscriptChoice {
   explicit TranscriptChoice(const TranscriptList& list) : list_(list) {}
   bool is_preferred(const pack::Transcript& transcript, pack::PackCursor& genome,
                     pack::ContigId contig);
+  /// Of one that is preferred: whether no tag or list chose it over others with another protein.
+  bool is_fallback(const pack::Transcript& transcript) const {
+    return transcript.number < verdicts_.size() &&
+           verdicts_[transcript.number] == Verdict::fallback;
+  }
 
  private:
-  enum class Verdict : uint8_t { unknown, preferred, passed_over };
+  enum class Verdict : uint8_t { unknown, passed_over, preferred, fallback };
 
   Standing standing_of(const pack::Transcript& transcript) const;
 

@@ -155,18 +155,6 @@ std::string ModelTraining::method() const {
   return text("{}; seed {}", words, options_.seed);
 }
 
-/// How much commoner a class is among all the pathogenic rows than among all the benign ones.
-double ModelTraining::class_ratio(const dataset::Dataset& data) const {
-  const auto share_of = [&](uint8_t label) {
-    double all = 1;
-    for (const dataset::Dataset& each : datasets_) {
-      all += static_cast<double>(std::ranges::count(each.labels, label));
-    }
-    return (static_cast<double>(std::ranges::count(data.labels, label)) + 1) / all;
-  };
-  return share_of(1) / share_of(0);
-}
-
 Trained ModelTraining::finish(std::span<const Bytes> results) const {
   if (results.size() != tasks_.size()) throw Error("some folds have no result");
   Trained trained{.model = {.description = text("Trained with {}.", method())},
@@ -196,7 +184,8 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
   for (size_t index = 0; index < datasets_.size(); ++index) {
     const dataset::Dataset& data = datasets_[index];
     DatasetScores& held_out = trained.held_out.datasets[index];
-    held_out.calibration = model::fit_calibration(data, held_out.scores, class_ratio(data));
+    // A model with an add-on scores only variants that have its track.
+    held_out.calibration = model::fit_calibration(data, held_out.scores, held_out.uncorrected);
     model::Submodel& submodel = submodels[index];
     if (submodel.classifier == nullptr) continue;
     submodel.name = text("{}{}{}", name_of(data.variant_class), options_.name.empty() ? "" : "/",

@@ -73,7 +73,6 @@ class ModelTraining {
   void plan(size_t dataset);
   bool keeps_classifier(const Task& task) const;
   std::string method() const;
-  double class_ratio(const dataset::Dataset& data) const;
 
   std::span<const dataset::Dataset> datasets_;
   TrainingOptions options_;

@@ -1,5 +1,6 @@
 #include "model/calibration.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -12,7 +13,6 @@ namespace varfed::model {
 namespace {
 
 constexpr double least_rows_of_a_label = 30;
-constexpr double most_benign_called_damaging = 0.025;
 constexpr double most_pathogenic_called_tolerated = 0.10;
 constexpr double least_sensitivity = 0.5;
 /// Calls at least this extreme are right 19 times in 20, with the two labels weighted equally.
@@ -26,9 +26,16 @@ bool enough(double rows, const LabelCounts& tally) {
   return rows >= least_rows_of_a_label + 3 * tally.noise;
 }
 
-/// The nearest rising sequence in log ratio, by pooling adjacent violators.
-void set_ratios(const StratumCounts& counts, const Windows& windows, const LabelCounts& whole_class,
-                Calibration::Table& table) {
+/// A person has a hundredth as many in-frame indels as missense variants, so a wider limit costs
+/// few false calls. The benign ones in any training set are also too few to set a narrow one.
+double most_benign_called_damaging(dataset::Stratum stratum) {
+  return stratum == dataset::Stratum::inframe ? 0.10 : 0.025;
+}
+
+/// The ratio within the stratum times `kind_ratio`, as the nearest rising sequence of logarithms,
+/// by pooling adjacent violators. The first is kept between 1 / `limit` and `limit`.
+void set_ratios(const StratumCounts& counts, const Windows& windows, double kind_ratio,
+                double limit, Calibration::Table& table) {
   struct Block {
     double sum;
     double weight;
@@ -37,7 +44,9 @@ void set_ratios(const StratumCounts& counts, const Windows& windows, const Label
   std::vector<Block> blocks;
   for (size_t bin = 0; bin < score_bins; ++bin) {
     const double weight = 1 + counts.between(bin, bin + 1).rows();
-    Block block{weight * exact::log(likelihood_ratio(windows[bin], whole_class)), weight, bin + 1};
+    const double within =
+        std::clamp(likelihood_ratio(windows[bin], counts.total()), 1 / limit, limit);
+    Block block{weight * exact::log(within * kind_ratio), weight, bin + 1};
     while (!blocks.empty() && blocks.back().sum * block.weight > block.sum * blocks.back().weight) {
       block.sum += blocks.back().sum;
       block.weight += blocks.back().weight;
@@ -68,11 +77,11 @@ size_t passing_before(const Test& passes) {
   return end;
 }
 
-size_t damaging_from(const StratumCounts& counts, const Windows& windows) {
+size_t damaging_from(const StratumCounts& counts, const Windows& windows, double benign_share) {
   const LabelCounts total = counts.total();
   return passing_from([&](size_t bin) {
     const LabelCounts above = counts.between(bin, score_bins);
-    return above.benign + above.noise <= most_benign_called_damaging * total.benign &&
+    return above.benign + above.noise <= benign_share * total.benign &&
            windows[bin].pathogenic >= windows[bin].benign &&
            likelihood_ratio(windows[bin], total) >= evidence_ratios[0];
   });
@@ -93,10 +102,6 @@ size_t tolerated_before(const StratumCounts& counts, const Windows& windows) {
 bool takes_evidence(dataset::Stratum stratum) {
   return stratum == dataset::Stratum::missense || stratum == dataset::Stratum::synonymous ||
          (stratum >= dataset::Stratum::inframe && stratum <= dataset::Stratum::intergenic);
-}
-
-bool is_far_from_coding(dataset::Stratum stratum) {
-  return stratum >= dataset::Stratum::deep_intronic && stratum <= dataset::Stratum::intergenic;
 }
 
 /// A score gets a level only if every more extreme score gets it too.
@@ -138,21 +143,24 @@ void set_confidence(const StratumCounts& counts, const LabelCounts& reference,
 }
 
 Calibration::Table fit_stratum(dataset::Stratum stratum, const StratumCounts& counts,
-                               const LabelCounts& whole_class, double class_ratio) {
+                               const LabelCounts& whole_class) {
   Calibration::Table table;
   table.fill({.caveat = Caveat::none, .loss_of_function = dataset::is_loss_of_function(stratum)});
   Windows windows;
   for (size_t bin = 0; bin < score_bins; ++bin) windows[bin] = counts.around(bin);
-  set_ratios(counts, windows, whole_class, table);
-  for (Verdict& verdict : table) verdict.likelihood_ratio *= static_cast<float>(class_ratio);
 
   const LabelCounts total = counts.total();
   const bool tested = enough(total.pathogenic, total) && enough(total.benign, total);
+  const double of_kind = kind_ratio(stratum).value_or(likelihood_ratio(total, whole_class));
+  // So many rows of the rarer label cannot show a greater ratio than this.
+  const double limit = tested ? 10 * std::min(total.pathogenic, total.benign) : evidence_ratios[0];
+  set_ratios(counts, windows, of_kind, limit, table);
   const double least_majority = dataset::is_loss_of_function(stratum) ? 4 : 10;
   const bool settled = enough(total.pathogenic, total) &&
                        total.pathogenic > least_majority * total.benign &&
-                       likelihood_ratio(total, whole_class) * class_ratio >= settling_ratio;
-  size_t damaging_start = tested ? damaging_from(counts, windows) : score_bins;
+                       of_kind >= settling_ratio;
+  size_t damaging_start =
+      tested ? damaging_from(counts, windows, most_benign_called_damaging(stratum)) : score_bins;
   if (settled) {
     damaging_start = std::min(damaging_start, passing_from([&](size_t bin) {
                                 return table[bin].likelihood_ratio >= evidence_ratios[1];
@@ -180,16 +188,22 @@ Calibration::Table fit_stratum(dataset::Stratum stratum, const StratumCounts& co
       verdict.caveat = caveat;
       verdict.evidence = Evidence::none;
     }
-    // A genome has thousands of these. A few labelled ones, from TERC say, must not lift them all.
-    if (caveat == Caveat::untested_kind && is_far_from_coding(stratum)) {
-      verdict.likelihood_ratio = std::min(verdict.likelihood_ratio, 1.0F);
-    }
   }
-  set_confidence(counts, settled ? whole_class : total, table);
+  // A settled kind is set against all variants, of which it is so small a share of the benign.
+  LabelCounts reference = total;
+  if (settled) reference.benign = (total.benign + 1) * of_kind;
+  set_confidence(counts, reference, table);
   return table;
 }
 
 }  // namespace
+
+std::optional<double> kind_ratio(dataset::Stratum stratum) {
+  // By stratum, from missense to intergenic. docs/calibration.md has the counts behind them.
+  constexpr double ratios[] = {2, 0.002, 400, 400, 40, 2, 0.2, 0.03, 0.06, 0.03, 0.03, 0.03};
+  if (stratum == dataset::Stratum::other || stratum > dataset::Stratum::intergenic) return {};
+  return ratios[static_cast<size_t>(stratum) - 1];
+}
 
 void count_scores(const dataset::Dataset& data, std::span<const float> scores,
                   std::span<int64_t> histogram) {
@@ -200,8 +214,7 @@ void count_scores(const dataset::Dataset& data, std::span<const float> scores,
   }
 }
 
-Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation,
-                            double class_ratio) {
+Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation) {
   if (histogram.size() != score_histogram_length)
     throw Error("a score histogram's length is wrong");
   std::vector<StratumCounts> strata;
@@ -217,21 +230,33 @@ Calibration fit_calibration(std::span<const int64_t> histogram, double noise_dev
   Calibration calibration;
   for (size_t index = 0; index < dataset::stratum_count; ++index) {
     calibration.tables.push_back(
-        fit_stratum(static_cast<dataset::Stratum>(index), strata[index], whole_class, class_ratio));
+        fit_stratum(static_cast<dataset::Stratum>(index), strata[index], whole_class));
   }
   return calibration;
 }
 
 Calibration fit_calibration(const dataset::Dataset& data, std::span<const float> scores,
-                            double class_ratio) {
-  const auto tables_from = [&](bool x) {
-    std::vector<float> chosen(scores.begin(), scores.end());
-    for (size_t row = 0; row < data.size(); ++row) {
-      if ((data.info[row].contig == "X") != x) chosen[row] = features::missing;
+                            std::span<const float> typical) {
+  const auto histogram_of = [&](bool x, std::span<const float> among) {
+    std::vector<float> chosen(scores.size(), features::missing);
+    for (size_t row = 0; row < among.size(); ++row) {
+      if ((data.info[row].contig == "X") == x && !std::isnan(among[row])) chosen[row] = scores[row];
     }
     std::vector<int64_t> histogram(score_histogram_length);
     count_scores(data, chosen, histogram);
-    return fit_calibration(histogram, 0, class_ratio).tables;
+    return histogram;
+  };
+  const auto tables_from = [&](bool x) {
+    std::vector<int64_t> histogram = histogram_of(x, scores);
+    const std::vector<int64_t> of_typical = histogram_of(x, typical);
+    for (size_t first = 0; first < histogram.size(); first += score_bins * 2) {
+      const auto counts = std::span(of_typical).subspan(first, score_bins * 2);
+      const LabelCounts total = StratumCounts(counts, 0).total();
+      if (enough(total.pathogenic, total) && enough(total.benign, total)) {
+        std::ranges::copy(counts, &histogram[first]);
+      }
+    }
+    return fit_calibration(histogram).tables;
   };
   return {.tables = tables_from(false), .x_tables = tables_from(true)};
 }

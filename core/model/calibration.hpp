@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "dataset/dataset.hpp"
@@ -15,18 +16,23 @@ constexpr size_t histogram_index(dataset::Stratum stratum, size_t bin, uint8_t l
   return (static_cast<size_t>(stratum) * score_bins + bin) * 2 + label;
 }
 
+/// How much commoner a kind is among ClinVar's pathogenic variants than among its benign ones.
+/// These are fixed, so that ratios are on one scale whatever a model was trained on. Deletions have
+/// none.
+std::optional<double> kind_ratio(dataset::Stratum stratum);
+
 /// Adds each row of `data` whose score is not NaN.
 void count_scores(const dataset::Dataset& data, std::span<const float> scores,
                   std::span<int64_t> histogram);
 
 /// The same bits on every platform. `noise_deviation` is that of each count, in rows; the more
-/// noise, the less it claims. The result has no tables for X. `class_ratio` is the likelihood
-/// ratio of being in this class at all, which puts the ratios of several classes on one scale.
-Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation = 0,
-                            double class_ratio = 1);
+/// noise, the less it claims. The result has no tables for X.
+Calibration fit_calibration(std::span<const int64_t> histogram, double noise_deviation = 0);
 
-/// From out-of-fold scores. X's rows give X's tables, and the others the rest.
+/// From out-of-fold scores. X's rows give X's tables, and the others the rest. Where `typical` has
+/// a number for only some rows, those are like the variants that the model will meet, and each kind
+/// that has enough of them is calibrated on them alone.
 Calibration fit_calibration(const dataset::Dataset& data, std::span<const float> scores,
-                            double class_ratio = 1);
+                            std::span<const float> typical = {});
 
 }  // namespace varfed::model

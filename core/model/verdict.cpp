@@ -85,7 +85,9 @@ Verdict Calibration::verdict(float score, dataset::Stratum stratum, std::string_
   const Verdict& found = tables[index][score_bin(score)];
   if (contig.empty() || is_autosome(contig)) return found;
   if (contig == "X" && index < x_tables.size()) {
-    const Verdict& own = x_tables[index][score_bin(score)];
+    Verdict own = x_tables[index][score_bin(score)];
+    // Equal scores rank alike on every chromosome, and the autosomes have far more rows to say how.
+    if (found.caveat != Caveat::untested_kind) own.likelihood_ratio = found.likelihood_ratio;
     if (own.caveat != Caveat::untested_kind) return own;
   }
   // Loss of function is called from the consequence, which means the same on X.

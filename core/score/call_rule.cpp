@@ -1,5 +1,11 @@
 #include "score/call_rule.hpp"
 
+#include <algorithm>
+#include <bit>
+
+#include "base/format.hpp"
+#include "model/calibration.hpp"
+
 namespace varfed::score {
 namespace {
 
@@ -10,6 +16,10 @@ constexpr double common_frequency = 0.05;
 bool suggests_effect(pack::Significance significance) {
   return significance >= pack::Significance::conflicting_with_pathogenic ||
          significance == pack::Significance::drug_response;
+}
+
+bool is_reviewed_pathogenic(const annotate::Known& known) {
+  return known.clinvar.is_reviewed() && pack::is_pathogenic(known.clinvar.significance);
 }
 
 std::string_view evidence_against_tolerated(const Result& result) {
@@ -44,12 +54,56 @@ std::string_view evidence_against_damaging(const annotate::Known& known) {
   if (known.clinvar.is_reviewed() && pack::is_benign(known.clinvar.significance)) {
     return "it scores as damaging, but ClinVar calls it benign or likely benign";
   }
-  const bool is_pathogenic =
-      known.clinvar.is_reviewed() && pack::is_pathogenic(known.clinvar.significance);
-  if (known.frequency > common_frequency && !is_pathogenic) {
+  if (known.frequency > common_frequency && !is_reviewed_pathogenic(known)) {
     return "it scores as damaging, but its frequency in the population is above 5%";
   }
   return {};
+}
+
+/// The model knows a loss of function by its consequence. This weighs how much is really lost.
+void weigh_loss_of_function(Result& result) {
+  const LossOfFunction& loss = result.loss_of_function;
+  model::Verdict& verdict = result.verdict;
+  if (loss.outcome == LossOfFunction::Outcome::none) return;
+  const bool is_null = loss.strength() == Pvs1::very_strong;
+  if (result.submodel->variant_class == features::VariantClass::deletion) {
+    if (!is_null || verdict.call != model::Call::damaging) return;
+    const auto truncating = static_cast<float>(*model::kind_ratio(dataset::Stratum::truncating));
+    verdict.likelihood_ratio = std::max(verdict.likelihood_ratio, truncating);
+    return;
+  }
+  if (is_null || loss.outcome == LossOfFunction::Outcome::unknown) return;
+  verdict.high_confidence = false;
+  if (verdict.loss_of_function) verdict.likelihood_ratio *= loss.is_doubtful() ? 0.05F : 0.5F;
+  if (loss.is_doubtful() && !is_reviewed_pathogenic(result.known)) {
+    verdict.call = model::Call::uncertain;
+  }
+}
+
+/// The least score for which `holds` is true, given that it is for all above; above 1 if none.
+template <class Test>
+float least_score(const Test& holds) {
+  // Positive floats are in the order of their bits.
+  uint32_t low = 0;
+  uint32_t high = std::bit_cast<uint32_t>(1.0F) + 1;
+  while (low < high) {
+    const uint32_t middle = low + (high - low) / 2;
+    if (holds(std::bit_cast<float>(middle))) {
+      high = middle;
+    } else {
+      low = middle + 1;
+    }
+  }
+  return std::bit_cast<float>(low);
+}
+
+std::string kind_in_words(dataset::Stratum stratum, std::string_view contig) {
+  const std::string_view place = contig == "X" ? " on X" : "";
+  if (stratum == dataset::Stratum::other) return text("variants like this{}", place);
+  if (stratum > dataset::Stratum::intergenic) {
+    return text("deletions of this size ({}){}", name_of(stratum), place);
+  }
+  return text("{} variants{}", name_of(stratum), place);
 }
 
 }  // namespace
@@ -60,6 +114,7 @@ void overrule(Result& result) {
     verdict.likelihood_ratio = 1;
     verdict.evidence = model::Evidence::none;
   }
+  weigh_loss_of_function(result);
   if (verdict.call == model::Call::uncertain) return;
   const std::string_view evidence = verdict.call == model::Call::tolerated
                                         ? evidence_against_tolerated(result)
@@ -77,6 +132,46 @@ std::string_view note_on_reference(const annotate::Known& known) {
   }
   return known.frequency > 1 - common_frequency ? "the reference genome has the rare allele here"
                                                 : "";
+}
+
+std::string explain_call(const Result& result) {
+  using enum model::Call;
+  const dataset::Stratum stratum = stratum_of(result);
+  const auto verdict_at = [&](float score) {
+    return result.submodel->calibration.verdict(score, stratum, result.variant.contig);
+  };
+  const float damaging_from = least_score([&](float s) { return verdict_at(s).call == damaging; });
+  const float uncertain_from =
+      least_score([&](float s) { return verdict_at(s).call != tolerated; });
+  const model::Verdict own = verdict_at(result.score);
+  const std::string kind = kind_in_words(stratum, result.variant.contig);
+
+  std::string words;
+  if (damaging_from == 0) {
+    words =
+        text("Nearly all known {} are pathogenic, so they are called damaging at any score.", kind);
+  } else {
+    words = text("This model {} and {}. This one scores {:.3f}{}.",
+                 damaging_from > 1
+                     ? text("never calls {} damaging,", kind)
+                     : text("calls {} damaging from a score of {:.3f},", kind, damaging_from),
+                 uncertain_from == 0 ? "never calls them tolerated"
+                                     : text("calls them tolerated below {:.3f}", uncertain_from),
+                 result.score,
+                 own.call == result.verdict.call ? text(", so it is {}", name_of(own.call)) : "");
+  }
+  if (own.caveat != model::Caveat::none)
+    words += text(" The reason is that {}.", note_for(own.caveat));
+  if (own.call == result.verdict.call) return words;
+  words += " The call is uncertain all the same, because ";
+  if (result.loss_of_function.is_doubtful()) {
+    result.loss_of_function.append_words(words);
+    return words + '.';
+  }
+  const std::string_view evidence = own.call == tolerated ? evidence_against_tolerated(result)
+                                                          : evidence_against_damaging(result.known);
+  const size_t but = evidence.find(", but ");
+  return text("{}{}.", words, evidence.substr(but == std::string_view::npos ? 0 : but + 6));
 }
 
 }  // namespace varfed::score

@@ -7,6 +7,7 @@
 
 #include "annotate/allele_stream.hpp"
 #include "model/model.hpp"
+#include "score/loss_of_function.hpp"
 #include "score/tally.hpp"
 
 namespace varfed::score {
@@ -25,6 +26,9 @@ struct Result {
   std::string_view hgvs_coding;
   std::string_view hgvs_protein;
   annotate::Terms terms = 0;
+  LossOfFunction loss_of_function;
+  /// No tag or list chose its transcript, so its names may not be those of the literature.
+  bool has_fallback_transcript = false;
   bool deletes_coding_sequence = false;  ///< a large deletion that does
 
   /// What scored it. The two below mean nothing without one.
@@ -38,6 +42,12 @@ struct Result {
   annotate::Known known;
   char base_before = 'N';  ///< for an allele written as "-", which a VCF must anchor
 };
+
+/// The kind of variant as which a scored result was calibrated.
+inline dataset::Stratum stratum_of(const Result& result) {
+  return dataset::stratum_of(result.submodel->variant_class, result.terms,
+                             result.variant.end - result.variant.start);
+}
 
 /// Its views point into the Chunk and the Scorer, and last until either changes.
 struct ScoredChunk : annotate::ParsedChunk {

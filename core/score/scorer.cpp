@@ -145,6 +145,10 @@ void Scorer::add_effect(const annotate::AnnotatedAllele& annotated, Result& resu
     result.hgvs_coding = keep(hgvs.coding.view());
     result.hgvs_protein = keep(hgvs.protein.view());
   }
+  result.loss_of_function = judge_loss_of_function(stream_.annotator());
+  result.has_fallback_transcript = effect.model != nullptr &&
+                                   effect.impact() > annotate::Impact::modifier &&
+                                   stream_.annotator().has_fallback_transcript(effect);
   result.deletes_coding_sequence =
       annotated.variant.is_large_deletion() && deletes_coding_sequence(stream_.annotator());
 }
@@ -203,18 +207,32 @@ void Scorer::predict(const Usable& usable, Batch& batch) {
     const Batch::Waiting& waiting = batch.waiting[row];
     Result& result = scored_.results[waiting.result];
     result.submodel = usable.submodel;
-    result.score = scores_[row];
+    result.score = usable.submodel->corrected(scores_[row], waiting.stratum, result.gene);
     result.verdict =
         usable.submodel->calibration.verdict(result.score, waiting.stratum, result.variant.contig);
     const std::string_view of_input = result.note;
     result.note = model::note_for(result.verdict.caveat);
     overrule(result);
-    for (const std::string_view more : {note_on_reference(result.known), of_input}) {
-      if (more.empty()) continue;
-      result.note = result.note.empty() ? more : keep(text("{}; {}", result.note, more));
-    }
+    write_note(of_input, result);
   }
   batch.waiting.clear();
+}
+
+/// Adds what else a reader should know to the reason for the call, if there is one.
+void Scorer::write_note(std::string_view of_input, Result& result) {
+  const bool is_loss = result.loss_of_function.outcome != LossOfFunction::Outcome::none;
+  const std::string_view of_reference = note_on_reference(result.known);
+  const std::string_view of_transcript =
+      result.has_fallback_transcript
+          ? "the gene models mark no MANE transcript, so the numbering may not be the usual one"
+          : "";
+  if (!is_loss && of_reference.empty() && of_input.empty() && of_transcript.empty()) return;
+  joined_.clear();
+  result.loss_of_function.append_words(joined_);
+  for (const std::string_view more : {result.note, of_reference, of_input, of_transcript}) {
+    if (!more.empty()) (joined_ += joined_.empty() ? "" : "; ") += more;
+  }
+  result.note = keep(joined_);
 }
 
 void Scorer::count_results() {

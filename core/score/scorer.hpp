@@ -63,6 +63,7 @@ class Scorer {
   void add_genes(const annotate::AnnotatedAllele& annotated, Result& result);
   void enqueue(const annotate::AnnotatedAllele& annotated, Result& result);
   void predict(const Usable& usable, Batch& batch);
+  void write_note(std::string_view of_input, Result& result);
   void count_results();
   std::string_view keep(std::string_view passing_text);
 

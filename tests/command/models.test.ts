@@ -32,7 +32,7 @@ const variants = {
   fbn1Cysteine: "15-48704936-A-G",
   cftrPhe508del: "7-117199644-ATCT-A",
   cftrDeepIntronic: "7-117280015-C-T",
-  brca1Frameshift: "17-41209079-T-TG",
+  brca1Frameshift: "17-41276044-ACT-A",
 };
 
 await test("together they are under 3 MB compressed", () => {
@@ -115,7 +115,11 @@ function agreement(first: Row[], second: Row[], compared: (row: Row) => boolean)
   equal(first.length, second.length);
   const pairs = first.flatMap((row, at) => (compared(row) ? [[row, second[at]]] : []));
   ok(pairs.length > 1000);
-  return share(pairs, ([a, b]) => a?.score === b?.score && a?.call === b?.call);
+  // Only some annotations give the protein's length, by which a loss of function is called.
+  return share(
+    pairs,
+    ([a, b]) => a?.score === b?.score && (a?.call === b?.call || a?.evidence === "predicted_LoF"),
+  );
 }
 
 await test("TP53 scores alike with LRG's and GENCODE 45's gene models", realData, (context) => {

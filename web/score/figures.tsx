@@ -91,19 +91,22 @@ export function TrackFigure({ name, values }: Detail["tracks"][number]) {
 
 const mostGroups = 6;
 
-export function Contributions({ inLogOdds, baseline, groups }: NonNullable<Detail["explanation"]>) {
+export function Contributions(props: NonNullable<Detail["explanation"]>) {
+  const { inLogOdds, baseline, groups, corrections } = props;
   const sorted = groups.toSorted((a, b) => Math.abs(b.value) - Math.abs(a.value));
   const rest = sorted.length > mostGroups ? sorted.splice(mostGroups - 1) : [];
   const restValue = rest.reduce((sum, { value }) => sum + value, 0);
   if (rest.length > 0) sorted.push({ name: `${rest.length} other groups`, value: restValue });
-  const largest = Math.max(...sorted.map(({ value }) => Math.abs(value))) || 1;
+  const bars = sorted.map(({ name, value }) => ({ name: groupName(name), value }));
+  if (inLogOdds) bars.push(...corrections);
+  const largest = Math.max(...bars.map(({ value }) => Math.abs(value))) || 1;
   return (
     <>
       <table class="contributions">
         <tbody>
-          {sorted.map(({ name, value }) => (
+          {bars.map(({ name, value }) => (
             <tr key={name}>
-              <th scope="row">{groupName(name)}</th>
+              <th scope="row">{name}</th>
               <SignedBar share={value / largest} />
               <td>{signed(value)}</td>
             </tr>
@@ -113,6 +116,8 @@ export function Contributions({ inLogOdds, baseline, groups }: NonNullable<Detai
       <small>
         What each group of features adds to the {inLogOdds ? "score's log-odds" : "score"}, from a
         baseline of {signed(baseline)}. Bars to the right point to damage.
+        {!inLogOdds &&
+          corrections.map(({ name, value }) => ` ${name} adds ${signed(value)} to its log-odds.`)}
       </small>
     </>
   );

@@ -70,6 +70,11 @@ function Details({ run, row, detail }: { run: Run; row: Row; detail: Detail }) {
   const place = effects[0] ? placeInGene(effects[0]) : "";
   return (
     <>
+      {detail.reasonForCall && (
+        <Part title="Why this call">
+          <p class="reason">{detail.reasonForCall}</p>
+        </Part>
+      )}
       {(gene || place || tracks.length > 0) && (
         <Part title="Place in the gene">
           {place && <p class="place">{place}</p>}

@@ -85,7 +85,9 @@ TEST(Calibration, RecoversTheTrueRatioAndNeverClaimsMoreEvidenceThanThereIs) {
   held_out.add_missense(20'000);
   const Calibration calibration = held_out.fit();
   for (const double log_odds : {-1.0, -0.4, 0.3, 0.8}) {
-    EXPECT_NEAR(std::log(missense_at(calibration, log_odds).likelihood_ratio), 2 * log_odds, 0.25);
+    EXPECT_NEAR(std::log(missense_at(calibration, log_odds).likelihood_ratio /
+                         *kind_ratio(dataset::Stratum::missense)),
+                2 * log_odds, 0.25);
   }
   for (int tenths = -50; tenths <= 50; ++tenths) {
     const int level = static_cast<int>(missense_at(calibration, tenths / 10.0).evidence);
@@ -164,23 +166,35 @@ TEST(Calibration, LossOfFunctionIsDamagingWithoutPp3AndOutranksMissense) {
   EXPECT_GT(verdict.likelihood_ratio, missense_at(calibration, 6).likelihood_ratio);
 }
 
-TEST(Calibration, ASmallClassTakesItsRatiosFromAllThatWereTrainedTogether) {
-  Scores indels;
-  indels.add(annotate::term::frameshift, 1, 3000, 5);
-  indels.add(annotate::term::splice_donor, 1, 90, 5);
-  indels.add(annotate::term::splice_donor, 0, 3, 5);
-  indels.add(annotate::term::intron, 0, 300, -4);
-  indels.add(annotate::term::upstream, 1, 20, 0);
-  const auto verdict = [&](double class_ratio, dataset::Stratum stratum) {
-    return fit_calibration(indels.data, indels.scores, class_ratio).verdict(0.99F, stratum, "1");
+TEST(Calibration, RatiosDoNotDependOnWhatElseWasTrainedOnOrOnTheChromosome) {
+  Scores held_out;
+  held_out.add_missense(3000);
+  const float alone = missense_at(held_out.fit(), 2).likelihood_ratio;
+  held_out.add(annotate::term::synonymous, 0, 30'000, -5);
+  held_out.add(annotate::term::upstream, 1, 20, 3);
+  held_out.add(annotate::term::missense, 1, 600, 1, "X");
+  held_out.add(annotate::term::missense, 0, 60, -1, "X");
+  const Calibration calibration = held_out.fit();
+  EXPECT_EQ(missense_at(calibration, 2).likelihood_ratio, alone);
+  EXPECT_EQ(missense_at(calibration, 2, "X").likelihood_ratio, alone);
+  // A kind that it never saw still ranks by what is known of that kind.
+  EXPECT_GT(calibration.verdict(0.5F, dataset::Stratum::truncating, "1").likelihood_ratio, alone);
+  EXPECT_LT(calibration.verdict(0.99F, dataset::Stratum::promoter, "1").likelihood_ratio, 1);
+}
+
+TEST(Calibration, ItsLimitHoldsOnTheTypicalRowsWhereOthersScoreLower) {
+  Scores held_out;
+  held_out.add_missense(1000);
+  std::vector<float> typical = held_out.scores;
+  held_out.add(annotate::term::missense, 0, 9000, -3);
+  typical.resize(held_out.scores.size(), NAN);
+  const auto false_calls = [&](const Calibration& calibration) {
+    return std::count_if(&typical[1000], &typical[2000], [&](float score) {
+      return calibration.verdict(score, dataset::Stratum::missense, "1").call == Call::damaging;
+    });
   };
-  // Among indels alone, a splice site is little more suspect than the average row.
-  const Verdict alone = verdict(1, dataset::Stratum::canonical_splice);
-  const Verdict together = verdict(30, dataset::Stratum::canonical_splice);
-  EXPECT_FLOAT_EQ(together.likelihood_ratio, 30 * alone.likelihood_ratio);
-  EXPECT_EQ(alone.call, Call::uncertain);
-  EXPECT_EQ(together.call, Call::damaging);
-  EXPECT_EQ(verdict(30, dataset::Stratum::promoter).likelihood_ratio, 1);
+  EXPECT_GT(false_calls(held_out.fit()), 50);
+  EXPECT_LE(false_calls(fit_calibration(held_out.data, held_out.scores, typical)), 25);
 }
 
 TEST(Calibration, XIsCalibratedApartAndYAndMtNeverAre) {
