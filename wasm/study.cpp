@@ -23,7 +23,7 @@ json public_key_json(const federate::PublicIdentity& owner) {
 }
 
 string locked(const federate::Identity& identity, const string& passphrase) {
-  federate::check_passphrase(passphrase);
+  privacy::check_passphrase(passphrase);
   return federate::write_key_file(identity, passphrase, privacy::system_entropy());
 }
 

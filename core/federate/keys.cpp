@@ -1,7 +1,5 @@
 #include "federate/keys.hpp"
 
-#include <sodium.h>
-
 #include <algorithm>
 
 #include "base/error.hpp"
@@ -16,11 +14,6 @@ constexpr size_t line_check_size = 4;
 /// A creator who shows two sites different files chooses both, so collisions are what counts.
 constexpr size_t fingerprint_size = 24;
 constexpr size_t longest_name = 80;
-constexpr size_t shortest_passphrase = 8;
-
-// RFC 9106's second recommendation, which a browser tab can afford.
-constexpr int64_t argon_passes = 3;
-constexpr int64_t argon_mebibytes = 64;
 
 /// Removes the first character. Nothing if it is not UTF-8.
 std::optional<char32_t> take_character(std::string_view& rest) {
@@ -50,16 +43,10 @@ std::string line_digits(const privacy::PublicKey& key) {
          privacy::to_hex(privacy::hash_parts("varfed card", {key})).substr(0, 2 * line_check_size);
 }
 
-privacy::Secret stretch(std::string_view passphrase, const Document& lock) {
-  const Bytes salt = lock.bytes("salt", crypto_pwhash_SALTBYTES);
-  privacy::Secret key;
-  if (crypto_pwhash(key.data(), key.size(), passphrase.data(), passphrase.size(), salt.data(),
-                    lock.integer("passes", 1, 10),
-                    static_cast<size_t>(lock.integer("mebibytes", 1, 1024)) << 20,
-                    crypto_pwhash_ALG_ARGON2ID13) != 0) {
-    throw Error("there is not enough memory to check the passphrase");
-  }
-  return key;
+privacy::Lock read_lock(const Document& lock) {
+  return {static_cast<uint32_t>(lock.integer("passes", 1, privacy::Lock::most_passes)),
+          static_cast<uint32_t>(lock.integer("mebibytes", 1, privacy::Lock::most_mebibytes)),
+          lock.fixed<decltype(privacy::Lock::salt)>("salt")};
 }
 
 Document open_key_file(std::string_view file, const std::string& source) {
@@ -73,8 +60,9 @@ privacy::Secret unlock(const Document& lock, std::string_view passphrase,
                        const std::string& source) {
   if (passphrase.empty()) throw Error("{} needs its passphrase", source);
   privacy::Secret seed;
-  std::optional<Bytes> opened = privacy::decrypt_once(
-      stretch(passphrase, lock), lock.bytes("secret", seed.size() + privacy::encryption_overhead));
+  std::optional<Bytes> opened =
+      privacy::decrypt_once(privacy::stretch(passphrase, read_lock(lock)),
+                            lock.bytes("secret", seed.size() + privacy::encryption_overhead));
   if (!opened) throw Error("that is not the passphrase of {}", source);
   std::ranges::copy(*opened, seed.begin());
   privacy::wipe(*opened);
@@ -92,12 +80,6 @@ void check_name(std::string_view name) {
     const std::optional<char32_t> code = take_character(rest);
     if (!code) throw Error("a name is not in UTF-8");
     if (disguises(*code)) throw Error("a name holds an invisible or control character");
-  }
-}
-
-void check_passphrase(std::string_view passphrase) {
-  if (passphrase.size() < shortest_passphrase) {
-    throw Error("a passphrase needs at least {} characters", shortest_passphrase);
   }
 }
 
@@ -141,12 +123,12 @@ std::string write_key_file(const Identity& identity, std::string_view passphrase
   Document file = Document::of_format(key_format);
   file.set_string("name", identity.name).set_bytes("public_key", identity.signer.public_key());
   if (passphrase.empty()) return file.set_bytes("secret", identity.signer.seed()).pretty();
-  const privacy::Secret salt = privacy::derive(entropy, "varfed salt", {});
+  const privacy::Lock fresh = privacy::new_lock(entropy);
   Document lock;
-  lock.set_integer("passes", argon_passes).set_integer("mebibytes", argon_mebibytes);
-  lock.set_bytes("salt", ByteView(salt).first(crypto_pwhash_SALTBYTES));
-  lock.set_bytes("secret",
-                 privacy::encrypt_once(stretch(passphrase, lock), identity.signer.seed()));
+  lock.set_integer("passes", fresh.passes).set_integer("mebibytes", fresh.mebibytes);
+  lock.set_bytes("salt", fresh.salt);
+  lock.set_bytes(
+      "secret", privacy::encrypt_once(privacy::stretch(passphrase, fresh), identity.signer.seed()));
   return file.set_object("argon2id", lock).pretty();
 }
 

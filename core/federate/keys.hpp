@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "privacy/crypto.hpp"
+#include "privacy/passphrase.hpp"
 
 namespace varfed::federate {
 
@@ -23,9 +23,6 @@ inline constexpr size_t largest_key_file = 16 << 10;
 
 /// Throws unless `name` is 1 to 80 bytes of UTF-8 that cannot disguise the text around it.
 void check_name(std::string_view name);
-
-/// Throws if a new passphrase is too short.
-void check_passphrase(std::string_view passphrase);
 
 Identity new_identity(std::string_view name, const privacy::Secret& entropy);
 

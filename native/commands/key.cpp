@@ -39,7 +39,7 @@ class KeyNew : public Command {
     const federate::Identity identity =
         federate::new_identity(trim(name_), privacy::system_entropy());
     const std::string passphrase = locked_ ? ask_passphrase(output_, true) : "";
-    if (locked_) federate::check_passphrase(passphrase);
+    if (locked_) privacy::check_passphrase(passphrase);
     const std::string line = federate::write_public_key(identity.public_half()) + "\n";
     write_file(output_,
                as_bytes(federate::write_key_file(identity, passphrase, privacy::system_entropy())),
