@@ -35,4 +35,7 @@ endif()
 foreach(package IN LISTS packages)
   add_notices(${package} ${packaged}/${package}/*)
 endforeach()
+string(APPEND notices "## The Human Phenotype Ontology\n\nvarfed uses the Human Phenotype Ontology "
+       "and its annotations, release 2025-01-16, by the Human Phenotype Ontology Consortium and the "
+       "Monarch Initiative. Its licence is at https://hpo.jax.org/app/license.\n")
 file(WRITE ${PROJECT_BINARY_DIR}/licenses.txt "${notices}")

@@ -9,7 +9,7 @@ add_executable(varfed ${sources})
 target_include_directories(varfed PRIVATE .)
 # The work is in the core; optimising options and sockets further only slows the build.
 target_compile_options(varfed PRIVATE -O1)
-target_link_libraries(varfed PRIVATE varfed_research CLI11::CLI11 CURL::libcurl OpenSSL::SSL
+target_link_libraries(varfed PRIVATE varfed_research bundled_ontology CLI11::CLI11 CURL::libcurl OpenSSL::SSL
                                      Threads::Threads)
 target_include_directories(varfed SYSTEM PRIVATE ${BOOST_HEADERS})
 

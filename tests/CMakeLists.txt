@@ -39,3 +39,8 @@ if(EMSCRIPTEN)
   set_target_properties(varfed_bench_worker PROPERTIES SUFFIX .js LINK_OPTIONS
     "${core_link_options};-O2;-sENVIRONMENT=worker;-sEXIT_RUNTIME;-sFORCE_FILESYSTEM")
 endif()
+
+if(NOT EMSCRIPTEN)
+  add_executable(solved_cases ranking/solved_cases.cpp ranking/fit.cpp)
+  target_link_libraries(solved_cases PRIVATE varfed_rank bundled_ontology)
+endif()

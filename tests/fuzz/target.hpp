@@ -20,11 +20,11 @@ struct Target {
 };
 
 extern const Target variants, gzip, tables, gene_models, pack_sources, big_wig, packs, models,
-    experiments, study_files, logs, messages;
+    experiments, study_files, logs, messages, ranking, ontologies, cases;
 
 inline const std::vector<const Target*> targets{
-    &variants,    &gzip,   &tables,      &gene_models, &pack_sources, &big_wig,
-    &packs,       &models, &study_files, &logs,        &messages,
+    &variants,    &gzip,        &tables, &gene_models, &pack_sources, &big_wig,    &packs,
+    &models,      &study_files, &logs,   &messages,    &ranking,      &ontologies, &cases,
 #ifndef __EMSCRIPTEN__
     &experiments,
 #endif
