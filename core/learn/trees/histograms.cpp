@@ -115,6 +115,8 @@ Histograms::Histograms(const BinnedData& data) : data_(data), placements_(data.c
     const uint8_t* codes = lone ? data.column(bundle.columns[0]) : bundle.codes.data();
     slab.code_counts.push_back(lone ? data.columns[bundle.columns[0]].edges.size() + 1
                                     : bundle.examples.size());
+    slab.first_column = std::min(slab.first_column, bundle.columns.front());
+    slab.last_column = std::max(slab.last_column, bundle.columns.back());
     slab.codes.resize(data.rows * slab_width);
     for (size_t row = 0; row < data.rows; ++row) slab.codes[row * slab_width + place] = codes[row];
     for (const uint32_t column : bundle.columns) {
@@ -135,10 +137,17 @@ void Histograms::add(size_t part, std::span<const uint32_t> rows, const Packed* 
   }
 }
 
+std::span<const Layout::Entry> Histograms::entries_near(size_t part, const Layout& layout) const {
+  const auto first =
+      std::ranges::lower_bound(layout.entries, slabs_[part].first_column, {}, &Layout::Entry::column);
+  return {first, std::ranges::upper_bound(first, layout.entries.end(), slabs_[part].last_column, {},
+                                          &Layout::Entry::column)};
+}
+
 bool Histograms::joint_is_cheaper(size_t part, size_t rows, const Layout& layout) const {
   size_t joint = rows * slabs_[part].code_counts.size();
   size_t direct = 0;
-  for (const Layout::Entry& entry : layout.entries) {
+  for (const Layout::Entry& entry : entries_near(part, layout)) {
     if (placements_[entry.column].slab != part) continue;
     joint += 2 * placements_[entry.column].bin_of_code.size();
     direct += 2 * rows;
@@ -166,7 +175,7 @@ void Histograms::add_chunk(size_t part, std::span<const uint32_t> rows, const Pa
     }
     add_unpacked(total, histogram.data());
   }
-  for (const Layout::Entry& entry : layout.entries) {
+  for (const Layout::Entry& entry : entries_near(part, layout)) {
     const Placement& placement = placements_[entry.column];
     if (placement.slab != part) continue;
     if (use_joint && placement.bin_of_code.empty()) {

@@ -73,6 +73,9 @@ class Histograms {
   struct Slab {
     std::vector<uint8_t> codes;  ///< `slab_width` for each row
     std::vector<size_t> code_counts;
+    /// Its columns lie between these, among a few of its neighbours'.
+    uint32_t first_column = UINT32_MAX;
+    uint32_t last_column = 0;
   };
   struct Placement {
     size_t slab = 0;
@@ -82,6 +85,7 @@ class Histograms {
 
   void add_chunk(size_t part, std::span<const uint32_t> rows, const Packed* gradients,
                  const Layout& layout, std::span<int64_t> histogram) const;
+  std::span<const Layout::Entry> entries_near(size_t part, const Layout& layout) const;
   bool joint_is_cheaper(size_t part, size_t rows, const Layout& layout) const;
 
   const BinnedData& data_;
