@@ -138,8 +138,8 @@ void Histograms::add(size_t part, std::span<const uint32_t> rows, const Packed* 
 }
 
 std::span<const Layout::Entry> Histograms::entries_near(size_t part, const Layout& layout) const {
-  const auto first =
-      std::ranges::lower_bound(layout.entries, slabs_[part].first_column, {}, &Layout::Entry::column);
+  const auto first = std::ranges::lower_bound(layout.entries, slabs_[part].first_column, {},
+                                              &Layout::Entry::column);
   return {first, std::ranges::upper_bound(first, layout.entries.end(), slabs_[part].last_column, {},
                                           &Layout::Entry::column)};
 }
