@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "annotate/name_resolver.hpp"
 #include "base/error.hpp"
 #include "base/strings.hpp"
 
@@ -46,6 +47,11 @@ std::string_view declared_build(const io::VcfHeader& header) {
   return grch37 == grch38 ? "" : grch37 ? "GRCh37" : "GRCh38";
 }
 
+void add_record(const io::VcfRecord& record, ParsedChunk& parsed) {
+  parsed.records.push_back(record);
+  parsed.starts.push_back(static_cast<uint32_t>(parsed.alleles.size()));
+}
+
 }  // namespace
 
 std::string_view build_of(const io::VcfHeader& header) {
@@ -85,6 +91,8 @@ AlleleStream::AlleleStream(const Input& input)
   }
 }
 
+AlleleStream::~AlleleStream() = default;
+
 void AlleleStream::check_header() {
   const pack::Pack& pack = *input_.pack;
   const auto mitochondrion = pack.find_contig("MT");
@@ -106,6 +114,7 @@ void AlleleStream::check_header() {
 
 void AlleleStream::read(const io::Chunk& chunk, ParsedChunk& parsed) {
   refs_ = {};
+  named_texts_.clear();
   parsed.records.clear();
   parsed.alleles.clear();
   parsed.starts.assign(1, 0);
@@ -113,8 +122,46 @@ void AlleleStream::read(const io::Chunk& chunk, ParsedChunk& parsed) {
   io::VcfRecord record;
   for (std::string_view rest = chunk.text; !rest.empty(); ++line_number) {
     if (!parser_.parse(take_until(rest, '\n'), line_number, record, parsed.alleles)) continue;
-    parsed.records.push_back(record);
-    parsed.starts.push_back(static_cast<uint32_t>(parsed.alleles.size()));
+    if (record.alts == io::name_alt && !parsed.alleles.back().name.empty()) {
+      add_named_records(record, parsed);
+    } else {
+      add_record(record, parsed);
+    }
+  }
+}
+
+const Resolution& AlleleStream::resolve(std::string_view name) {
+  if (!resolver_) {
+    resolver_ = std::make_unique<NameResolver>(input_.pack, input_.transcripts);
+    of_proteins_.emplace(nullptr, io::VcfHeader{}, input_.transcripts);
+  }
+  return resolver_->resolve(name);
+}
+
+void AlleleStream::parse_named(const SpeltAllele& spelt, std::string_view name,
+                               io::VcfRecord& record, std::vector<io::Allele>& alleles) {
+  const std::string& line = named_texts_.emplace_back(
+      text("{}\t{}\t.\t{}\t{}\t.\t.\t{}", spelt.chrom, spelt.pos, spelt.ref, spelt.alt,
+           spelt.end > 0 ? text("END={}", spelt.end) : "."));
+  io::VcfParser(input_.name, {}).parse(line, 0, record, alleles);
+  alleles.back().name = name;
+}
+
+/// Replaces the last allele, which is a name.
+void AlleleStream::add_named_records(const io::VcfRecord& record, ParsedChunk& parsed) {
+  const std::string_view name = parsed.alleles.back().name;
+  const Resolution& resolution = resolve(name);
+  const std::string_view note = named_texts_.emplace_back(resolution.note);
+  if (resolution.alleles.empty()) {
+    parsed.alleles.back().note = note;
+    return add_record(record, parsed);
+  }
+  parsed.alleles.pop_back();
+  for (const SpeltAllele& spelt : resolution.alleles) {
+    io::VcfRecord placed;
+    parse_named(spelt, name, placed, parsed.alleles);
+    if (parsed.alleles.back().note.empty()) parsed.alleles.back().note = note;
+    add_record(placed, parsed);
   }
 }
 
@@ -129,9 +176,39 @@ void AlleleStream::enter_contig(std::string_view name) {
 }
 
 const AnnotatedAllele& AlleleStream::annotate(const io::Allele& allele) {
+  return allele.name.empty() ? annotate_placed(allele, nullptr) : annotate_name(allele);
+}
+
+const AnnotatedAllele& AlleleStream::annotate_name(const io::Allele& allele) {
+  const Resolution& resolution = resolve(allele.name);
+  placed_.clear();
+  if (allele.alt != io::name_alt) return annotate_placed(allele, resolution.transcript);
+  if (resolution.alleles.size() == 1) {
+    // It comes straight from a VariantReader, so no chunk holds on to the earlier lines.
+    named_texts_.clear();
+    io::VcfRecord record;
+    parse_named(resolution.alleles[0], allele.name, record, placed_);
+    return annotate_placed(placed_[0], resolution.transcript);
+  }
+  enter_contig(allele.chrom);
+  current_ = &*of_proteins_;
+  if (resolution.protein_effect) {
+    annotated_ =
+        &current_->adopt(*resolution.protein_effect, resolution.contig, resolution.protein_name);
+  } else if (resolution.alleles.empty()) {
+    annotated_ = &refuse(allele, resolution.problem, resolution.note);
+  } else {
+    annotated_ = &refuse(allele, Problem::unreadable, "the name stands for several alleles");
+  }
+  return *annotated_;
+}
+
+const AnnotatedAllele& AlleleStream::annotate_placed(const io::Allele& allele,
+                                                     const pack::Transcript* named) {
   if (allele.chrom != contig_as_written_) enter_contig(allele.chrom);
   current_ = &annotator_;
-  annotated_ = input_.pack != nullptr ? &annotate_from_pack(allele) : &annotator_.annotate(allele);
+  annotated_ =
+      input_.pack != nullptr ? &annotate_from_pack(allele, named) : &annotator_.annotate(allele);
   const Problem problem = annotated_->problem;
   const bool no_gene = problem == Problem::none && annotated_->effect.terms == term::intergenic;
   if (from_file_ &&
@@ -147,14 +224,16 @@ const AnnotatedAllele& AlleleStream::annotate(const io::Allele& allele) {
   return *annotated_;
 }
 
-const AnnotatedAllele& AlleleStream::annotate_from_pack(const io::Allele& allele) {
+const AnnotatedAllele& AlleleStream::annotate_from_pack(const io::Allele& allele,
+                                                        const pack::Transcript* named) {
   if (other_mitochondrion_ && contig_ == "MT") {
     return refuse(allele, Problem::unknown_contig,
                   "the file's mitochondrial genome is not the pack's: their lengths differ");
   }
-  const AnnotatedAllele& annotated = annotator_.annotate(allele);
+  const AnnotatedAllele& annotated = annotator_.annotate(allele, named);
   if (allele.form != io::Allele::Form::bases || allele.ref == "-") return annotated;
-  if (annotated.scorable() && annotated.variant.is_large_deletion() && !can_check_ref(allele)) {
+  if (annotated.scorable() && annotated.variant.is_large_deletion() && allele.name.empty() &&
+      !can_check_ref(allele)) {
     if (header_confirms_build_) return annotated;
     return refuse(allele, Problem::no_sequence,
                   "the pack has no sequence here to check REF, and the header names no build");

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,6 +13,10 @@
 #include "io/vcf_record.hpp"
 
 namespace varfed::annotate {
+
+class NameResolver;
+struct Resolution;
+struct SpeltAllele;
 
 /// A file of variants and what it is read against. Every thread's stream shares one.
 struct Input {
@@ -50,11 +56,13 @@ class AlleleStream {
   /// Throws if the header shows another build than the pack's, or lacks the sample. `input` must
   /// outlive the stream.
   explicit AlleleStream(const Input& input);
+  ~AlleleStream();
 
   /// False if there is neither a pack nor CSQ, ANN or BCSQ, so that nothing can be annotated.
   bool has_source() const { return !annotator_.source().empty(); }
 
-  /// Starts on a chunk of the input's lines, and counts REFs afresh.
+  /// Starts on a chunk of the input's lines, and counts REFs afresh. A name becomes the record of
+  /// each allele that it stands for, and these last until the next chunk.
   void read(const io::Chunk& chunk, ParsedChunk& parsed);
   /// Takes an allele of a chunk or of a VariantReader. The calls below are about it, until the
   /// next.
@@ -63,6 +71,10 @@ class AlleleStream {
   const AnnotatedAllele& annotate(const io::Allele& allele);
 
   Annotator& annotator() { return *current_; }
+  /// The allele itself or, for a name from a VariantReader, the one that it stands for.
+  const io::Allele& placed(const io::Allele& allele) const {
+    return allele.name.empty() || placed_.empty() ? allele : placed_[0];
+  }
   /// Every gene that it overlaps, whether or not it can be scored.
   std::span<const std::string_view> genes();
   /// From the pack, or else from the file. `id` is its record's ID column.
@@ -76,8 +88,15 @@ class AlleleStream {
 
  private:
   void check_header();
+  const Resolution& resolve(std::string_view name);
+  void parse_named(const SpeltAllele& spelt, std::string_view name, io::VcfRecord& record,
+                   std::vector<io::Allele>& alleles);
+  void add_named_records(const io::VcfRecord& record, ParsedChunk& parsed);
+  const AnnotatedAllele& annotate_name(const io::Allele& allele);
+  const AnnotatedAllele& annotate_placed(const io::Allele& allele, const pack::Transcript* named);
   void enter_contig(std::string_view name);
-  const AnnotatedAllele& annotate_from_pack(const io::Allele& allele);
+  const AnnotatedAllele& annotate_from_pack(const io::Allele& allele,
+                                            const pack::Transcript* named);
   const AnnotatedAllele& refuse(const io::Allele& allele, Problem problem, std::string_view note);
   bool can_check_ref(const io::Allele& allele);
   void add_facts_in_pack(const io::Allele& allele);
@@ -86,7 +105,11 @@ class AlleleStream {
   const Input& input_;
   io::VcfParser parser_;
   Annotator annotator_;
-  std::optional<Annotator> from_file_;  ///< for a file that has annotations beside a pack
+  std::optional<Annotator> from_file_;      ///< for a file that has annotations beside a pack
+  std::unique_ptr<NameResolver> resolver_;  ///< made for the first name, as is the next
+  std::optional<Annotator> of_proteins_;
+  std::deque<std::string> named_texts_;  ///< the lines and notes that names have become
+  std::vector<io::Allele> placed_;
   FactsInFile facts_in_file_;
   bool header_confirms_build_ = false;
   bool other_mitochondrion_ = false;

@@ -17,6 +17,8 @@ enum class Problem : uint8_t {
   no_sequence,    ///< the pack has no bases here, which says nothing about the build
   ref_mismatch,   ///< many of these mean that the file and the pack are of different builds
   no_annotation,  ///< there is no pack, and no CSQ, ANN or BCSQ entry for this allele
+  unreadable,     ///< a line that holds no variant, or a name that stands for none
+  broken_frame,   ///< its transcript's coding sequence does not translate
   no_model,       ///< found by the scorer: no submodel takes this class with the data at hand
 };
 

@@ -41,7 +41,8 @@ Annotator::Annotator(const pack::Pack* pack, const io::VcfHeader& header,
       normaliser_(genome()),
       annotations_(header, list_) {}
 
-const AnnotatedAllele& Annotator::annotate(const io::Allele& allele) {
+const AnnotatedAllele& Annotator::annotate(const io::Allele& allele,
+                                           const pack::Transcript* named) {
   allele_ = allele;
   effects_.clear();
   has_surroundings_ = false;
@@ -66,11 +67,22 @@ const AnnotatedAllele& Annotator::annotate(const io::Allele& allele) {
   }
   if (annotated_.variant.is_large_deletion()) list_deleted_genes();
   report_worst();
+  if (named != nullptr) report_on(*named);
   if (annotated_.effect.broken_frame && !annotated_.variant.is_large_deletion()) {
-    annotated_.problem = Problem::unsupported;
+    annotated_.problem = Problem::broken_frame;
     annotated_.note = broken_frame_note;
   }
   return annotated_;
+}
+
+const AnnotatedAllele& Annotator::adopt(const Effect& effect, std::string_view contig,
+                                        std::string_view protein_name) {
+  effects_.assign(1, effect);
+  has_all_effects_ = true;
+  hgvs_.coding.clear();
+  hgvs_.protein.clear();
+  hgvs_.protein += protein_name;
+  return annotated_ = {.variant = {contig}, .effect = effect};
 }
 
 void Annotator::find_neighbours() {
@@ -108,6 +120,15 @@ void Annotator::report_worst() {
   annotated_.effect = effects_.front();
 }
 
+void Annotator::report_on(const pack::Transcript& named) {
+  if (std::ranges::count(effects_, &named, &Effect::model) == 0) all_effects();
+  const auto found = std::ranges::find(effects_, &named, &Effect::model);
+  if (found == effects_.end()) return;
+  found->preferred = true;
+  std::rotate(effects_.begin(), found, found + 1);
+  annotated_.effect = effects_.front();
+}
+
 void Annotator::list_deleted_genes() {
   genes_.clear();
   const Terms outside = term::upstream | term::downstream;
@@ -127,6 +148,7 @@ std::span<const Effect> Annotator::all_effects() {
 }
 
 const Hgvs& Annotator::hgvs(const Effect& effect) {
+  if (!annotated_.variant.is_placed()) return hgvs_;
   if (effect.model == nullptr) {
     annotations_.write_hgvs(effect, hgvs_);
   } else {

@@ -30,7 +30,12 @@ class Annotator {
   pack::PackCursor* genome() { return genome_ ? &*genome_ : nullptr; }
 
   /// The calls below are about this allele, until the next.
-  const AnnotatedAllele& annotate(const io::Allele& allele);
+  /// The effect on `named`, if one is given, is reported in place of the worst.
+  const AnnotatedAllele& annotate(const io::Allele& allele,
+                                  const pack::Transcript* named = nullptr);
+  /// Takes a protein change that has no allele in its place. The annotator must have no pack.
+  const AnnotatedAllele& adopt(const Effect& effect, std::string_view contig,
+                               std::string_view protein_name);
   const AnnotatedAllele& annotated() const { return annotated_; }
   std::span<const Effect> all_effects();
   const Hgvs& hgvs(const Effect& effect);
@@ -52,6 +57,7 @@ class Annotator {
   void find_neighbours();
   void predict_effects(bool preferred);
   void report_worst();
+  void report_on(const pack::Transcript& named);
   void list_deleted_genes();
   void find_surroundings();
 

@@ -3,6 +3,7 @@
 #include "annotate/allele_stream.hpp"
 #include "base/error.hpp"
 #include "io/lines.hpp"
+#include "io/variant_name.hpp"
 #include "io/variant_reader.hpp"
 #include "pack/contigs.hpp"
 
@@ -13,7 +14,9 @@ std::string stated_build(io::Source& file) {
   io::VariantReader reader(lines);
   const std::string_view build = build_of(reader.header());
   if (!build.empty() || !reader.next() || reader.alleles().empty()) return std::string(build);
-  return std::string(pack::build_of_contig(reader.alleles().front().chrom, 0));
+  const io::Allele& first = reader.alleles().front();
+  const std::string named = io::VariantName::read(first.name).accession;
+  return std::string(pack::build_of_contig(named.empty() ? first.chrom : named, 0));
 }
 
 bool suits_pack(io::Source& file, const pack::Pack& pack) {

@@ -4,13 +4,6 @@
 #include <cstring>
 
 namespace varfed::annotate {
-namespace {
-
-constexpr std::string_view letters = "ARNDCQEGHILKMFPSTWYVU*";
-constexpr std::string_view names =
-    "AlaArgAsnAspCysGlnGluGlyHisIleLeuLysMetPheProSerThrTrpTyrValSecTerXaa";
-
-}  // namespace
 
 void reverse_complement(std::span<char> bases) {
   // Eight at a time from both ends. A and T differ by the bits of 21, C and G by those of 4.
@@ -39,23 +32,6 @@ void translate(std::string_view bases, GeneticCode code, std::string& peptide) {
     residue = translate(codon, code);
     codon += 3;
   }
-}
-
-std::string_view residue_name(char residue) {
-  static constexpr auto places = [] {
-    std::array<uint8_t, 256> table{};
-    table.fill(letters.size());
-    for (size_t index = 0; index < letters.size(); ++index) table[letters[index]] = index;
-    return table;
-  }();
-  return names.substr(places[static_cast<uint8_t>(residue)] * 3, 3);
-}
-
-char residue_letter(std::string_view name) {
-  for (const char letter : letters) {
-    if (residue_name(letter) == name) return letter;
-  }
-  return 0;
 }
 
 }  // namespace varfed::annotate

@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/amino_acids.hpp"
+
 namespace varfed::annotate {
 
 inline constexpr std::string_view base_letters = "ACGT";
@@ -43,10 +45,5 @@ inline char translate(const char* codon, GeneticCode code) {
 
 /// Replaces `peptide` with the translation of all the whole codons, through any stop.
 void translate(std::string_view bases, GeneticCode code, std::string& peptide);
-
-/// "Ala" for 'A', "Ter" for '*', "Sec" for 'U', else "Xaa".
-std::string_view residue_name(char residue);
-/// The reverse; 0 for a name that is none of those.
-char residue_letter(std::string_view name);
 
 }  // namespace varfed::annotate

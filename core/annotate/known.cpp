@@ -89,11 +89,6 @@ void raise_by_spliceai_entries(std::optional<double>& highest, std::string_view 
   }
 }
 
-int64_t position_of(const Spliced& spliced, int64_t offset) {
-  const auto exon = std::ranges::upper_bound(spliced.exons, offset, {}, &Spliced::Exon::offset) - 1;
-  return exon->start + offset - exon->offset;
-}
-
 /// The amino acid that a substitution makes of the codon at `codon`; 0 if it reaches beyond it.
 char residue_after(const Spliced& spliced, int64_t codon, const Variant& variant) {
   std::string storage;
@@ -210,7 +205,7 @@ void add_same_residue(Annotator& annotator, std::string& names, Known& known) {
     if (residues.find(residue) == std::string::npos) residues += residue;
   };
   for (int64_t offset = codon; offset < codon + 3; ++offset) {
-    const int64_t position = position_of(spliced, offset);
+    const int64_t position = spliced.position_at(offset);
     const Range place = oriented(position, position + 1, spliced.strand.reverse);
     annotator.genome()->visit_clinvar(annotator.contig(), place.start, place.end, consider);
   }

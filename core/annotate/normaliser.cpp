@@ -5,11 +5,10 @@
 #include "annotate/genetic_code.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "io/vcf_record.hpp"
 
 namespace varfed::annotate {
 namespace {
-
-constexpr std::string_view no_sequence_note = "the pack has no sequence here";
 
 std::string_view copy_in_upper_case(std::string_view bases, std::string& copy) {
   if (bases == "-") return {};
@@ -51,7 +50,8 @@ void Normaliser::normalise(const io::Allele& allele, AnnotatedAllele& annotated)
       annotated.problem = read_span(allele, variant);
       break;
     case io::Allele::Form::unsupported:
-      annotated.problem = refuse(Problem::unsupported, allele.note);
+      annotated.problem = refuse(
+          allele.alt == io::unread_alt ? Problem::unreadable : Problem::unsupported, allele.note);
       break;
   }
   annotated.note = annotated.scorable() ? std::string_view() : note_;

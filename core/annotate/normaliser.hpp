@@ -11,6 +11,8 @@ namespace varfed::annotate {
 /// Longer inserted sequences are structural variants, which no model here has learnt.
 inline constexpr int64_t longest_insertion = 1000;
 
+inline constexpr std::string_view no_sequence_note = "the pack has no sequence here";
+
 /// Drops the bases that the alleles share, at the end first so that the change stays to the left.
 void trim_shared_bases(Variant& variant);
 

@@ -57,6 +57,12 @@ std::optional<int64_t> Spliced::offset_of(int64_t position) const {
   return exons[index].offset + position - exons[index].start;
 }
 
+int64_t Spliced::position_at(int64_t offset) const {
+  const auto after = std::ranges::upper_bound(exons, offset, {}, &Exon::offset);
+  const Exon& exon = after == exons.begin() ? *after : after[-1];
+  return exon.start + offset - exon.offset;
+}
+
 std::optional<Range> Spliced::offsets_of(const Range& range) const {
   const std::optional<int64_t> first = offset_of(range.start);
   const std::optional<int64_t> last = range.length() == 1 ? first : offset_of(range.end - 1);

@@ -74,6 +74,8 @@ class Spliced {
   }
   /// Nothing outside the exons.
   std::optional<int64_t> offset_of(int64_t position) const;
+  /// The reverse. It counts on through the genome beyond the ends of the transcript.
+  int64_t position_at(int64_t offset) const;
   /// The offsets of a range that starts and ends in exons, or of an insertion in or beside one.
   std::optional<Range> offsets_of(const Range& range) const;
   int64_t length() const { return exons.back().offset + exons.back().length(); }

@@ -25,6 +25,7 @@ class TranscriptList {
 class TranscriptChoice {
  public:
   explicit TranscriptChoice(const TranscriptList& list) : list_(list) {}
+  Standing standing_of(const pack::Transcript& transcript) const;
   bool is_preferred(const pack::Transcript& transcript, pack::PackCursor& genome,
                     pack::ContigId contig);
   /// Of one that is preferred: whether no tag or list chose it over others with another protein.
@@ -35,8 +36,6 @@ class TranscriptChoice {
 
  private:
   enum class Verdict : uint8_t { unknown, passed_over, preferred, fallback };
-
-  Standing standing_of(const pack::Transcript& transcript) const;
 
   const TranscriptList& list_;
   std::vector<Verdict> verdicts_;  ///< by transcript number

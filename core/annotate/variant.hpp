@@ -19,6 +19,8 @@ struct Variant {
   std::string_view alt;
 
   int64_t length_change() const { return static_cast<int64_t>(alt.size()) - (end - start); }
+  /// False for a change that is known by its protein alone, which has at most a contig.
+  bool is_placed() const { return start != end || !alt.empty(); }
   bool is_snv() const { return end - start == 1 && alt.size() == 1; }
   bool is_insertion() const { return start == end; }
   bool is_deletion() const { return alt.empty(); }

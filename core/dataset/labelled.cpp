@@ -6,6 +6,7 @@
 
 #include "annotate/allele_stream.hpp"
 #include "base/random.hpp"
+#include "base/strings.hpp"
 #include "dataset/dataset_builder.hpp"
 #include "io/table_layout.hpp"
 
@@ -47,13 +48,23 @@ void read_variants(Records& records, RowReader& reader, DatasetBuilder& builder,
   if (!stream.has_source()) {
     throw Error("{} has no CSQ, ANN or BCSQ annotations, so its features need a pack", input.name);
   }
+  size_t unresolved = 0;
   read_rows(records, reader, builder, labelled, [&](RowInfo info) {
     if (records.allele() == nullptr) return RowStatus::not_scorable;
     const annotate::AnnotatedAllele& annotated = stream.annotate(*records.allele());
+    const std::string_view name = records.allele()->name;
+    constexpr size_t most_listed = 20;
+    if (!name.empty() && !annotated.scorable() && ++unresolved <= most_listed) {
+      labelled.notes.push_back(text("{}, line {}: {} is left out: {}", input.name,
+                                    records.line_number(), quote(name), annotated.note));
+    }
     if (annotated.problem == annotate::Problem::ref_mismatch) return RowStatus::wrong_reference;
     if (annotated.problem == annotate::Problem::no_sequence) return RowStatus::no_sequence;
     if (!annotated.scorable()) return RowStatus::not_scorable;
-    info.identity = annotated.variant.identity();
+    info.identity = annotated.variant.is_placed()
+                        ? annotated.variant.identity()
+                        : hash_text(stream.annotator().hgvs(annotated.effect).protein.view(),
+                                    hash_text(annotated.effect.gene));
     info.consequences = annotated.effect.terms;
     info.start = annotated.variant.start;
     info.end = annotated.variant.end;

@@ -194,7 +194,7 @@ RowReader::RowReader(Records& records, const LabelledOptions& options)
   ref_ = records.find(io::ref_names);
   alt_ = records.find(io::alt_names);
   coding_ = records.find({"coding"});
-  gene_ = records.find({"gene", "gene_symbol", "gene_name", "symbol"});
+  gene_ = records.find(io::gene_names);
   for (size_t column = 0; column < records.names().size(); ++column) {
     if (fits(records.names()[column], "consequence*")) consequences_.push_back(column);
   }

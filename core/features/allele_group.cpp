@@ -10,6 +10,7 @@ bool is_strong(char base) { return base == 'C' || base == 'G'; }
 void fill(const Locus& locus, float* values) {
   ValueWriter out(values);
   const annotate::Variant& variant = locus.variant;
+  if (!variant.is_placed()) return out.put_missing(5);
   if (variant.is_snv()) {
     const char ref = variant.ref[0];
     const char alt = variant.alt[0];

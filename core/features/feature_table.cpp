@@ -67,10 +67,11 @@ class TableWriter {
   const annotate::AnnotatedAllele& write_row(const io::Allele& allele, std::string& out) {
     const annotate::AnnotatedAllele& annotated = stream_.annotate(allele);
     const bool known = annotated.scorable();
-    append_text(out, allele.chrom);
-    append_text(out, std::to_string(allele.pos));
-    append_text(out, allele.ref);
-    append_text(out, allele.alt);
+    const io::Allele& placed = stream_.placed(allele);
+    append_text(out, placed.chrom);
+    append_text(out, std::to_string(placed.pos));
+    append_text(out, placed.ref);
+    append_text(out, placed.alt);
     append_text(out, known ? name_of(class_of(annotated)) : "");
     append_text(out, annotated.effect.gene);
     append_text(out, annotated.effect.transcript);

@@ -21,6 +21,7 @@ struct Allele {
   int64_t span_start = 0;  ///< the deleted bases, 0-based and half-open, for Form::span
   int64_t span_end = 0;
   std::string_view note;
+  std::string_view name;  ///< the HGVS name or rsID that it was given by, if it was
 
   // From a VCF only: what is needed to find this allele's entries in CSQ, ANN or BCSQ.
   std::string_view info;

@@ -1,6 +1,10 @@
 #include "io/variant_reader.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "base/strings.hpp"
+#include "io/prose.hpp"
 #include "io/table_layout.hpp"
 #include "io/variant_text.hpp"
 #include "io/vcf_record.hpp"
@@ -20,7 +24,16 @@ bool has_column_names(std::string_view preview) {
     const std::string_view content = take_until(preview, '\n');
     if (!is_remark(content) && starts_with_variant(content)) return false;
     // A comment that mentions one name is no header.
-    if (line == layout.header_line) return layout.names_matched > 1 || !is_remark(content);
+    if (line < layout.header_line) continue;
+    // Nor is a sentence that does, and its words are not as many as the next line's.
+    const auto words = [](std::string_view row) {
+      return std::ranges::count_if(split(row, ' '), [](auto word) { return !trim(word).empty(); });
+    };
+    const bool is_sentence =
+        trim(content).ends_with(':') || (layout.separator == ' ' && layout.names_matched < 3 &&
+                                         words(content) != words(take_until(preview, '\n')));
+    return (layout.names_matched > 1 || !is_remark(content)) && !is_sentence &&
+           !mentions_variant(content);
   }
   return false;
 }
@@ -51,26 +64,44 @@ struct VariantReader::State {
   }
 
   void convert_row() {
-    if (!table->next()) {
-      if (!has_variant && !first_flaw.empty()) throw Error("{}, {}", lines.name(), first_flaw);
-      return;
-    }
+    if (!table->next()) return require_variant();
     const std::string flaw = columns->append_row(converted);
     has_variant |= flaw.empty();
-    if (flaw.empty()) return;
-    const std::string reason = text("line {}: {}", lines.line_number(), flaw);
-    if (first_flaw.empty()) first_flaw = reason;
-    append_unread(reason, converted);
+    if (!flaw.empty()) add_unread(flaw);
   }
 
   void convert_line() {
-    for (std::string_view line; converted.empty() && lines.next(line);) {
-      if (is_remark(line) || append_listed_variants(line, lines, converted)) continue;
-      lines.fail(
-          "{} is not a variant such as 1-20915172-C-T, a VCF's header, or a table's with the "
-          "columns chrom, pos, ref and alt",
-          quote(line));
+    for (std::string_view line; converted.empty();) {
+      if (!lines.next(line)) return require_variant();
+      if (is_remark(line)) continue;
+      if (append_listed_variants(line, lines, converted, heading)) {
+        has_variant = heading_is_used = true;
+        continue;
+      }
+      if (std::exchange(heading_is_used, false)) heading = {};
+      const bool is_labelled = add_heading(line, heading) && line.find(':') != line.npos;
+      is_letter |= is_courtesy(trim(line));
+      const std::string flaw =
+          text("{} is not a variant such as 1-20915172-C-T or BRCA1 c.181T>G", quote(line));
+      if (first_flaw.empty()) first_flaw = text("line {}: {}", lines.line_number(), flaw);
+      if (!is_labelled && (!is_letter || may_tell_of_variant(line))) add_unread(flaw);
     }
+  }
+
+  void add_unread(std::string_view flaw) {
+    constexpr size_t most_before_a_variant = 1000;
+    const std::string reason = text("line {}: {}", lines.line_number(), flaw);
+    if (first_flaw.empty()) first_flaw = reason;
+    if (!table && ++unread_lines == most_before_a_variant) require_variant();
+    append_unread(reason, converted);
+  }
+
+  /// A file without any is the wrong file.
+  void require_variant() const {
+    if (has_variant || first_flaw.empty()) return;
+    throw Error(
+        "{}, {}{}", lines.name(), first_flaw,
+        table ? "" : ", nor the header of a VCF or of a table with chrom, pos, ref and alt");
   }
 
   LineReader& lines;
@@ -81,6 +112,10 @@ struct VariantReader::State {
   std::string converted;      ///< the VCF lines for one row or line of the input
   std::string_view unparsed;  ///< the last of them
   bool has_variant = false;
+  bool is_letter = false;  ///< whose greetings and signature need no rows
+  VariantName heading;     ///< the gene and transcript of the lines above
+  bool heading_is_used = false;
+  size_t unread_lines = 0;
   std::string first_flaw;
   VcfRecord record;
   std::vector<Allele> alleles;

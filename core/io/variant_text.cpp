@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/letter_search.hpp"
 #include "base/strings.hpp"
+#include "io/prose.hpp"
+#include "io/table_layout.hpp"
 #include "io/vcf_record.hpp"
 #include "io/written_number.hpp"
 
@@ -11,6 +14,18 @@ namespace varfed::io {
 namespace {
 
 const Names variant_names{"variant", "variant_id", "gnomAD_ID"};
+const Names coding_names{"hgvs_c",         "cDNA",       "cDNA_change", "c_change",
+                         "c_dot",          "hgvs_cDNA",  "hgvs_coding", "nucleotide_change",
+                         "coding_change",  "CDS_change", "DNA_change",  "nucleotide",
+                         "c_nomenclature", "cNomen",     "c_hgvs",      "cDNA_variant",
+                         "variant_cDNA",   "c_notation", "hgvs",        "mutation"};
+const Names protein_names{"hgvs_p",       "protein_change", "p_change",          "p_dot",
+                          "hgvs_protein", "aa_change",      "amino_acid_change", "p_nomenclature",
+                          "pNomen",       "p_hgvs",         "p_notation"};
+const Names other_name_names{"hgvs_g", "rsID", "dbSNP"};
+const Names transcript_names{
+    "transcript",         "transcript_id",        "RefSeq", "RefSeq_transcript", "RefSeq_id",
+    "reference_sequence", "reference_transcript", "NM",     "NM_number",         "Feature"};
 
 struct Fields {
   std::string_view chrom;
@@ -165,14 +180,8 @@ bool is_alt_cell(std::string_view cell) {
   return std::ranges::all_of(split(cell, ','), [](auto alt) { return is_vcf_allele(trim(alt)); });
 }
 
-}  // namespace
-
-bool starts_with_variant(std::string_view line) { return take_variant(line).has_value(); }
-
-bool append_listed_variants(std::string_view line, const LineReader& lines, std::string& out) {
-  std::optional<Fields> variant = take_variant(line);
-  if (!variant) return false;
-  while (variant) {
+void append_coordinates(std::string_view line, const LineReader& lines, std::string& out) {
+  for (std::optional<Fields> variant = take_variant(line); variant;) {
     std::string_view columns;
     std::optional<Fields> next = take_later_variant(line, *variant, columns);
     if (variant->alt.empty() || variant->alt.ends_with('>')) {
@@ -181,27 +190,122 @@ bool append_listed_variants(std::string_view line, const LineReader& lines, std:
     append_line(*variant, out);
     variant = std::move(next);
   }
-  return true;
 }
 
-void append_unread(std::string_view reason, std::string& out) {
-  out += text(".\t0\t.\tN\t{}\t.\t.\t{}=", unread_alt, unread_key);
-  for (const char c : reason) out += c == ';' ? ',' : c;
+/// Amid other words, coordinates need a chromosome and their alleles.
+size_t coordinates_length(std::string_view words) {
+  constexpr size_t longest_chromosome = 16;
+  const std::string_view start = words.substr(0, longest_chromosome);
+  const std::string_view chrom = start.substr(0, start.find_first_of(" \t,;:-|"));
+  if (!is_chromosome_name(chrom) ||
+      (chrom.starts_with("NC_") && words.substr(chrom.size()).starts_with(":g."))) {
+    return 0;
+  }
+  // A sentence's end is no part of ALT.
+  words = words.substr(0, longest_name);
+  const size_t past_prefix = std::min(chrom.size() + 3, words.size());
+  words = words.substr(0, words.find_first_of(".)]'?!", past_prefix));
+  std::string_view rest = words;
+  const std::optional<Fields> found = take_variant(rest);
+  return found && !found->alt.empty() && found->alt[0] != '<' ? words.size() - rest.size() : 0;
+}
+
+void append_placeless(std::string_view alt, std::string_view key, std::string_view value,
+                      std::string& out) {
+  out += text(".\t0\t.\tN\t{}\t.\t.\t{}=", alt, key);
+  for (const char c : value) out += c == ';' ? ',' : c == '\t' ? ' ' : c;
   out += '\n';
 }
 
+/// Whether a line that starts with coordinates is a row of columns, or holds nothing else.
+bool is_row(std::string_view line) {
+  std::string_view rest = line;
+  const std::optional<Fields> first = take_variant(rest);
+  if (!first) return false;
+  const bool has_columns = first->separator != ':' && first->separator != '-';
+  const bool on_chromosome = is_chromosome_name(first->chrom);
+  // "NC_000017.11:g.5A>C" and "BRCA1 g.5A>C" are names.
+  const bool is_hgvs =
+      line.find("g.") == first->chrom.size() + 1 || line.find("m.") == first->chrom.size() + 1;
+  if (is_hgvs && (first->chrom.starts_with("NC_") || (has_columns && !on_chromosome))) return false;
+  return rest.empty() || rest.starts_with('\t') || (has_columns && on_chromosome);
+}
+
+}  // namespace
+
+bool starts_with_variant(std::string_view line) { return take_variant(line).has_value(); }
+
+bool mentions_variant(std::string_view line) {
+  std::string storage;
+  return !find_mentions(plain_line(line.substr(0, longest_prose_line), storage), coordinates_length)
+              .empty();
+}
+
+bool append_listed_variants(std::string_view line, const LineReader& lines, std::string& out,
+                            const VariantName& heading) {
+  std::string storage;
+  line = plain_line(line, storage);
+  const size_t size = out.size();
+  std::vector<Mention> mentions;
+  if (!is_row(line)) {
+    if (line.size() > longest_prose_line) lines.fail("a line of text is over the limit of 1 MiB");
+    mentions = find_mentions(line, coordinates_length, heading);
+  }
+  // A list of coordinates alone may also hold deletions, other contigs and further ALTs.
+  if (starts_with_variant(line) && std::ranges::none_of(mentions, &Mention::is_name)) {
+    append_coordinates(line, lines, out);
+    if (count_of('\n', std::string_view(out).substr(size)) >= mentions.size()) return true;
+    out.resize(size);
+  }
+  for (const Mention& mention : mentions) {
+    if (mention.is_name) {
+      append_placeless(name_alt, name_info_key, mention.text, out);
+    } else {
+      append_coordinates(mention.text, lines, out);
+    }
+  }
+  return out.size() > size;
+}
+
+void append_unread(std::string_view reason, std::string& out) {
+  append_placeless(unread_alt, unread_key, reason, out);
+}
+
 Names VariantColumns::expected_names() {
-  Names all{"loc.start", "loc.end"};
-  for (const Names* names :
-       {&chrom_names, &pos_names, &end_names, &ref_names, &alt_names, &variant_names}) {
+  Names all{"loc.start", "loc.end", "c"};
+  for (const Names* names : {&chrom_names, &pos_names, &end_names, &ref_names, &alt_names,
+                             &variant_names, &coding_names, &protein_names, &other_name_names}) {
     all.insert(all.end(), names->begin(), names->end());
   }
   return all;
 }
 
 VariantColumns::VariantColumns(const TableReader& table) : table_(table), copy_number_(table) {
-  if (!table.find(chrom_names)) whole_variant_ = table.find(variant_names);
-  if (whole_variant_) return;
+  const bool has_coordinates = table.find(chrom_names) && table.find(pos_names) &&
+                               (table.find(alt_names) || table.find(end_names));
+  // Beside coordinates, names serve only the rows that lack them, so two of a kind are no error.
+  const auto find = [&](const Names& names) -> std::optional<size_t> {
+    for (const std::string_view name : has_coordinates ? names : Names()) {
+      const auto fits = [name](const std::string& heading) {
+        return is_heading_for(heading, name);
+      };
+      const auto found = std::ranges::find_if(table.names(), fits);
+      if (found != table.names().end()) return found - table.names().begin();
+    }
+    return has_coordinates ? std::nullopt : table.find(names);
+  };
+  coding_ = find(coding_names);
+  protein_ = find(protein_names);
+  whole_variant_ = find(variant_names);
+  if (!whole_variant_ && !has_coordinates) whole_variant_ = find(other_name_names);
+  // Labs also head these columns "c.", "p." and "Protein".
+  if (!coding_ && !has_coordinates) coding_ = find({"c"});
+  if (!protein_ && (coding_ || whole_variant_)) protein_ = find({"protein", "p"});
+  if (coding_ || protein_ || whole_variant_) {
+    gene_ = find(gene_names);
+    transcript_ = find(transcript_names);
+    if (!has_coordinates) return;
+  }
   chrom_ = table.require(chrom_names);
   end_ = table.find(end_names);
   if (end_ && !table.find(ref_names) && !table.find(alt_names)) {
@@ -219,7 +323,8 @@ VariantColumns::VariantColumns(const TableReader& table) : table_(table), copy_n
 
 std::vector<size_t> VariantColumns::columns() const {
   std::vector<size_t> read;
-  for (const auto& column : {whole_variant_, chrom_, pos_, end_, ref_, alt_}) {
+  for (const auto& column :
+       {chrom_, pos_, end_, ref_, alt_, whole_variant_, gene_, transcript_, coding_, protein_}) {
     if (column) read.push_back(*column);
   }
   return read;
@@ -243,15 +348,40 @@ std::string VariantColumns::first_flaw(bool is_span) const {
   return is_alt_cell(table_.cell(*alt_)) ? "" : table_.describe_cell(*alt_, no_allele);
 }
 
+bool VariantColumns::append_names(std::string& out) const {
+  const auto cell = [this](std::optional<size_t> column) {
+    return column && !is_missing(table_.cell(*column)) ? table_.cell(*column) : "";
+  };
+  const auto prefixed = [](std::string_view prefix, std::string_view change) {
+    const bool is_bare = !change.empty() && change.find_first_of(".:") == std::string_view::npos &&
+                         (is_digit(change[0]) || change[0] == '-' || change[0] == '*');
+    return std::string(is_bare && !starts_with_variant(change) ? prefix : "").append(change);
+  };
+  const auto append = [&](std::string_view change) {
+    return mentions_variant(change) &&
+           append_listed_variants(
+               text("{} {} {} {}", cell(gene_), cell(transcript_), change, cell(protein_)),
+               table_.lines(), out);
+  };
+  const std::string_view whole = cell(whole_variant_);
+  if (starts_with_variant(whole)) return append_listed_variants(whole, table_.lines(), out);
+  if (append(prefixed("c.", cell(coding_))) || append(whole)) return true;
+  // The protein's change serves alone only where none of the DNA is given.
+  return cell(coding_).empty() && mentions_variant(cell(protein_)) &&
+         append_listed_variants(text("{} {} {}", cell(gene_), cell(transcript_), cell(protein_)),
+                                table_.lines(), out);
+}
+
 std::string VariantColumns::append_row(std::string& out) const {
   if (!table_.misfit().empty()) return table_.misfit();
-  if (whole_variant_) {
-    if (append_listed_variants(table_.cell(*whole_variant_), table_.lines(), out)) return "";
-    return table_.describe_cell(*whole_variant_, "which is not a variant such as 1-20915172-C-T");
+  if (!chrom_) {
+    if (append_names(out)) return "";
+    return table_.describe_cell(coding_.value_or(whole_variant_.value_or(protein_.value_or(0))),
+                                "which is not a variant such as c.181T>G or 1-20915172-C-T");
   }
   const std::string_view alt = alt_ ? table_.cell(*alt_) : "";
   const bool is_span = !alt_ || (end_ && table_.cell(*ref_) == "0" && (alt == "-" || alt == "0"));
-  if (std::string flaw = first_flaw(is_span); !flaw.empty()) return flaw;
+  if (std::string flaw = first_flaw(is_span); !flaw.empty()) return append_names(out) ? "" : flaw;
 
   Fields fields{.chrom = table_.cell(*chrom_), .pos = table_.integer(*pos_)};
   if (is_span && spans_count_from_one_) fields.pos = std::max<int64_t>(fields.pos - 1, 0);

@@ -5,6 +5,7 @@
 
 #include "io/copy_number.hpp"
 #include "io/table.hpp"
+#include "io/variant_name.hpp"
 
 // Variants that are not written as VCF. Each becomes a VCF line, so that one parser checks them
 // all.
@@ -19,13 +20,18 @@ inline const Names ref_names{"ref", "reference", "ref_allele", "reference_allele
 inline const Names alt_names{"alt",        "alternate",        "alternative",
                              "alt_allele", "alternate_allele", "alternative_allele",
                              "alt_base",   "mutant",           "Tumor_Seq_Allele2"};
+inline const Names gene_names{"gene", "gene_symbol", "gene_name", "symbol", "Hugo_Symbol"};
 
 /// Whether a line starts as "1,20915172,C,T", "1-20915172-C-T", "1:20915172C>T" or a BED line do.
 bool starts_with_variant(std::string_view line);
 
-/// Appends a VCF line for each variant on such a line, which is the current one of `lines`.
-/// False if it does not start with one.
-bool append_listed_variants(std::string_view line, const LineReader& lines, std::string& out);
+/// Whether it has a name or coordinates anywhere.
+bool mentions_variant(std::string_view line);
+
+/// Appends a VCF line for each variant on a line, which is the current one of `lines`. That of a
+/// name has `name_alt` as its allele. False if there is none.
+bool append_listed_variants(std::string_view line, const LineReader& lines, std::string& out,
+                            const VariantName& heading = {});
 
 /// Appends a VCF line that stands for a row which holds no variant. Its allele is `unread_alt`,
 /// and has `reason` as its note.
@@ -45,10 +51,12 @@ class VariantColumns {
 
  private:
   std::string first_flaw(bool is_span) const;
+  bool append_names(std::string& out) const;
 
   const TableReader& table_;
   CopyNumberColumns copy_number_;
-  std::optional<size_t> whole_variant_, chrom_, pos_, end_, ref_, alt_;
+  std::optional<size_t> chrom_, pos_, end_, ref_, alt_;
+  std::optional<size_t> whole_variant_, gene_, transcript_, coding_, protein_;
   bool spans_count_from_one_ = false;
 };
 

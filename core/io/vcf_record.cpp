@@ -224,6 +224,10 @@ bool VcfParser::parse(std::string_view line, uint64_t line_number, VcfRecord& re
 }
 
 void VcfParser::read_symbolic(const VcfRecord& record, Allele& allele) const {
+  if (allele.alt == name_alt) {
+    allele.name = info_value(allele.info, name_info_key);
+    return mark_unsupported(allele, "the line gives no name");
+  }
   if (allele.alt == unread_alt)
     return mark_unsupported(allele, info_value(allele.info, unread_key));
   const std::string type = to_lower(allele.alt.substr(1, allele.alt.find_first_of(":>") - 1));

@@ -13,6 +13,9 @@ inline constexpr size_t most_alleles = 10'000;
 /// The ALT of a line that stands for a row which holds no variant, and the INFO key of the reason.
 inline constexpr std::string_view unread_alt = "<UNREAD>";
 inline constexpr std::string_view unread_key = "UNREAD";
+/// The same for a line that stands for a name, which only a pack can place.
+inline constexpr std::string_view name_alt = "<NAME>";
+inline constexpr std::string_view name_info_key = "VARFED_NAME";
 
 /// Whether the parser takes the text as a REF, and as one of the ALTs.
 bool is_sequence(std::string_view ref);

@@ -209,6 +209,9 @@ inline constexpr auto columns = std::to_array<Column>({
   {.name = "alphamissense", .title = "AlphaMissense", .description = "From the input",
    .kind = number, .filter = at_least,
    .text = [](Row& row) { return row.three_digits(row.result.known.alphamissense); }},
+  {.name = "name", .title = "Given as", .description = "The HGVS name or rsID that the input gave",
+   .info_key = io::name_info_key, .filter = search, .in_table = true,
+   .text = [](Row& row) { return row.allele.name; }},
 });
 // clang-format on
 

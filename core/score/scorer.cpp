@@ -43,7 +43,7 @@ model::Model with_bundled(model::Model own) {
 
 Scorer::Scorer(const ScoreJob& job)
     : job_(job), stream_(job.input), scores_(batch_rows), kept_text_(size_t{256} << 10) {
-  if (stream_.has_source()) plan_submodels();
+  plan_submodels();
 }
 
 void Scorer::plan_submodels() {
@@ -61,7 +61,8 @@ void Scorer::plan_submodels() {
     lacking = plan.lacking;
     if (plan.usable()) usable_.push_back({.submodel = &submodel, .plan = std::move(plan)});
   }
-  if (usable_.empty()) throw Error("the model cannot score {}: {}", job_.input.name, lacking);
+  if (usable_.empty() && stream_.has_source())
+    throw Error("the model cannot score {}: {}", job_.input.name, lacking);
 }
 
 const ScoredChunk& Scorer::score(const io::Chunk& chunk, std::span<const uint8_t> chosen) {
@@ -139,7 +140,7 @@ void Scorer::add_annotation(const io::Allele& allele, Result& result) {
 void Scorer::add_effect(const annotate::AnnotatedAllele& annotated, Result& result) {
   const annotate::Effect& effect = annotated.effect;
   result.terms = effect.terms;
-  if (!effect.transcript.empty()) {
+  if (!effect.transcript.empty() || !annotated.variant.is_placed()) {
     const annotate::Hgvs& hgvs = stream_.annotator().hgvs(effect);
     result.transcript = effect.model != nullptr ? effect.transcript : keep(effect.transcript);
     result.hgvs_coding = keep(hgvs.coding.view());

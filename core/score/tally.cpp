@@ -17,6 +17,8 @@ std::string_view describe(annotate::Problem problem) {
       "the pack has no sequence there",
       "REF differs from the genome",
       "no pack was given, and there is no VEP, SnpEff or bcftools annotation",
+      "a line or a name that could not be read",
+      "in a gene model whose reading frame is broken",
       "the model has nothing for this class of variant with the data at hand"};
   return words[static_cast<size_t>(problem)];
 }

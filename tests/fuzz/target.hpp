@@ -19,12 +19,12 @@ struct Target {
   std::vector<std::string> (*seeds)();
 };
 
-extern const Target variants, gzip, tables, gene_models, pack_sources, big_wig, packs, models,
-    experiments, study_files, logs, messages, ranking, ontologies, cases;
+extern const Target variants, names, gzip, tables, gene_models, pack_sources, big_wig, packs,
+    models, experiments, study_files, logs, messages, ranking, ontologies, cases;
 
 inline const std::vector<const Target*> targets{
-    &variants,    &gzip,        &tables, &gene_models, &pack_sources, &big_wig,    &packs,
-    &models,      &study_files, &logs,   &messages,    &ranking,      &ontologies, &cases,
+    &variants,    &names,       &gzip, &tables,   &gene_models, &pack_sources, &big_wig, &packs,
+    &models,      &study_files, &logs, &messages, &ranking,     &ontologies,   &cases,
 #ifndef __EMSCRIPTEN__
     &experiments,
 #endif

@@ -17,6 +17,14 @@ void run_variants(std::string_view input) {
   if (!with_pack && !without) throw Error("refused with a pack and without");
 }
 
+/// A heading makes every change a name in the made-up gene, so that most of them resolve.
+void run_names(std::string_view input) {
+  score_all(text("FORWARD:\n{}", input), &tiny_genome());
+  accepts([&] { score_all(input, nullptr); });
+}
+
+std::vector<std::string> name_seeds() { return {"c.5C>T", "p.(Lys4del)", "c.20+1_21-1del"}; }
+
 std::string bgzipped(std::string_view content) {
   std::string packed;
   io::BgzipCompressor().append(content, packed);
@@ -88,6 +96,7 @@ std::vector<std::string> table_seeds() {
 }  // namespace
 
 const Target variants{"variants", run_variants, [] { return std::vector{tiny_variants()}; }};
+const Target names{"names", run_names, name_seeds};
 const Target gzip{"gzip", run_gzip, gzip_seeds};
 const Target tables{"tables", run_tables, table_seeds};
 

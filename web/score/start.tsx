@@ -34,14 +34,14 @@ function Paste() {
   const [pasted, setPasted] = useState("");
   return (
     <Card title="Or paste variants">
-      <Field label="One a line, or a table with a header">
+      <Field label="One a line, a table, or text from a report">
         <textarea
           class="mono"
           rows={6}
           autocomplete="off"
           spellcheck={false}
           value={pasted}
-          placeholder={"17-43106487-A-C\nchr7:117587778:G:T\n1,20915172,C,T"}
+          placeholder={"TP53 R175H\nNM_000492.4:c.1521_1523del\nchr17:43106487 A>C"}
           onInput={({ currentTarget }) => setPasted(currentTarget.value)}
         />
       </Field>

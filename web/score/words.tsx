@@ -5,10 +5,13 @@ import { Badge, bytes, type Tone } from "../ui/index.ts";
 const shortened = (bases: string, most: number) =>
   bases.length > most ? `${bases.slice(0, most - 2)}…` : bases;
 
-type Variant = Pick<Result, "chrom" | "pos" | "ref" | "alt">;
+type Variant = Pick<Result, "chrom" | "pos" | "ref" | "alt"> & Partial<Pick<Result, "name">>;
 
-export const variantName = ({ chrom, pos, ref, alt }: Variant, mostBases = 8) =>
-  `${chrom}:${pos} ${shortened(ref, mostBases)}>${shortened(alt, mostBases)}`;
+/** A protein change, and a line that could not be read, have no coordinates. */
+export const variantName = ({ chrom, pos, ref, alt, name }: Variant, mostBases = 8) =>
+  alt === "<NAME>" || alt === "<UNREAD>"
+    ? (name ?? "Not read")
+    : `${chrom}:${pos} ${shortened(ref, mostBases)}>${shortened(alt, mostBases)}`;
 
 const sizeWords = (size: number) => bytes(size).replace("bytes", "bp").replace("B", "b");
 

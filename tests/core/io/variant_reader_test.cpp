@@ -158,7 +158,7 @@ TEST(VariantReader, AMalformedRecordIsAnErrorWithItsLine) {
   EXPECT_TRUE(fails_with([] { read(header + "1\t1x\t.\tC\tT\t.\t.\t.\n"); }, "in, line 3: POS"));
   EXPECT_TRUE(fails_with([] { read(header + "1\t10\t.\tC\tT\t.\n"); }, "expected 8 columns"));
   EXPECT_TRUE(fails_with([] { read_record("T,", "."); }, "ALT '' at 1:100"));
-  EXPECT_TRUE(fails_with([] { read("1-10-C-T\nBRCA1 c.68del\n"); }, "line 2: 'BRCA1 c.68del'"));
+  EXPECT_TRUE(fails_with([] { read("\nno variant\n"); }, "line 2: 'no variant'"));
   EXPECT_TRUE(fails_with([] { read("##fileformat=VCFv4.2\n"); }, "truncated"));
   EXPECT_TRUE(fails_with([] { read("\n"); }, "in is empty"));
   EXPECT_TRUE(fails_with([] { read_record(std::string(20'000, ','), "."); }, "limit of 10000"));
