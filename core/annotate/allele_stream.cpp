@@ -301,7 +301,19 @@ const Known& AlleleStream::known(const io::Allele& allele, std::string_view id) 
   if (contig_id_ && (input_.pack->has_frequencies() || !input_.pack->clinvar_date().empty())) {
     add_facts_in_pack(allele);
   }
+  if (allele.alt == io::name_alt && !allele.name.empty())
+    add_facts_of_protein(resolve(allele.name));
   return known_;
+}
+
+/// Whichever allele is meant, what is known of the others bears on the same protein change.
+void AlleleStream::add_facts_of_protein(const Resolution& resolution) {
+  for (const pack::KnownFacts& facts : resolution.facts_of_readings) {
+    known_.frequency = std::max<std::optional<double>>(known_.frequency, facts.frequency);
+    if (!facts.clinvar.is_reviewed() || !pack::is_pathogenic(facts.clinvar.significance)) continue;
+    known_.same_change_is_pathogenic = true;
+    known_.same_residue = resolution.protein_name;
+  }
 }
 
 void AlleleStream::add_facts_in_pack(const io::Allele& allele) {

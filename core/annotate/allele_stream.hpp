@@ -99,6 +99,7 @@ class AlleleStream {
                                             const pack::Transcript* named);
   const AnnotatedAllele& refuse(const io::Allele& allele, Problem problem, std::string_view note);
   bool can_check_ref(const io::Allele& allele);
+  void add_facts_of_protein(const Resolution& resolution);
   void add_facts_in_pack(const io::Allele& allele);
   std::string_view deleted_bases(const io::Allele& allele);
 

@@ -71,6 +71,9 @@ const AnnotatedAllele& Annotator::annotate(const io::Allele& allele,
   if (annotated_.effect.broken_frame && !annotated_.variant.is_large_deletion()) {
     annotated_.problem = Problem::broken_frame;
     annotated_.note = broken_frame_note;
+  } else if (genome_ && annotated_.effect.terms == term::feature_elongation) {
+    annotated_.problem = Problem::unsupported;
+    annotated_.note = "it duplicates a whole exon, and such duplications are not scored";
   }
   return annotated_;
 }

@@ -94,13 +94,13 @@ Located apply(const Strand& strand, const Range& range, const io::DnaChange& cha
     throw Refusal(Problem::unreadable, "it reaches past the end of the chromosome");
   }
   check_stated(strand, range, change.stated, reference);
+  const bool duplicates = change.edit == Edit::duplication;
   if (change.edit == Edit::replacement || change.edit == Edit::insertion) {
     const bool substitutes = change.stated.size() == 1 && change.inserted.size() == 1;
     return {range, change.inserted, {}, substitutes ? change.stated[0] : '\0'};
   }
-  const bool duplicates = change.edit == Edit::duplication;
   std::string bases = range.length() > longest_insertion ? "N" : bases_of(strand, range);
-  if (!is_known(bases) && range.length() >= large_deletion) {
+  if (change.has_open_ends || (!is_known(bases) && range.length() >= large_deletion)) {
     return {range, {}, duplicates ? "<DUP>" : "<INV>"};
   }
   if (!is_known(bases)) throw Refusal(Problem::no_sequence, "{}", no_sequence_note);

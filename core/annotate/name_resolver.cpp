@@ -8,6 +8,7 @@
 #include "annotate/protein_name.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
+#include "io/prose.hpp"
 
 namespace varfed::annotate {
 namespace {
@@ -115,9 +116,9 @@ void NameResolver::resolve_genomic(const io::DnaChange& change) {
       chrom = genome_->pack().contigs()[entry.contig].name;
     }
   }
-  if (chrom.empty() || (genome_ && !genome_->find_contig(chrom))) {
+  if (!io::is_chromosome_name(chrom)) {
     throw Refusal(Problem::unreadable,
-                  "a g. name needs one of the pack's chromosomes, as in NC_000017.11 or chr17");
+                  "a g. name needs its chromosome, as in NC_000017.11 or chr17");
   }
   std::string_view build = pack::build_of_contig(chrom, 0);
   if (build.empty()) build = build_called(name_.gene);
@@ -131,7 +132,9 @@ void NameResolver::resolve_genomic(const io::DnaChange& change) {
     return;
   }
   if (!genome_) throw needs_pack();
-  const Strand forward = {&*genome_, *genome_->find_contig(chrom)};
+  const std::optional<pack::ContigId> contig = genome_->find_contig(chrom);
+  if (!contig) throw Refusal(Problem::unknown_contig, "the pack does not have {}", chrom);
+  const Strand forward = {&*genome_, *contig};
   resolution_.alleles.push_back(spell(forward, locate_on_genome(forward, change)));
   resolution_.alleles[0].chrom = chrom;
   if (change.has_open_ends) add_note("its ends are not known, so the least that it spans is used");
@@ -269,6 +272,13 @@ void NameResolver::choose_among(const Spliced& spliced, const io::ResidueChange&
   names.resize(std::min(names.size(), most_listed + 1));
   if (!names.empty()) add_note(text("the name has several readings: {}", join(names, ", ")));
 
+  for (const Located& one : found) {
+    const Range range = oriented(one.start, one.end, spliced.strand.reverse);
+    std::string alt = one.alt;
+    if (spliced.strand.reverse) reverse_complement(alt);
+    resolution_.facts_of_readings.push_back(
+        genome_->known(spliced.strand.contig, range.start, range.end, alt));
+  }
   const pack::Transcript& transcript = *spliced.transcript;
   Effect& effect = resolution_.protein_effect.emplace(effect_of(change));
   effect.gene = transcript.gene->symbol;

@@ -18,7 +18,8 @@ struct Resolution {
 
   std::optional<Effect> protein_effect;
   std::string protein_name;
-  std::string_view contig;  ///< of that protein's gene, if the pack has it
+  std::vector<pack::KnownFacts> facts_of_readings;  ///< of each allele that would give it
+  std::string_view contig;                          ///< of that protein's gene, if the pack has it
 };
 
 /// Finds the variants that HGVS names and rsIDs stand for. Each thread needs its own.

@@ -28,6 +28,18 @@ std::optional<int64_t> broken_site(const Spliced& spliced, const Range& change) 
   return std::nullopt;
 }
 
+/// Whether `count` inserted bases, which could lie anywhere in `repeat`, copy an inner exon with
+/// both its splice sites.
+bool holds_copy_of_exon(const Spliced& spliced, const Range& repeat, int64_t count) {
+  if (repeat.length() < count || count <= 4) return false;
+  for (size_t index = std::max<size_t>(spliced.exon_after(repeat.start), 1);
+       index + 1 < spliced.exons.size() && spliced.exons[index].end + 2 <= repeat.end; ++index) {
+    const Spliced::Exon& exon = spliced.exons[index];
+    if (exon.start - 2 >= repeat.start && exon.length() + 4 <= count) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 int64_t room_ahead(const Strand& strand, const Change& change) {
@@ -70,6 +82,8 @@ Placement::Placement(const Spliced& spliced, const Change& given)
 void Placement::place_indel(const Spliced& spliced) {
   const int64_t least = -room_behind(spliced.strand, change);
   int64_t most = room_ahead(spliced.strand, change);
+  duplicates_exon = holds_copy_of_exon(spliced, {change.start + least, change.start + most},
+                                       std::ssize(change.alt));
   const int64_t to_start_codon = spliced.coding_extent.start - change.end;
   const auto breaks = [&](int64_t shift) {
     return breaks_splice_site(spliced, {change.start + shift, change.end + shift});

@@ -31,6 +31,7 @@ class Placement {
   /// The parts of `change` that alter something, in order. They last until the transcript's next.
   std::vector<Change>& pieces;
   bool spares_start = false;  ///< it lies in the 5' UTR, though it could be spelt in the CDS
+  bool duplicates_exon = false;
 
  private:
   void place_indel(const Spliced& spliced);

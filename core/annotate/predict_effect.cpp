@@ -130,6 +130,10 @@ bool has_codons(const Spliced& spliced, Effect& effect) {
 
 void predict_beyond_snv(const Spliced& spliced, const Change& change, Effect& effect) {
   const Placement placement(spliced, change);
+  if (placement.duplicates_exon) {
+    effect.terms = term::feature_elongation;
+    return;
+  }
   Effect as_given = effect;
   locate(spliced, placement.change, placement.pieces, effect);
   if (placement.change.start != change.start) {

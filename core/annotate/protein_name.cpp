@@ -49,8 +49,11 @@ void check_residues(const io::ResidueChange& change, std::string_view protein_na
     if (found == 0) {
       throw Refusal(Problem::ref_mismatch, "{} has fewer than {} residues", protein_name, position);
     }
-    throw Refusal(Problem::ref_mismatch, "the name says {} but {} has {} at {}",
-                  residue_name(stated), protein_name, residue_name(found), position);
+    // As in E6V, the old name of the sickle cell variant.
+    const bool fits_next = residue_at(position + 1) == stated;
+    throw Refusal(Problem::ref_mismatch, "the name says {} but {} has {} at {}{}",
+                  residue_name(stated), protein_name, residue_name(found), position,
+                  fits_next ? " (an older name may not count the first Met)" : "");
   }
 }
 

@@ -138,6 +138,10 @@ Token take_token(std::string_view& rest, const Token* last, std::string_view bef
                            before.find(';') != npos && before.find_first_of(" -*") == npos;
     return take(Token::dna, length, is_allele ? last->prefix : '\0');
   }
+  if (rest.starts_with("IVS") && rest.size() > 3 && is_digit(rest[3])) {
+    const std::string_view old_name = rest.substr(0, longest_symbol);
+    return take(Token::dna, std::min(old_name.find_first_of(" \t,;.)"), old_name.size()));
+  }
   const size_t length = word_length(rest);
   const bool is_rsid = length > 2 && length <= longest_symbol && rest.starts_with("rs") &&
                        length_while(rest.substr(2), is_digit) == length - 2;

@@ -9,6 +9,7 @@
 namespace varfed::io {
 namespace {
 
+bool is_small(char c) { return c != to_upper(c); }
 bool is_letter(char c) { return to_lower(c) != to_upper(c); }
 
 /// Reads a name from the left. Each method moves on only if it finds what it looks for.
@@ -182,6 +183,13 @@ std::optional<DnaChange> take_dna_change(std::string_view& rest) {
     change.last = change.first;
     if (in.take("_") && !take_bound(in, false, change)) return std::nullopt;
     if (!take_edit(in, change)) return std::nullopt;
+    // The bases of "c.68-69delAG" show that its dash makes a range, and not an intron's position.
+    const auto [base, into_intron, after_stop] = change.first;
+    if (change.stated.size() > 1 && base + std::ssize(change.stated) - 1 == -into_intron &&
+        base > 0 && change.last.into_intron == into_intron) {
+      change.first.into_intron = 0;
+      change.last = {-into_intron, 0, after_stop};
+    }
   }
   // "insA[5]" and "insA_C" go on, and would be misread if they were cut here.
   if (!in.at_word_end() || in.rest.starts_with('[') || in.rest.starts_with('_') ||
@@ -193,6 +201,17 @@ std::optional<DnaChange> take_dna_change(std::string_view& rest) {
 }
 
 std::optional<ResidueChange> take_residue_change(std::string_view& rest) {
+  // Of names in small letters only such as "v600e" are read, since words would pass for others.
+  const size_t last = rest.find_first_not_of("0123456789", 1);
+  if (last >= 3 && last < 8 && is_small(rest[0]) && is_small(rest[last]) &&
+      Cursor{rest.substr(last + 1)}.at_word_end()) {
+    std::string capitals(rest.substr(0, last + 1));
+    for (char& c : capitals) c = to_upper(c);
+    std::string_view typed = capitals;
+    const std::optional<ResidueChange> change = take_residue_change(typed);
+    if (change) rest.remove_prefix(capitals.size());
+    return change;
+  }
   Cursor in = {rest.substr(0, longest_name)};
   const size_t size = in.rest.size();
   const bool bracketed = in.take("(");

@@ -140,6 +140,11 @@ TEST_F(Consequences, OfAnIndelAtAnExonsEdgeFollowFromTheSequenceThatResults) {
   EXPECT_EQ(annotator.annotated().effect.exon, 2);
 }
 
+TEST_F(Consequences, OfADuplicatedExonAreNotThoseOfTheIntronThatItLiesIn) {
+  EXPECT_TRUE(of(intron2 + 30, 0, sequence().substr(exon2 - 31, 88))
+                  .starts_with("it duplicates a whole exon"));
+}
+
 TEST_F(Consequences, OfAnInsertedStopNameTheFirstResidueLost) {
   EXPECT_EQ(of(exon2 + 10, 0, "TAG"), "stop_gained c.30_31insTAG p.Gly11Ter");
 }

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "annotate/allele_stream.hpp"
+#include "io/copy_number.hpp"
 #include "io/variant_reader.hpp"
 #include "support/tiny_gene.hpp"
 
@@ -18,7 +19,8 @@ testing::TinyPack named_files() {
   all.clinvar = text(
       "##fileformat=VCFv4.2\n##fileDate=2025-01-31\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
       "1\t115\t1\tC\tA\t.\t.\tCLNSIG=Benign;RS=7\n1\t115\t2\tC\tT\t.\t.\tCLNSIG=Benign;RS=7\n"
-      "1\t{}\t3\t{}\t{}\t.\t.\tCLNSIG=Pathogenic;RS=8\n",
+      "1\t{}\t3\t{}\t{}\t.\t.\tCLNSIG=Pathogenic;RS=8\n"
+      "1\t128\t4\tG\tC\t.\t.\tCLNSIG=Pathogenic;CLNREVSTAT=reviewed_by_expert_panel\n",
       deletion.pos, deletion.ref, deletion.alt);
   return all;
 }
@@ -64,9 +66,12 @@ TEST_F(Names, OfTheDnaGiveCoordinatesAsAVcfHasThem) {
   EXPECT_EQ(rows("REVERSE c.5C>T"), "2-6086-G-A c.5C>T p.Ala2Val");
   EXPECT_EQ(rows("m.115C>T"), "MT-115-C-T c.5C>T p.Ala2Val");
   EXPECT_EQ(rows("NR_4.1:n.15C>T"), "1-115-C-T n.15C>T ");
-  for (const std::string typed : {"FORWARD c.10_12del", "FORWARD c.7_9delAAA", "FORWARD c.8del3"}) {
+  for (const std::string typed : {"FORWARD c.10_12del", "FORWARD c.7_9delAAA", "FORWARD c.8del3",
+                                  "FORWARD c.7\u20139delAAA"}) {
     EXPECT_EQ(rows(typed), "1-116-TAAA-T c.10_12del p.Lys4del") << typed;
   }
+  EXPECT_EQ(rows("FORWARD c.(20+1_21-1)_(48+1_49-1)dup"),
+            text("refused: {}", io::duplication_note));
   EXPECT_EQ(rows("chr1:g.120_122del"), "chr1-116-TAAA-T c.10_12del p.Lys4del");
   EXPECT_TRUE(
       rows("FORWARD c.(20+1_21-1)_(48+1_49-1)del").ends_with("least that it spans is used)"));
@@ -121,6 +126,13 @@ TEST_F(Names, OfAProteinGetCoordinatesOnlyWhereOneAlleleStandsOut) {
   EXPECT_EQ(rows("FORWARD p.(Ala2Trp)"),
             "missense_variant p.Ala2Trp (scored from the protein change alone)");
   EXPECT_TRUE(rows("FORWARD p.Asp5fs").starts_with("frameshift_variant p.Asp5fs"));
+}
+
+TEST_F(Names, OfAProteinAloneKeepClinvarsWordOnThatChange) {
+  // TGT and TGC both give it, and ClinVar has one.
+  const io::Allele named = {.chrom = ".", .alt = io::name_alt, .name = "FORWARD p.W6C"};
+  EXPECT_FALSE(stream.annotate(named).variant.is_placed());
+  EXPECT_TRUE(stream.known(named).same_change_is_pathogenic);
 }
 
 TEST_F(Names, ThatAreRsidsGiveEachOfTheirAlleles) {

@@ -38,6 +38,8 @@ TEST(Names, AreFoundHoweverAReportSpellsThem) {
       {"BRCA1c.68_69del", "BRCA1 c.68_69del"},
       {"HLA-A c.5del", "HLA-A c.5del"},
       {"TP53 R175H", "TP53 p.R175H"},
+      {"braf v600e", "braf p.v600e"},
+      {"PAH IVS12+1G>A", "PAH IVS12+1G>A"},
       {"BRAF-V600E", "BRAF p.V600E"},
       {"TP53 p.Arg175His (c.524G>A)", "TP53 c.524G>A p.Arg175His"},
       {"C1S c.880T>C", "C1S c.880T>C"},
