@@ -32,8 +32,8 @@ for (const name of ["index", "node", "results", "sources"]) {
   writeFileSync(`${folder}/${name}.d.ts`, outputText.replaceAll('.ts"', '.js"'));
 }
 
-for (const file of ["build/wasm/core.wasm", "build/wasm/licenses.txt", "LICENSE"])
-  copyFileSync(file, `${folder}/${basename(file)}`);
+const files = ["build/wasm/core.wasm", "models/human.vfprofiles", "build/wasm/licenses.txt"];
+for (const file of [...files, "LICENSE"]) copyFileSync(file, `${folder}/${basename(file)}`);
 copyFileSync("docs/npm.md", `${folder}/README.md`);
 
 const manifest = {
@@ -44,6 +44,10 @@ const manifest = {
   type: "module",
   sideEffects: false,
   engines: { node: ">=22" },
-  exports: { ".": { node: "./node.js", default: "./index.js" }, "./core.wasm": "./core.wasm" },
+  exports: {
+    ".": { node: "./node.js", default: "./index.js" },
+    "./core.wasm": "./core.wasm",
+    "./human.vfprofiles": "./human.vfprofiles",
+  },
 };
 writeFileSync(`${folder}/package.json`, `${JSON.stringify(manifest, null, 2)}\n`);

@@ -45,13 +45,16 @@ function licenses(): string {
   return packages.join("") + text("build/wasm/licenses.txt");
 }
 
-/** The page with its script, styles, icon, core and licences inside it. */
+/** The page with its script, styles, icon, core, protein profiles and licences inside it. */
 function singleFile(html: string, assets: string[]): string {
   const asset = (ending: string) => read(assets.find((name) => name.endsWith(ending)) ?? ending);
   const inert = (content: Buffer) => content.toString().replace(/<(?=\/?script|!--)/gi, "\\x3c");
   const script = inert(asset(".js"));
   const style = asset(".css").toString();
-  const core = gzipSync(asset(".wasm"), { level: 9 }).toString("base64");
+  const embed = (id: string, ending: string) => {
+    const base64 = gzipSync(asset(ending), { level: 9 }).toString("base64");
+    return `<script id="${id}" type="application/octet-stream">${base64}</script>`;
+  };
   const icon = `data:image/svg+xml;base64,${read("icon.svg").toString("base64")}`;
   const bare = html
     .replace(/ *<(script|link rel="(stylesheet|manifest)").*\n/g, "")
@@ -61,7 +64,8 @@ function singleFile(html: string, assets: string[]): string {
     .replace("</head>", () => `<style>${style}</style>\n</head>`)
     .replace(
       /<\/body>\s*<\/html>\s*$/,
-      () => `<script id="core" type="application/octet-stream">${core}</script>
+      () => `${embed("core", ".wasm")}
+${embed("profiles", ".vfprofiles")}
 <script id="licenses" type="text/plain">${inert(read("licenses.txt"))}</script>
 <script type="module">${script}</script>\n</body>\n</html>\n`,
     );
@@ -82,6 +86,9 @@ await build({
   root: "web",
   base: "./",
   logLevel: "warn",
+  define: {
+    PROFILES_INTEGRITY: `"sha256-${sha256(readFileSync("models/human.vfprofiles"), "base64")}"`,
+  },
   // The core's glue names Node's crypto module, in a branch that is never taken.
   worker: { format: "iife", rolldownOptions: { external: ["crypto"] } },
   build: {
@@ -102,10 +109,12 @@ writeFileSync("dist/varfed.html.sha256", `${sha256(single, "hex")}  varfed.html\
 const served = withPolicy(html, { script: "'self'", style: "'self'", worker: "'self' blob:" });
 writeFileSync(`${folder}/index.html`, served);
 
+// The page keeps the protein profiles itself, so that they are fetched once, and outlast updates.
+const small = assets.filter((name) => !name.endsWith(".vfprofiles"));
 await build({
   logLevel: "warn",
   define: {
-    PAGE_FILES: JSON.stringify(["./", "icon.svg", "manifest.json", ...assets]),
+    PAGE_FILES: JSON.stringify(["./", "icon.svg", "manifest.json", ...small]),
     PAGE_VERSION: JSON.stringify(sha256(listHashes(), "hex")),
   },
   build: {

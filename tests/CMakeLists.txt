@@ -1,7 +1,7 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC .)
-target_link_libraries(test_support PUBLIC varfed_io)
+target_link_libraries(test_support PUBLIC varfed_protein)
 
 if(EMSCRIPTEN)
   set(CMAKE_EXECUTABLE_SUFFIX .cjs)

@@ -3,7 +3,9 @@ import { useRef } from "preact/hooks";
 import { models, packs } from "./data/library.ts";
 import { choice } from "./data/offers.ts";
 import { clearings, clearKiosk, idleMinutes, kiosk } from "./kiosk.ts";
+import { profilesState } from "./profiles.ts";
 import { screens } from "./screens.ts";
+import { Notice, Progress } from "./ui/index.ts";
 import { dark } from "./ui/theme.ts";
 
 const offered = screens.filter((screen) => !(kiosk && screen.connects));
@@ -51,12 +53,25 @@ function Header() {
   );
 }
 
+/** Says why scoring has to wait, on a first visit. */
+export function ProfilesNotice() {
+  if (profilesState.value === "stored") return null;
+  if (profilesState.value === "fetching") return <Progress label="Loading the protein profiles" />;
+  return (
+    <Notice tone="warning" title="The protein profiles have not arrived">
+      Scoring needs them, and will go on when they come. Check the connection to this page's
+      address. They are fetched once, and then kept for use offline.
+    </Notice>
+  );
+}
+
 export function App() {
   const shown = useRef(new Set<string>()).current.add(current.value);
   return (
     <>
       <Header />
       <main key={clearings.value}>
+        <ProfilesNotice />
         {offered.map(({ id, title, View }) => (
           <div key={id} class={`screen ${id}-screen`} hidden={id !== current.value}>
             <h1 class="unseen">{title}</h1>

@@ -1,11 +1,12 @@
 import { render } from "preact";
 import coreAddress from "../build/wasm/core.wasm?url";
 import { compileCore } from "./workers.ts";
-import { App } from "./app.tsx";
+import { App, ProfilesNotice } from "./app.tsx";
 import { KioskPacks } from "./data/get.tsx";
 import { restoreLibrary, sealLibrary } from "./data/library.ts";
 import { readOffers } from "./data/offers.ts";
 import { kiosk, sealKiosk } from "./kiosk.ts";
+import { profiles } from "./profiles.ts";
 import "./styles/base.css";
 import "./styles/components.css";
 import { Notice } from "./ui/index.ts";
@@ -21,11 +22,19 @@ try {
   await compileCore(coreAddress);
   await restoreLibrary();
   if (kiosk) {
+    render(
+      <main>
+        <ProfilesNotice />
+      </main>,
+      root,
+    );
+    await profiles();
     await new Promise<void>((done) => render(<KioskPacks onDone={done} />, root));
     sealLibrary();
     sealKiosk();
   }
   render(<App />, root);
+  void profiles();
 } catch (error) {
   render(
     <main>

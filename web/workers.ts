@@ -2,6 +2,7 @@ import { wrap, type Remote } from "comlink";
 // A worker made from a blob inherits the page's Content-Security-Policy, and runs over file://.
 import CoreWorker from "../worker/main.ts?worker&inline";
 import type { Services } from "../worker/main.ts";
+import { embeddedFile, profiles } from "./profiles.ts";
 
 /** A worker's services, each function made asynchronous. */
 export type Client = { [Name in keyof Services]: Remote<Services[Name]> };
@@ -16,15 +17,38 @@ let compiled: WebAssembly.Module;
 
 /** Compiles the core once for every worker. The single-file page carries it inside itself. */
 export async function compileCore(address: string): Promise<void> {
-  const embedded = document.getElementById("core")?.textContent;
-  if (embedded) {
-    const zipped = Uint8Array.from(atob(embedded), (character) => character.charCodeAt(0));
-    const bytes = new Blob([zipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-    compiled = await WebAssembly.compile(await new Response(bytes).arrayBuffer());
-  } else {
-    // Not compileStreaming, which fails on hosts that give .wasm files the wrong type.
-    compiled = await WebAssembly.compile(await (await fetch(address)).arrayBuffer());
-  }
+  // Not compileStreaming, which fails on hosts that give .wasm files the wrong type.
+  const bytes = await (embeddedFile("core") ?? fetch(address));
+  compiled = await WebAssembly.compile(await bytes.arrayBuffer());
+}
+
+/** The services that never read the protein profiles. A call to any other waits for them. */
+const independent = new Set<PropertyKey>([
+  "building",
+  "downloads",
+  "keys",
+  "ledgers",
+  "library",
+  "spreadsheet",
+] satisfies (keyof Services)[]);
+
+function waitingForProfiles(client: Client): Client {
+  type Service = Record<PropertyKey, (...given: unknown[]) => Promise<unknown>>;
+  let handed: Promise<void> | undefined;
+  const hand = () => (handed ??= profiles().then((file) => client.core.useProfiles(file)));
+  const waiting = (service: Service) =>
+    new Proxy(service, {
+      get:
+        (_, call) =>
+        (...given: unknown[]) =>
+          hand().then(() => service[call]?.(...given)),
+    });
+  return new Proxy(client, {
+    get(_, name) {
+      const service = Reflect.get(client, name) as Service;
+      return independent.has(name) || name === "then" ? service : waiting(service);
+    },
+  });
 }
 
 export async function startWorker(): Promise<RunningWorker> {
@@ -34,7 +58,7 @@ export async function startWorker(): Promise<RunningWorker> {
     worker.onerror = () => reject(new Error("This browser could not start a worker."));
     client.core.start(compiled).then(resolve, reject);
   });
-  return { client, stop: () => worker.terminate() };
+  return { client: waitingForProfiles(client), stop: () => worker.terminate() };
 }
 
 /** Runs one job in workers of its own. `signal` cancels it, even in the middle of a call. */

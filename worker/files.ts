@@ -7,7 +7,7 @@ export type FileRef = File | FileSystemFileHandle;
  * A read of a File costs about a millisecond whatever its size, so whole blocks are read and the
  * latest are kept.
  */
-function rangesOfFile(file: File, blockSize: number, blocksKept: number): Ranges {
+export function rangesOfFile(file: File, blockSize: number, blocksKept: number): Ranges {
   const blocks = new Map<number, Uint8Array>();
 
   function load(start: number): Uint8Array {

@@ -2,7 +2,7 @@
 import { expose } from "comlink";
 import { building } from "./building.ts";
 import { classifications } from "./classifications.ts";
-import { start } from "./core.ts";
+import { start, useProfiles } from "./core.ts";
 import { downloads } from "./downloads.ts";
 import { library } from "./library.ts";
 import { link } from "./link.ts";
@@ -16,7 +16,7 @@ import { training } from "./training.ts";
 const services = {
   building,
   classifications,
-  core: { start },
+  core: { start, useProfiles },
   downloads,
   keys,
   ledgers,

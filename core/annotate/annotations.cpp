@@ -158,8 +158,9 @@ Effect AnnotationReader::open_effect(const Variant& variant) const {
   effect.cds_position = place_and_total(field(cds_position)).first;
   std::tie(effect.protein_position, effect.protein_length) =
       place_and_total(field(protein_position));
-  read_residues(field(amino_acids).empty() ? after_colon(field(hgvs_p)) : field(amino_acids),
-                variant, effect);
+  // VEP gives an insertion between codons no residue, though its HGVS name has one.
+  const bool has_residue = !field(amino_acids).empty() && !field(amino_acids).starts_with('-');
+  read_residues(has_residue ? field(amino_acids) : after_colon(field(hgvs_p)), variant, effect);
   return effect;
 }
 

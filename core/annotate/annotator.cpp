@@ -162,6 +162,28 @@ const Hgvs& Annotator::hgvs(const Effect& effect) {
   return hgvs_;
 }
 
+protein::Place Annotator::profile_place() {
+  const Effect& reported = annotated_.effect;
+  if (reported.protein_position == 0) return {};
+  if (reported.model != nullptr) {
+    const std::string_view protein = spliced(reported).protein();
+    return profiles_.by_sequence(reported.gene, protein.substr(0, reported.protein_length),
+                                 reported.protein_position);
+  }
+  const auto name_of = [](const Effect& effect) {
+    return protein::ResidueName{effect.gene, effect.transcript, effect.protein_position,
+                                effect.ref_residue, effect.protein_length};
+  };
+  // Another transcript's entry may number the same codon along an isoform that is known.
+  for (const Effect& effect : effects_) {
+    if (effect.gene == reported.gene && effect.ref_residue == reported.ref_residue &&
+        effect.alt_residue == reported.alt_residue && profiles_.knows_isoform(name_of(effect))) {
+      return profiles_.by_name(name_of(effect));
+    }
+  }
+  return profiles_.by_name(name_of(reported));
+}
+
 void Annotator::find_surroundings() {
   constexpr size_t flank = Surroundings::flank;
   const pack::Transcript* model = annotated_.effect.model;

@@ -3,6 +3,7 @@
 #include "annotate/annotations.hpp"
 #include "annotate/normaliser.hpp"
 #include "annotate/spliced.hpp"
+#include "protein/finder.hpp"
 
 namespace varfed::annotate {
 
@@ -40,6 +41,10 @@ class Annotator {
   std::span<const Effect> all_effects();
   const Hgvs& hgvs(const Effect& effect);
 
+  /// The first residue that the allele changes, in the protein profiles; empty if they lack it.
+  protein::Place profile_place();
+  protein::ProfileFinder& profiles() { return profiles_; }
+
   /// These need a pack, and an effect that came from it.
   const Spliced& spliced(const Effect& effect) {
     return spliced_.get(*effect.model, *genome_, contig());
@@ -67,6 +72,7 @@ class Annotator {
   Normaliser normaliser_;
   AnnotationReader annotations_;
   SplicedCache spliced_;
+  protein::ProfileFinder profiles_;
 
   // The transcripts near a stretch of the genome, which the next variants will probably lie in.
   pack::ContigId stretch_contig_ = 0;

@@ -69,7 +69,12 @@ Catalogue::Catalogue(const pack::Pack* pack)
     add(deletion_groups(*pack));
     add({base_window_group(), spectrum_group(2, 3), distance_group(10)});
   }
-  add({consequence_flags_group(), amino_acid_counts_group()});
+  for (Group group : {profile_residue_group(), profile_region_group(), profile_protein_group()}) {
+    // The profiles are of human proteins, and a genome that is not recognised may have none.
+    group.by_default = pack == nullptr || !pack->build().empty();
+    groups_.push_back(std::move(group));
+  }
+  add({residue_change_group(), consequence_flags_group(), amino_acid_counts_group()});
 }
 
 std::optional<Group> Catalogue::find(std::string_view name) const {
@@ -81,6 +86,7 @@ std::optional<Group> Catalogue::find(std::string_view name) const {
 
 Words Catalogue::members_of(const std::string& word) const {
   Words names = groups_of_level(word);
+  if (word == "profile") names = {"profile_residue", "profile_region", "profile_protein"};
   if (word == "spectrum") names = {"spectrum_k2_w3"};
   if (word == "distance") names = {"distance_w10"};
   if (word == "federated") names = {"base_window"};

@@ -13,6 +13,11 @@ namespace varfed::features {
 Group consequence_group();
 Group allele_group();
 Group substitution_group();
+Group profile_residue_group();
+Group profile_region_group();
+Group profile_protein_group();
+/// It has data for missense and in-frame changes alone, so a model with it scores nothing else.
+Group residue_change_group();
 
 // From the sequence and the reported transcript.
 Group context_group();
@@ -21,6 +26,9 @@ Group splicing_group();
 Group transcript_ends_group();
 Group neighbourhood_group();
 Group protein_group();
+
+/// Whether the change costs the splice site that it lies in two bits or more. It needs a pack.
+bool weakens_splice_site(const Locus& locus);
 
 // FATHMM-XF's (Rogers et al. 2018, supplement, section 3).
 Group consequence_flags_group();

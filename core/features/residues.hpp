@@ -1,24 +1,14 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <string_view>
+
+#include "protein/profile.hpp"
 
 namespace varfed::features {
 
-inline constexpr std::string_view residue_letters = "ARNDCQEGHILKMFPSTWYV";
-inline constexpr size_t residue_count = 20;
-
-/// A letter's place in `residue_letters`; `residue_count` for a stop or anything else.
-inline size_t residue_index(char letter) {
-  static constexpr auto indexes = [] {
-    std::array<uint8_t, 256> table{};
-    table.fill(residue_count);
-    for (size_t index = 0; index < residue_count; ++index) table[residue_letters[index]] = index;
-    return table;
-  }();
-  return indexes[static_cast<uint8_t>(letter)];
-}
+using protein::residue_count;
+using protein::residue_index;
+using protein::residue_letters;
 
 struct Residue {
   // FATHMM-XF's six.

@@ -106,6 +106,18 @@ void fill(const Locus& locus, float* values) {
 
 }  // namespace
 
+bool weakens_splice_site(const Locus& locus) {
+  constexpr int least_loss = 20;
+  const annotate::Surroundings& around = locus.annotator->surroundings();
+  const SpliceNeighbours sites(*around.spliced, around.change);
+  if (!sites.nearest()) return false;
+  const int64_t junction = sites.nearest()->position;
+  const auto [before, after] = sites.donor_is_nearer()
+                                   ? site_scores(donor_motif, junction, around)
+                                   : site_scores(acceptor_motif, junction, around);
+  return before - after >= least_loss;
+}
+
 Group splicing_group() {
   return {{.name = "splicing",
            .columns = {{"donor_distance", -10, 12},

@@ -5,7 +5,7 @@ import { columnsOf, data, markdownTable, type Subset, varfed } from "./workshop.
 export interface Trained {
   recipe: Recipe;
   path: string;
-  pack: string;
+  pack?: string;
   subsets: Subset[];
 }
 
@@ -20,27 +20,26 @@ interface Family {
 
 const snvSource =
   "Every row is from ClinVar's 2016 or 2021 release, in about 800 disease genes or on " +
-  "chromosome 20, so a variant that ClinVar had classified there by 2021 was probably trained " +
-  "on. Only the rows counted as corrected have a phyloP value that `phylop` uses; on the others " +
-  "it scores as `constraint` does. With a fetched pack nearly every site has one, so the " +
-  "corrected rows are the guide to what phyloP adds.";
+  "chromosome 20, so a variant that ClinVar had classified there by 2021 was probably trained on.";
 
 export const families: Family[] = [
   {
     variantClass: "coding",
     name: "coding",
-    title: "Coding SNVs",
+    title: "Other coding SNVs",
     source: snvSource,
     limits:
-      "Part of the missense AUC comes from telling genes and domains apart, such as collagens " +
-      "from titin, so expect less within one gene. The models see no protein structure, and no " +
-      "conservation but phyloP at the site. A quarter of the corrected rows are in FBN1.",
+      "These models score a missense variant only where [the profile model](missense.md) does not: " +
+      "at a residue without a profile, or where the change weakens a splice site. They see no " +
+      "conservation, and part of their missense AUC comes from telling genes apart.",
   },
   {
     variantClass: "noncoding",
     name: "non-coding",
     title: "Non-coding SNVs",
-    source: snvSource,
+    source:
+      `${snvSource} Only the rows counted as corrected have a phyloP value that \`phylop\` uses. ` +
+      "With a whole-genome pack nearly every site has one, so those rows show what phyloP adds.",
     limits:
       "Nearly all known pathogenic non-coding variants lie at splice sites, so that is what these " +
       "models find. They know nothing of enhancers, and little of promoters or deep introns. The " +
@@ -58,8 +57,8 @@ export const families: Family[] = [
       "are easy, and flatter the total.",
     limits:
       "Few indels are labelled benign, and hardly any frameshifts, so the models cannot tell a " +
-      "harmless frameshift from a harmful one, and in-frame changes are thinly tested: they score " +
-      "high in healthy people too, and are seldom called damaging.",
+      "harmless frameshift from a harmful one. They score an in-frame change only where " +
+      "[the profile model](missense.md) does not.",
   },
   {
     variantClass: "deletion",
@@ -79,18 +78,22 @@ export const families: Family[] = [
 /** An AUC from fewer rows of either label says more about chance than about the model. */
 const leastRows = 10;
 
-const count = (value: number) => value.toLocaleString("en");
-const percent = (part: number, whole: number) => `${((100 * part) / whole).toFixed(1)}%`;
+export const count = (value: number) => value.toLocaleString("en");
+export const percent = (part: number, whole: number) => `${((100 * part) / whole).toFixed(1)}%`;
 const heading = (model: Trained) => `\`${model.recipe.level}\``;
 
 /** A row for each kind of variant, and a column for each model. */
-function byKind(family: Family, models: Trained[], cell: (subset: Subset) => string): string {
+export function byKind(
+  classes: string[],
+  models: Trained[],
+  cell: (subset: Subset) => string,
+): string {
   const all = models.flatMap((model) => model.subsets);
   const names = new Set(
-    all.filter((subset) => subset.class === family.name).map(({ name }) => name),
+    all.filter((subset) => classes.includes(subset.class)).map(({ name }) => name),
   );
   const rows = [...names].map((name) => [
-    name.replace(`${family.name}, `, ""),
+    name.replace(`${classes.join()}, `, ""),
     ...models.map((model) => {
       const subset = model.subsets.find((candidate) => candidate.name === name);
       return subset ? cell(subset) : "–";
@@ -106,7 +109,7 @@ function auc(subset: Subset): string {
   return `${subset.auc.toFixed(3)} (${interval})`;
 }
 
-function callShares(subset: Subset, label: "pathogenic" | "benign"): string {
+export function callShares(subset: Subset, label: "pathogenic" | "benign"): string {
   const { damaging, tolerated } = subset.calls[label];
   if (damaging + tolerated === 0) return subset[label] === 0 ? "–" : "all uncertain";
   return `${percent(damaging, subset[label])} / ${percent(tolerated, subset[label])}`;
@@ -120,10 +123,10 @@ const people = {
 
 function callsOnPeople(family: Family, models: Trained[]): string {
   const rows = Object.entries(people).flatMap(([person, file]) => {
-    const results = models.map(({ pack, path }) => {
+    const results = models.map(({ pack = "", path }) => {
       const scored = varfed("score", data(file), "--pack", pack, "--model", path);
-      return columnsOf(scored, "call", "consequence", "model").filter(([, , member]) =>
-        member?.startsWith(`${family.name}/`),
+      return columnsOf(scored, "call", "consequence", "model").filter(([, , submodel]) =>
+        submodel?.startsWith(`${family.name}/`),
       );
     });
     const row = (name: string, consequence: string) => [
@@ -162,7 +165,7 @@ ${family.source}
 
 Pathogenic / benign rows:
 
-${byKind(family, models.slice(0, 1), rowCounts)}
+${byKind([family.name], models.slice(0, 1), rowCounts)}
 
 ## Held-out AUC
 
@@ -170,18 +173,18 @@ From five folds of whole chromosomes, with 95% intervals. The last column is the
 that alone. Within a kind it knows next to nothing, and falls under 0.5 because a fold with more
 pathogenic rows is scored by trees that saw fewer.
 
-${byKind(family, [...models, ...baselines], auc)}
+${byKind([family.name], [...models, ...baselines], auc)}
 
 ## Calibration
 
 The thresholds were fitted to these same held-out scores. **Pathogenic** variants called damaging /
 tolerated; the rest are uncertain:
 
-${byKind(family, models, (subset) => callShares(subset, "pathogenic"))}
+${byKind([family.name], models, (subset) => callShares(subset, "pathogenic"))}
 
 **Benign** variants called damaging / tolerated:
 
-${byKind(family, models, (subset) => callShares(subset, "benign"))}
+${byKind([family.name], models, (subset) => callShares(subset, "benign"))}
 
 ## Calls on healthy people
 

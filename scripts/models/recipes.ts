@@ -4,17 +4,18 @@ import type { Packs } from "./sources.ts";
 export type VariantClass = "coding" | "noncoding" | "indel" | "deletion";
 type Settings = Record<string, number | boolean>;
 
-/** One run of `varfed train`, and so one file, with a member for each class. */
+/** One run of `varfed train`, and so one file, with a submodel for each class. */
 export interface Recipe {
   /** What results call it, after its class. */
   level: string;
   needs: string;
   groups: string;
-  pack: keyof Packs;
+  /** Without one, it is trained on the protein changes. */
+  pack?: keyof Packs;
   classes: VariantClass[];
   addOn?: string;
-  /** For every class, in place of its usual ones. */
-  settings?: Settings;
+  /** In place of a class's usual ones. */
+  settings?: Partial<Record<VariantClass, Settings>>;
 }
 
 /** Every tree is scoring time, and nearly all of a genome's variants are non-coding or indels. */
@@ -32,7 +33,21 @@ export const settings: Record<VariantClass, Settings> = {
   deletion: { trees: 150, depth: 5, learning_rate: 0.08 },
 };
 
-const fewFeatures = { trees: 100, depth: 5, learning_rate: 0.12, column_share: 0.5 };
+const forAll = (all: Settings) => ({ coding: all, noncoding: all, indel: all });
+
+/** The profile model's features and settings were chosen by their accuracy on these. */
+export const tuningChromosomes = ["2", "6", "10", "14", "18", "22"];
+
+export const profileRecipe: Recipe = {
+  level: "profile",
+  needs: "a residue that has a profile",
+  groups: "residue_change,substitution,profile",
+  classes: ["coding", "indel"],
+  settings: {
+    coding: { trees: 400, depth: 6, learning_rate: 0.08 },
+    indel: { trees: 100, depth: 3, learning_rate: 0.08, l2: 5, random_thresholds: true },
+  },
+};
 
 const small = (level: string, needs: string, more: Partial<Recipe> = {}): Recipe => ({
   level,
@@ -53,14 +68,19 @@ const large = (level: string, needs: string, groups: string[]): Recipe => ({
 
 /** Richest first, which is the order in which the scorer tries them. */
 export const recipes: Recipe[] = [
+  profileRecipe,
   small("phylop", "a pack with constraint, and a `phyloP100` value at the site", {
     pack: "phylop",
-    classes: ["coding", "noncoding"],
+    classes: ["noncoding"],
     addOn: "phyloP100",
   }),
-  small("constraint", "a pack with `pli`, `loeuf` and `pnull`"),
+  small("constraint", "a pack with `pli`, `loeuf` and `pnull`", {
+    classes: ["noncoding", "indel"],
+  }),
   small("sequence", "a pack"),
-  small("annotations", "`CSQ`, `ANN` or `BCSQ`", { settings: fewFeatures }),
+  small("annotations", "`CSQ`, `ANN` or `BCSQ`", {
+    settings: forAll({ trees: 100, depth: 5, learning_rate: 0.12, column_share: 0.5 }),
+  }),
   large("constrained-genes", "a pack with `pli` and `loeuf`", ["genes", "coding", "constraint"]),
   large("constrained-genes-no-exons", "the same, where a gene has no transcript", [
     "genes",
@@ -73,10 +93,12 @@ export const recipes: Recipe[] = [
 /** For comparison on the cards, and not bundled. */
 export const baselines: Recipe[] = [
   small("consequence", "", {
-    settings: { trees: 30, depth: 4, learning_rate: 0.3, column_share: 1 },
+    settings: forAll({ trees: 30, depth: 4, learning_rate: 0.3, column_share: 1 }),
   }),
   large("exonic bases", "", ["exonic"]),
 ];
 
 export const settingsOf = (recipe: Recipe, variantClass: VariantClass) =>
-  Object.entries(recipe.settings ?? settings[variantClass]).map((setting) => setting.join("="));
+  Object.entries(recipe.settings?.[variantClass] ?? settings[variantClass]).map((setting) =>
+    setting.join("="),
+  );

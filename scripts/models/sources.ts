@@ -29,6 +29,8 @@ export function buildPacks() {
   return {
     genes: buildPack("genes", genes),
     phylop: buildPack("phylop", genes, "--track", `phyloP100=${phylopTrack()}`),
+    exome: buildPack("exome", "exome/genes.gff3.gz"),
+    panel38: buildPack("panel38", "grch38/genes.gff3.gz"),
     /** Deletions need exons genome-wide, which only this has. */
     refseq: buildPack("refseq", "grch37/dialects/hg19_refFlat.txt.gz"),
   };

@@ -39,11 +39,12 @@ export function writeTable(name: string, rows: (string | number | undefined)[][]
   return work(name);
 }
 
-/** A GRCh37 pack of these gene models, with the gene table. */
+/** A pack of these gene models, with the genome in their folder and the gene table. */
 export function buildPack(name: string, genes: string, ...more: string[]): string {
   const path = work(`${name}.vfpack`);
+  const genome = genes.replace(/\/.*/, "/genome.fa.gz");
   varfed(
-    ...["pack", "build", "--genome", data("grch37/genome.fa.gz"), "--genes", data(genes)],
+    ...["pack", "build", "--genome", data(genome), "--genes", data(genes)],
     ...["--gene-table", data("cnv/annotation/genes.tsv.gz"), ...more, "-o", path],
   );
   return path;

@@ -4,9 +4,9 @@ import { copyFileSync, globSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { pathToFileURL } from "node:url";
-import type { Page } from "playwright-core";
+import type { Page, Route } from "playwright-core";
 import * as ui from "../support/browser.ts";
-import { root, scratch } from "../support/command.ts";
+import { root, scratch, varfed } from "../support/command.ts";
 import { generatedPack } from "../support/generated_pack.ts";
 import { stored } from "../support/leaks.ts";
 import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
@@ -25,6 +25,7 @@ test("after one visit the page can be installed, and works with its server gone"
   const { page, context } = browser;
   await ui.addPack(page, pack);
   await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
+  await page.getByLabel("Loading the protein profiles").waitFor({ state: "hidden" });
   const devtools = await context.newCDPSession(page);
   deepEqual(await devtools.send("Page.getInstallabilityErrors"), { installabilityErrors: [] });
 
@@ -40,6 +41,29 @@ test("after one visit the page can be installed, and works with its server gone"
   await devtools.send("Network.clearBrowserCache");
   await page.goto(`${server.address}?kiosk`);
   await scoresAsTheCommandDoes(page);
+});
+
+test("the page starts without the protein profiles, and scores only once it has them", async () => {
+  using server = await ui.serve();
+  await using browser = await ui.openBrowser("about:blank");
+  const { page } = browser;
+  const signIn = (route: Route) => route.fulfill({ body: "<p>Sign in to the guest network" });
+  await page.route("**/*.vfprofiles", signIn);
+  await page.goto(server.address);
+  await page.getByText("The protein profiles have not arrived").waitFor();
+
+  const example = join(root, "web/score/example.vcf");
+  const scoring = scoreFiles(page, example);
+  await page.unroute("**/*.vfprofiles");
+  await scoring;
+  const exported = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
+  match(exported, /coding\/profile/);
+  equal(exported, varfed(["score", example]));
+  for (const message of browser.logged.splice(0)) match(message, /integrity|digest/);
+
+  await page.reload();
+  await scoreFiles(page, example);
+  equal(server.requests.filter((line) => line.endsWith(".vfprofiles")).length, 1);
 });
 
 test("varfed.html works alone over file://", async () => {

@@ -119,7 +119,7 @@ test("the page lists its hashes, and a build in another folder gives the same by
     readdirSync(join(root, "dist/web"), { recursive: true }).length - 2,
   );
   shell(
-    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,scripts,wasm,web,worker} .
+    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,models,scripts,wasm,web,worker} .
      cp "$1"/build/wasm/{core.cjs,core.wasm,licenses.txt} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
     root,
   );
@@ -144,8 +144,13 @@ test("each form carries the notices of the libraries inside it", () => {
   }
 });
 
-test("the first load is under 3 MB compressed, models included", (context) => {
-  const names = readFileSync(join(root, "dist/web/SHA256SUMS"), "utf8").match(/(?<= {2}).*/g) ?? [];
+test("varfed.html is under 35 MB", () => {
+  ok(readFileSync(join(root, "dist/varfed.html")).length < 35e6);
+});
+
+test("the page starts with under 3 MB compressed, models included", (context) => {
+  const listed = readFileSync(join(root, "dist/web/SHA256SUMS"), "utf8").match(/(?<= {2}).*/g);
+  const names = (listed ?? []).filter((name) => !name.endsWith(".vfprofiles"));
   const size = names.reduce(
     (sum, name) => sum + gzipSync(readFileSync(join(root, "dist/web", name))).length,
     0,

@@ -25,6 +25,7 @@ const score = (input: string, ...options: string[]) => rows(varfed(["score", inp
 const scoreList = (variants: string[], ...options: string[]) =>
   score(file("list.txt", variants.join("\n")), "--pack", realPack(), ...options);
 const isMissense = (row: Row) => row.consequence?.includes("missense");
+const isOfClass = (row: Row, name: string) => row.model?.startsWith(`${name}/`) ?? false;
 const share = <T>(items: T[], passes: (item: T) => boolean) =>
   items.filter(passes).length / items.length;
 
@@ -53,7 +54,7 @@ await test("every member scores with this release's features", realData, () => {
     const input = classes.includes("deletion") ? large : small;
     const used = score(input, "--pack", realPack(), "--model", `bundled:${level}`)
       .map((row) => row.model?.replace("non-coding", "noncoding"))
-      .filter((member) => member !== ".");
+      .filter((member) => member !== "." && !member?.startsWith("bundled:"));
     deepEqual(
       used,
       classes.map((variantClass) => `${variantClass}/${level}`),
@@ -92,7 +93,7 @@ await test("NA12878's variants far from exons score low, and rank low", realData
 
 await test("well-known pathogenic variants are never tolerated", realData, () => {
   const [cysteine, inFrame, deep, frameshift] = scoreList(Object.values(variants));
-  deepEqual([cysteine?.model, cysteine?.call], ["coding/phylop", "damaging"]);
+  deepEqual([cysteine?.model, cysteine?.call], ["coding/profile", "damaging"]);
   match(cysteine?.evidence ?? "", /PP3/);
   equal(inFrame?.hgvs_p, "p.Phe508del");
   notEqual(inFrame.call, "tolerated");
@@ -143,7 +144,7 @@ await test("TP53 scores alike with LRG's and GENCODE 45's gene models", realData
   const lrg = scoreWith("tp53-lrg", "grch38/genome.fa.gz", "grch38/genes.gff3.gz");
   const gencode = scoreWith("tp53-gencode", fasta, "grch38/gencode_v45.chr17.gtf.gz");
   for (const variantClass of ["coding", "non-coding", "indel"]) {
-    const same = agreement(lrg, gencode, (row) => row.model === `${variantClass}/constraint`);
+    const same = agreement(lrg, gencode, (row) => isOfClass(row, variantClass));
     context.diagnostic(`${variantClass}: ${same.toFixed(4)}`);
     ok(same >= 0.99, variantClass);
   }
@@ -165,7 +166,7 @@ function bareBrca1() {
 function scoresAsVeps(context: TestContext, annotated: string, least: number) {
   const [byVep, byOther] = [score(data(vep)), score(file("annotated.vcf", annotated))];
   for (const variantClass of ["coding", "non-coding", "indel"]) {
-    const same = agreement(byVep, byOther, (row) => row.model === `${variantClass}/annotations`);
+    const same = agreement(byVep, byOther, (row) => isOfClass(row, variantClass));
     context.diagnostic(`${variantClass}: ${same.toFixed(4)}`);
     ok(same >= least, variantClass);
   }

@@ -106,13 +106,24 @@ function* resumable<Part>(open: Set<Generator<Part, void>>, start: () => Generat
   }
 }
 
-/** `wasm` is the package's core.wasm. By default it is fetched from beside this module. */
-export async function load(wasm?: BufferSource | WebAssembly.Module): Promise<Varfed> {
+async function fetchFile(address: URL): Promise<Uint8Array<ArrayBuffer>> {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(`${address.href} cannot be fetched: pass its bytes to load().`);
+  return new Uint8Array(await response.arrayBuffer());
+}
+
+/** The package's core.wasm and human.vfprofiles are by default fetched from beside this module. */
+export async function load(
+  wasm?: BufferSource | WebAssembly.Module,
+  profiles?: Uint8Array | Ranges,
+): Promise<Varfed> {
   const beside = import.meta.url;
-  wasm ??= await (await fetch(new URL("core.wasm", beside))).arrayBuffer();
+  wasm ??= await fetchFile(new URL("core.wasm", beside));
+  profiles ??= await fetchFile(new URL("human.vfprofiles", beside));
   const core = await instantiate(
     wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm),
   );
+  core.useProfiles(ranges("human.vfprofiles", profiles));
   const readResults = resultReader(core);
   const runs = new Set<Generator<Uint8Array, void>>();
   return {

@@ -5,8 +5,13 @@ import { load as loadFrom, type Ranges, type Varfed } from "./index.ts";
 
 export type * from "./index.ts";
 
-export const load = (wasm?: BufferSource | WebAssembly.Module): Promise<Varfed> =>
-  loadFrom(wasm ?? readFileSync(join(import.meta.dirname, "core.wasm")));
+const readBeside = (name: string) => readFileSync(join(import.meta.dirname, name));
+
+export const load = (
+  wasm?: BufferSource | WebAssembly.Module,
+  profiles?: Uint8Array | Ranges,
+): Promise<Varfed> =>
+  loadFrom(wasm ?? readBeside("core.wasm"), profiles ?? readBeside("human.vfprofiles"));
 
 /** A file that is read as needed, so it may be larger than memory. */
 export function openFile(path: string): Ranges & { close(): void } {

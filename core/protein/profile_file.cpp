@@ -1,0 +1,190 @@
+#include "protein/profile_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "base/strings.hpp"
+#include "io/checksum.hpp"
+#include "protein/alignment.hpp"
+
+namespace varfed::protein {
+namespace {
+
+constexpr std::string_view magic = "VFPROF\r\n";
+constexpr uint32_t version = 1;
+constexpr size_t preamble_size = magic.size() + 3 * sizeof(uint32_t);
+constexpr size_t words_per_protein = 3;
+
+static_assert(std::has_unique_object_representations_v<Column> &&
+                  std::has_unique_object_representations_v<Index::Protein> &&
+                  std::has_unique_object_representations_v<Stretch>,
+              "stored structs have no padding");
+
+size_t padded(size_t length) {
+  return (length + region_length - 1) / region_length * region_length;
+}
+
+std::span<uint8_t> bytes_of(std::vector<uint16_t>& codes) {
+  return {reinterpret_cast<uint8_t*>(codes.data()), codes.size() * sizeof(uint16_t)};
+}
+
+std::vector<Stretch> stretches_of(const FittedProfiles& fitted) {
+  std::vector<Stretch> stretches;
+  for (const FittedProfiles::Isoform& isoform : fitted.isoforms) {
+    for (const Run& run :
+         shared_runs(isoform.sequence, fitted.proteins.at(isoform.protein).sequence)) {
+      stretches.push_back({.gene = gene_key(isoform.gene),
+                           .transcript = transcript_key(isoform.transcript),
+                           .protein = static_cast<uint16_t>(isoform.protein),
+                           .isoform_length = static_cast<uint16_t>(isoform.sequence.size()),
+                           .in_isoform = static_cast<uint16_t>(run.query),
+                           .in_protein = static_cast<uint16_t>(run.subject),
+                           .length = static_cast<uint32_t>(run.length)});
+    }
+  }
+  std::ranges::stable_sort(stretches, {}, &Stretch::gene);
+  return stretches;
+}
+
+void add_words(const std::vector<Profile>& profiles, Index& index) {
+  std::vector<std::pair<uint32_t, uint16_t>> words;
+  for (size_t protein = 0; protein < profiles.size(); ++protein) {
+    for (const uint32_t word : sketch(profiles[protein].sequence, words_per_protein)) {
+      words.emplace_back(word, protein);
+    }
+  }
+  std::ranges::sort(words);
+  for (const auto& [word, protein] : words) {
+    index.words.push_back(word);
+    index.word_sources.push_back(protein);
+  }
+}
+
+void check(const Index& index, uint64_t code_count, const ByteReader& in) {
+  if (index.columns.size() > most_columns || index.regions.size() > most_regions ||
+      index.proteins.size() > most_proteins) {
+    in.fail("it is over its limits");
+  }
+  for (const Index::Protein& protein : index.proteins) {
+    if (uint64_t{protein.first_code} + padded(protein.length) > code_count)
+      in.fail("it is cut short");
+  }
+  const auto is_protein = [&](size_t protein) { return protein < index.proteins.size(); };
+  const auto fits = [&](const Stretch& stretch) {
+    return is_protein(stretch.protein) &&
+           uint64_t{stretch.in_protein} + stretch.length <= index.proteins[stretch.protein].length;
+  };
+  if (!std::ranges::all_of(index.stretches, fits) ||
+      !std::ranges::is_sorted(index.stretches, {}, &Stretch::gene) ||
+      !std::ranges::all_of(index.word_sources, is_protein) ||
+      !std::ranges::is_sorted(index.words) || index.words.size() != index.word_sources.size()) {
+    in.fail("its index does not fit its proteins");
+  }
+}
+
+}  // namespace
+
+uint32_t gene_key(std::string_view symbol) {
+  return static_cast<uint32_t>(hash_text(to_lower(symbol)));
+}
+
+uint32_t transcript_key(std::string_view accession) { return gene_key(take_until(accession, '.')); }
+
+Bytes save_profiles(const FittedProfiles& fitted) {
+  Index index;
+  ByteWriter body;
+  for (const Profile& profile : fitted.proteins) {
+    std::vector<uint16_t> codes = profile.codes;
+    codes.resize(padded(codes.size()));
+    for (size_t place = 0; place < codes.size(); ++place) {
+      const uint8_t region = profile.region_codes.at(place / region_length);
+      codes[place] |= (region >> place % region_length & 1) * most_columns;
+    }
+    index.proteins.push_back({static_cast<uint32_t>(body.bytes().size() / sizeof(uint16_t)),
+                              io::crc_of(bytes_of(codes)), static_cast<uint16_t>(profile.size()),
+                              profile.summary});
+    body.put_raw(bytes_of(codes));
+  }
+  add_words(fitted.proteins, index);
+
+  ByteWriter head;
+  head.put_array(fitted.columns);
+  head.put_array(fitted.regions);
+  head.put_array(index.proteins);
+  head.put_array(stretches_of(fitted));
+  head.put_array(index.words);
+  head.put_array(index.word_sources);
+
+  ByteWriter out;
+  out.put_raw(as_bytes(magic));
+  out.put(version);
+  out.put(static_cast<uint32_t>(head.bytes().size()));
+  out.put(io::crc_of(head.bytes()));
+  out.put_raw(head.bytes());
+  out.put_raw(body.bytes());
+  return out.take();
+}
+
+ProfileFile::ProfileFile(std::unique_ptr<io::RangeSource> source) : source_(std::move(source)) {
+  const std::string& name = source_->name();
+  std::array<uint8_t, preamble_size> preamble{};
+  if (source_->size() >= preamble_size) source_->read_at(0, preamble);
+  ByteReader start(preamble, name);
+  if (as_text(start.get_raw(magic.size())) != magic) {
+    throw Error("{} is not a file of protein profiles", name);
+  }
+  if (const auto found = start.get<uint32_t>(); found != version) {
+    throw Error("{} is of version {}, and this varfed reads version {}", name, found, version);
+  }
+  codes_start_ = uint64_t{preamble_size} + start.get<uint32_t>();
+  if (codes_start_ > source_->size()) start.fail("it is cut short");
+  Bytes head(codes_start_ - preamble_size);
+  source_->read_at(preamble_size, head);
+  if (io::crc_of(head) != start.get<uint32_t>()) start.fail("its checksum is wrong");
+
+  ByteReader in(head, name);
+  index_ = {in.get_array<Column>(),  in.get_array<Region>(),   in.get_array<Index::Protein>(),
+            in.get_array<Stretch>(), in.get_array<uint32_t>(), in.get_array<uint16_t>()};
+  in.expect_end();
+  check(index_, (source_->size() - codes_start_) / sizeof(uint16_t), in);
+  for (const Column& column : index_.columns) residues_ += column.residue;
+}
+
+void ProfileFile::read(size_t protein, Profile& profile) const {
+  const Index::Protein& stored = index_.proteins.at(protein);
+  std::vector<uint16_t>& codes = profile.codes;
+  codes.resize(padded(stored.length));
+  source_->read_at(codes_start_ + uint64_t{stored.first_code} * sizeof(uint16_t), bytes_of(codes));
+  bool sound = io::crc_of(bytes_of(codes)) == stored.checksum;
+  profile.region_codes.resize(codes.size() / region_length);
+  uint16_t* code = codes.data();
+  for (uint8_t& region : profile.region_codes) {
+    size_t bits = 0;
+    for (size_t bit = 0; bit < region_length; ++bit, ++code) {
+      bits |= *code / most_columns << bit;
+      *code %= most_columns;
+      sound &= *code < residues_.size();
+    }
+    region = static_cast<uint8_t>(bits);
+    sound &= bits < index_.regions.size();
+  }
+  if (!sound) throw Error("{} is damaged: a protein's checksum is wrong", source_->name());
+  codes.resize(stored.length);
+  profile.sequence.resize(stored.length);
+  std::ranges::transform(codes, profile.sequence.begin(),
+                         [residues = residues_.data()](uint16_t each) { return residues[each]; });
+  profile.summary = stored.summary;
+  profile.number = protein;
+  profile.columns = index_.columns;
+  profile.regions = index_.regions;
+}
+
+const ProfileFile& shipped_file() {
+  static const ProfileFile file(open_shipped_bytes());
+  return file;
+}
+
+}  // namespace varfed::protein
