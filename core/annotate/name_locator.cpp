@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "annotate/placement.hpp"
 #include "annotate/predict_effect.hpp"
 
 namespace varfed::annotate {
@@ -134,7 +135,7 @@ Located locate_on_genome(const Strand& forward, const io::DnaChange& change) {
 SpeltAllele spell(const Strand& strand, const Located& located) {
   const Strand forward = {strand.genome, strand.contig};
   const std::string& chrom = strand.genome->pack().contigs()[strand.contig].name;
-  const Range range = oriented(located.start, located.end, strand.reverse);
+  Range range = oriented(located.start, located.end, strand.reverse);
   std::string alt = located.alt;
   if (strand.reverse) reverse_complement(alt);
   if (located.ref != 0) {
@@ -145,6 +146,9 @@ SpeltAllele spell(const Strand& strand, const Located& located) {
         chrom, span.start, {forward.base(span.start - 1)}, std::string(symbol), span.end};
   };
   if (!located.symbol.empty()) return symbolic(range, located.symbol);
+  // A name lies at the 3' end of its repeat, which may be outside the pack's regions.
+  const Change given = {range, alt};
+  range = shifted(given, -room_behind(forward, given), alt);
   const bool is_long = range.length() > (alt.empty() ? longest_spelt : longest_spelt_replacement);
   const std::string ref = is_long ? "N" : bases_of(forward, range);
   io::Allele allele = {.chrom = chrom, .pos = range.start + !ref.empty(), .ref = ref, .alt = alt};

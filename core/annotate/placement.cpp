@@ -6,15 +6,6 @@
 namespace varfed::annotate {
 namespace {
 
-int64_t room_behind(const Strand& strand, const Change& change) {
-  const int64_t count = std::ssize(change.alt);
-  for (int64_t shift = 0;; ++shift) {
-    const char last =
-        count > 0 ? change.alt[count - 1 - shift % count] : strand.base(change.end - shift - 1);
-    if (last == 'N' || last != strand.base(change.start - shift - 1)) return shift;
-  }
-}
-
 /// The first base of the first GT or AG that the change breaks.
 std::optional<int64_t> broken_site(const Spliced& spliced, const Range& change) {
   const auto& exons = spliced.exons;
@@ -48,6 +39,16 @@ int64_t room_ahead(const Strand& strand, const Change& change) {
   for (int64_t shift = 0;; ++shift) {
     const char first = count > 0 ? change.alt[shift % count] : strand.base(change.start + shift);
     if (first == 'N' || first != strand.base(change.end + shift)) return shift;
+  }
+}
+
+int64_t room_behind(const Strand& strand, const Change& change) {
+  const int64_t count = std::ssize(change.alt);
+  if (change.length() > 0 && count > 0) return 0;
+  for (int64_t shift = 0;; ++shift) {
+    const char last =
+        count > 0 ? change.alt[count - 1 - shift % count] : strand.base(change.end - shift - 1);
+    if (last == 'N' || last != strand.base(change.start - shift - 1)) return shift;
   }
 }
 

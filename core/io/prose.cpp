@@ -92,13 +92,14 @@ std::optional<Token> take_prefixed_change(std::string_view& rest) {
   std::string_view body = rest.substr(rest[2] == ' ' || rest[2] == '[' ? 3 : 2);
   size_t length = change_length(token.kind, body);
   if (length == 0) {
-    body = rest.substr(2, longest_name);
-    body = body.substr(0, body.find_first_of(" \t,\"'"));
+    const auto word = [&rest](size_t most) {
+      const std::string_view start = rest.substr(2, most);
+      return start.substr(0, start.find_first_of(" \t,\"'"));
+    };
+    // "p.?" and "p.(=)" say nothing, and "p. 12" is a page.
+    if (std::ranges::none_of(word(longest_symbol), is_digit)) return std::nullopt;
+    body = word(longest_name);
     body = body.substr(0, body.find_last_not_of(".;:") + 1);
-    if (std::ranges::none_of(body, is_digit)) {
-      // "p.?" and "p.(=)" say nothing, and "p. 12" is a page.
-      return std::nullopt;
-    }
     length = body.size();
   }
   token.text = body.substr(0, length);

@@ -6,6 +6,7 @@
 #include "base/letter_search.hpp"
 #include "base/strings.hpp"
 #include "io/prose.hpp"
+#include "io/span.hpp"
 #include "io/table_layout.hpp"
 #include "io/vcf_record.hpp"
 #include "io/written_number.hpp"
@@ -132,6 +133,10 @@ std::optional<Fields> take_variant(std::string_view& rest) {
   if (!pos || rest.starts_with('.')) return std::nullopt;
   fields.pos = *pos;
   if (!take_change(rest, fields)) return std::nullopt;
+  // "Family 12 2019 was tested" is no BED line.
+  const bool is_prose = fields.alt.empty() && fields.separator == ' ' && !trim(rest).empty() &&
+                        std::ranges::none_of(fields.chrom, is_digit) && !is_chromosome_name(fields.chrom);
+  if (is_prose) return std::nullopt;
   return fields;
 }
 
@@ -187,7 +192,13 @@ void append_coordinates(std::string_view line, const LineReader& lines, std::str
     if (variant->alt.empty() || variant->alt.ends_with('>')) {
       read_later_columns(columns, lines, *variant);
     }
-    append_line(*variant, out);
+    if (is_sequence(variant->ref) && is_alt_cell(variant->alt) && variant->pos >= 0 &&
+        variant->pos <= longest_contig && !variant->chrom.starts_with('#')) {
+      append_line(*variant, out);
+    } else {
+      append_unread(text("line {}: the position or the alleles on {} cannot be read",
+                         lines.line_number(), quote(variant->chrom)), out);
+    }
     variant = std::move(next);
   }
 }
@@ -201,10 +212,14 @@ size_t coordinates_length(std::string_view words) {
       (chrom.starts_with("NC_") && words.substr(chrom.size()).starts_with(":g."))) {
     return 0;
   }
-  // A sentence's end is no part of ALT.
-  words = words.substr(0, longest_name);
-  const size_t past_prefix = std::min(chrom.size() + 3, words.size());
-  words = words.substr(0, words.find_first_of(".)]'?!", past_prefix));
+  // A sentence's end is no part of ALT, and the bound keeps a long line's time linear.
+  constexpr int most_separators = 40;
+  size_t end = std::min(chrom.size() + 3, words.size());
+  for (int separators = 0; end < words.size() && separators < most_separators; ++end) {
+    if (std::string_view(".)]'?!").find(words[end]) != std::string_view::npos) break;
+    separators += is_digit(words[end]) || to_lower(words[end]) != to_upper(words[end]) ? 0 : 1;
+  }
+  words = words.substr(0, end);
   std::string_view rest = words;
   const std::optional<Fields> found = take_variant(rest);
   return found && !found->alt.empty() && found->alt[0] != '<' ? words.size() - rest.size() : 0;

@@ -84,6 +84,7 @@ TEST(Prose, LosesNoVariantAndNoLineCostsAnother) {
             "MSH2 c.943-1G>A | rs334 | chr17-43106487-A-C | 7-117587778-G-T | TP53 p.R175H | "
             "BRCA1 c.181T> | BRCA1 185delAG | ?");
   EXPECT_EQ(rows_of("nonsense\n1-5-A-C\n"), "? | 1-5-A-C");
+  EXPECT_EQ(rows_of("1-5-A*-C\nFamily 12 2019 has 3 cases\n1-5-A-C\n"), "? | ? | 1-5-A-C");
   // The further columns of a row describe its variant.
   EXPECT_EQ(rows_of("17\t43106487\tA\tC\tBRCA1\tc.181T>G\n"), "17-43106487-A-C");
   EXPECT_THROW(rows_of("nothing here\nnor here\n"), Error);
