@@ -45,6 +45,14 @@ std::string_view build_called(std::string_view word) {
   return {};
 }
 
+/// Symbols are in capitals, but for the "orf" of such as C9orf72.
+std::string official_case(std::string symbol) {
+  std::ranges::transform(symbol, symbol.begin(), [](char c) { return to_upper(c); });
+  const size_t frame = symbol.find("ORF");
+  return symbol.starts_with('C') && frame <= 3 && frame > 1 ? symbol.replace(frame, 3, "orf")
+                                                            : symbol;
+}
+
 Refusal needs_pack() {
   return {Problem::no_annotation, "this name takes a pack to find its place"};
 }
@@ -203,7 +211,23 @@ void NameResolver::resolve_on_transcript(const io::DnaChange& change) {
 void NameResolver::resolve_protein(const io::ResidueChange& change) {
   Effect effect = effect_of(change);
   if (!genome_ || !resolve_protein_in_pack(change)) {
-    throw genome_ ? Refusal(Problem::no_sequence, "the pack lacks this protein") : needs_pack();
+    if (name_.gene.empty()) {
+      throw Refusal(Problem::unreadable, "a protein change needs its gene, as in TP53 p.Arg175His");
+    }
+    effect.gene = name_.gene = official_case(name_.gene);
+    const int64_t length = profiles_.length_of(effect.gene);
+    if (length == 0)
+      throw Refusal(Problem::unreadable, "no protein of {} is known", quote(effect.gene));
+    check_residues(change, effect.gene, [&](int64_t position) -> char {
+      if (position > length) return position == length + 1 ? '*' : '\0';
+      const char residue = profiles_.residue_of(effect.gene, position);
+      return residue != 0 ? residue : 'X';
+    });
+    effect.protein_length = static_cast<int32_t>(length);
+    resolution_.protein_effect = effect;
+    if (!name_.accession.empty() && !profiles_.knows_isoform({effect.gene, name_.accession})) {
+      add_note(text("counted along the usual protein of {}", effect.gene));
+    }
   }
   if (!resolution_.protein_effect) return;
   constexpr Terms silent =

@@ -6,6 +6,7 @@
 
 #include "annotate/name_locator.hpp"
 #include "annotate/transcript_choice.hpp"
+#include "protein/finder.hpp"
 
 namespace varfed::annotate {
 
@@ -60,6 +61,7 @@ class NameResolver {
   TranscriptList list_;
   TranscriptChoice choice_;
   SplicedCache spliced_;
+  protein::ProfileFinder profiles_;
   std::vector<Entry> index_;  ///< in order of key; made when it is first needed
   bool is_indexed_ = false;
 

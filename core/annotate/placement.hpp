@@ -10,7 +10,8 @@ namespace varfed::annotate {
 /// Gene models bridge an error in the genome with a gap this short. It is never spliced.
 inline constexpr int64_t longest_false_intron = 12;
 
-/// How far towards the 3' or the 5' end an insertion or a deletion can move and give the same sequence.
+/// How far towards the 3' or the 5' end an insertion or a deletion can move and give the same
+/// sequence.
 int64_t room_ahead(const Strand& strand, const Change& change);
 int64_t room_behind(const Strand& strand, const Change& change);
 /// The change moved by `shift` bases through its repeat. `storage` holds the result's bases.

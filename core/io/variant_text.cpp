@@ -135,7 +135,8 @@ std::optional<Fields> take_variant(std::string_view& rest) {
   if (!take_change(rest, fields)) return std::nullopt;
   // "Family 12 2019 was tested" is no BED line.
   const bool is_prose = fields.alt.empty() && fields.separator == ' ' && !trim(rest).empty() &&
-                        std::ranges::none_of(fields.chrom, is_digit) && !is_chromosome_name(fields.chrom);
+                        std::ranges::none_of(fields.chrom, is_digit) &&
+                        !is_chromosome_name(fields.chrom);
   if (is_prose) return std::nullopt;
   return fields;
 }
@@ -197,7 +198,8 @@ void append_coordinates(std::string_view line, const LineReader& lines, std::str
       append_line(*variant, out);
     } else {
       append_unread(text("line {}: the position or the alleles on {} cannot be read",
-                         lines.line_number(), quote(variant->chrom)), out);
+                         lines.line_number(), quote(variant->chrom)),
+                    out);
     }
     variant = std::move(next);
   }

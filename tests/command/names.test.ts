@@ -18,6 +18,16 @@ const place = (row?: Row) =>
     .replace(/^(chr|NC_0+)|\.\d+/g, "");
 const hgvs = (row?: Row) => cells(row, "transcript", "hgvs_c").join(":");
 
+await test("a protein change is scored without a pack", () => {
+  const found = score(["TP53 R175H, P72R and p.Arg196*", "TP53 H175R", "BRCA1 c.181T>G"]);
+  const [hotspot, common, stop, wrong, coding] = found;
+  deepEqual(cells(hotspot, "gene", "hgvs_p", "name"), ["TP53", "p.Arg175His", "TP53 p.R175H"]);
+  ok(Number(hotspot?.score) > Number(common?.score));
+  deepEqual(cells(stop, "consequence", "evidence"), ["stop_gained", "predicted_LoF"]);
+  deepEqual(cells(wrong, "score", "note"), [".", "the name says His but TP53 has Arg at 175"]);
+  match(coding?.note ?? "", /takes a pack/);
+});
+
 await test("every kind of name gives the variant's own row", realData, () => {
   const [byPlace, ...byName] = inPack([
     "17-43106487-A-C",

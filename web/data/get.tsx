@@ -182,8 +182,8 @@ export function PackStatus() {
       )}
       {packs.entries.value.length === 0 && !isFetchable && (
         <Notice title="You have no reference pack yet">
-          Without one, varfed scores VCFs that VEP, SnpEff or bcftools has annotated, as the example
-          is. For any other file, <a href="#data">add or build a pack</a>.
+          Without one, varfed scores protein changes, and VCFs that VEP, SnpEff or bcftools has
+          annotated, as the example is. For anything else, <a href="#data">add or build a pack</a>.
         </Notice>
       )}
     </>
