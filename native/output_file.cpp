@@ -1,12 +1,12 @@
 #include "output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
-#include <atomic>
-#include <csignal>
+#include <algorithm>
+#include <cerrno>
 #include <filesystem>
 #include <fstream>
 #include <utility>
@@ -19,32 +19,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The drafts to remove if a signal ends the run.
-std::array<std::atomic<const char*>, 16> open_drafts;
-
-void remove_drafts_and_die(int signal) {
-  for (const auto& draft : open_drafts) {
-    if (const char* path = draft.load()) unlink(path);
-  }
-  static_cast<void>(std::signal(signal, SIG_DFL));
-  static_cast<void>(std::raise(signal));
+/// A file with no name in the folder of `path`, which vanishes however the run ends.
+int open_unnamed(const std::string& path, mode_t mode) {
+  const int unnamed = open(fs::absolute(path).parent_path().c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+  if (unnamed >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return unnamed;
+  // Network drives have no such files.
+  unlink(path.c_str());
+  const int named = open(path.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+  if (named >= 0) unlink(path.c_str());
+  return named;
 }
 
-void replace_draft(const char* from, const char* to) {
-  for (auto& draft : open_drafts) {
-    const char* expected = from;
-    if (draft.compare_exchange_strong(expected, to)) return;
+/// Returns a descriptor of the file at `path`, which is a copy where it cannot be a link; or -1.
+int give_name(int unnamed, const std::string& path) {
+  unlink(path.c_str());
+  const std::string link = text("/proc/self/fd/{}", unnamed);
+  if (linkat(AT_FDCWD, link.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0) {
+    return dup(unnamed);
   }
-}
-
-void remove_on_signal(const char* path) {
-  replace_draft(nullptr, path);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction current{};
-    sigaction(signal, nullptr, &current);
-    if (current.sa_handler == SIG_DFL)
-      static_cast<void>(std::signal(signal, remove_drafts_and_die));
+  struct stat original{};
+  if (fstat(unnamed, &original) != 0) return -1;
+  const int copy = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, original.st_mode & 0777);
+  for (off_t copied = 0; copy >= 0 && copied < original.st_size;) {
+    if (sendfile(copy, unnamed, &copied, static_cast<size_t>(original.st_size - copied)) > 0) continue;
+    close(copy);
+    return -1;
   }
+  return copy;
 }
 
 /// Goes by what the file holds, whatever it is called.
@@ -78,19 +79,14 @@ OutputFile::OutputFile(std::string path, Care care) : path_(std::move(path)), ca
     if (exists && fs::is_symlink(path_)) path_ = fs::canonical(path_);
     const mode_t ordinary_mode = exists ? existing.st_mode & 0777 : 0666;
     draft_path_ = text("{}.{}.part", path_, getpid());
-    unlink(draft_path_.c_str());
-    descriptor_ = open(draft_path_.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-                       care == Care::secret ? 0600 : ordinary_mode);
+    descriptor_ = open_unnamed(draft_path_, care == Care::secret ? 0600 : ordinary_mode);
   }
   if (descriptor_ < 0) fail();
-  if (!draft_path_.empty()) remove_on_signal(draft_path_.c_str());
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (draft_path_.empty()) return;
-  unlink(draft_path_.c_str());
-  replace_draft(draft_path_.c_str(), nullptr);
+  if (!draft_path_.empty()) unlink(draft_path_.c_str());
 }
 
 void OutputFile::write(ByteView bytes) {
@@ -119,6 +115,11 @@ void OutputFile::replace_start(size_t size, ByteView longer) {
 
 void OutputFile::commit() {
   const bool durable = care_ == Care::secret && !draft_path_.empty();
+  if (!draft_path_.empty()) {
+    const int named = give_name(descriptor_, draft_path_);
+    if (named < 0) fail();
+    close(std::exchange(descriptor_, named));
+  }
   if (durable && fsync(descriptor_) != 0) fail();
   if (close(std::exchange(descriptor_, -1)) != 0) fail();
   // One may have been made there while the command ran.

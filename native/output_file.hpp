@@ -30,7 +30,7 @@ class OutputFile : public io::Sink {
   [[noreturn]] void fail() const;
 
   std::string path_;
-  std::string draft_path_;  ///< empty when writing straight to a pipe or device
+  std::string draft_path_;  ///< its name during `commit`; empty for a pipe or a device
   Care care_;
   int descriptor_ = -1;
 };

@@ -10,7 +10,9 @@ trap 'rm -rf "$stage"' EXIT
 name="varfed-$(build/native/varfed --version | grep -o '[0-9][0-9.]*')-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m)"
 
 cmake --install build/native --prefix "$stage/$name" >/dev/null
-cp -r dist/web dist/varfed.html docs LICENSE "$stage/$name/"
+cp -r dist/web dist/varfed.html docs LICENSE README.md CHANGELOG.md "$stage/$name/"
+# The pages that the manual links to.
+find models research \( -name '*.md' -o -name '*.svg' \) -exec cp --parents {} "$stage/$name/" \;
 (cd "$stage/$name" && find . -type f -print0 | sort -z | xargs -0 sha256sum) >"$stage/SHA256SUMS"
 mv "$stage/SHA256SUMS" "$stage/$name/"
 

@@ -17,16 +17,23 @@ constexpr size_t largest_read = size_t{256} << 10;
 constexpr auto byte_order_mark = "\xef\xbb\xbf"sv;
 
 void refuse_other_formats(std::string_view start, const std::string& name) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> formats{{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> formats{{
       {"\xff\xfe", "UTF-16 text; save it as UTF-8"},
       {"\xfe\xff", "UTF-16 text; save it as UTF-8"},
       {"PK\x03\x04", "a workbook or a zip archive; save the sheet as CSV, or unzip it"},
       {"\xd0\xcf\x11\xe0", "a workbook; save the sheet as CSV"},
+      {"BZh", "compressed with bzip2; unpack it, or use gzip"},
+      {"\xfd\x37zXZ", "compressed with xz; unpack it, or use gzip"},
+      {"\x28\xb5\x2f\xfd", "compressed with zstd; unpack it, or use gzip"},
       {"BCF\x02", "BCF; convert it with 'bcftools view'"},
       {"BAM\x01", "BAM, which holds reads; call variants from it first"},
   }};
   for (const auto& [magic, advice] : formats) {
     if (start.starts_with(magic)) throw Error("{} is {}", name, advice);
+  }
+  constexpr size_t tar_magic = 257;
+  if (start.find('\0') < tar_magic && start.find("ustar") == tar_magic) {
+    throw Error("{} is a tar archive; unpack it, and give the file that is inside", name);
   }
 }
 

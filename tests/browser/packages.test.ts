@@ -1,7 +1,7 @@
 // What is handed to others, each used from a folder outside the checkout.
 import { deepEqual, equal, match, ok } from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { copyFileSync, existsSync, globSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import * as ui from "../support/browser.ts";
@@ -107,6 +107,12 @@ test(
     ok(libraries.length > 0);
     for (const library of libraries)
       ok(library.includes(file("release")) || /^=> \/(usr\/)?lib/.test(library), library);
+    for (const page of globSync(file("release/**/*.md"))) {
+      for (const [, link = ""] of readFileSync(page, "utf8").matchAll(/\]\(([^):#]+)[)#]/g)) {
+        ok(existsSync(join(dirname(page), link)), `${page} links to ${link}`);
+      }
+    }
+    shell('env -i release/bin/varfed publish site --pack "$1"; test -f site/index.html', realPack());
     const args = ["score", exome, "--pack", realPack()];
     ok(shell('env -i release/bin/varfed "$@"', ...args) === varfed(args));
   },

@@ -1,5 +1,6 @@
 // Files past each stated limit, run with at most 1 GiB of memory and a minute of processor time.
 import { deepEqual, equal, match, ok } from "node:assert/strict";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { get } from "node:http";
@@ -159,4 +160,15 @@ await test("a closed pipe is an error", () => {
     equal(status, 1);
     match(stderr, /cannot write standard output/);
   }
+});
+
+test("a run that is killed outright leaves nothing of its results", async () => {
+  const folder = scratch();
+  const run = spawn(command, ["score", "-", "-o", folder("results.tsv")], { stdio: "pipe" });
+  // A pipe holds far less than this, so most of it has been scored once it is written.
+  const lines = "1-100-A-G\n".repeat(500_000);
+  await new Promise((written) => run.stdin.write(lines, written));
+  run.kill("SIGKILL");
+  await once(run, "close");
+  deepEqual(readdirSync(folder()), []);
 });

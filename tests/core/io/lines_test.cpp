@@ -97,6 +97,10 @@ TEST(Lines, AChangedByteOfCompressedContentIsAnError) {
 TEST(Lines, AFileThatIsNotTextIsNamedForWhatItIs) {
   EXPECT_TRUE(fails_with([] { read("\xff\xfeq"); }, "UTF-16"));
   EXPECT_TRUE(fails_with([] { read(bgzip("BCF\x02\x02")); }, "bcftools view"));
+  EXPECT_TRUE(fails_with([] { read("BZh91AY&SY"); }, "bzip2"));
+  EXPECT_TRUE(fails_with([] { read("\xfd\x37zXZ"); }, "with xz"));
+  const std::string tar = "a.vcf" + std::string(252, '\0') + "ustar";
+  EXPECT_TRUE(fails_with([&] { read(bgzip(tar)); }, "a tar archive"));
   EXPECT_TRUE(fails_with([] { read(std::string("a\nb\0", 4)); }, "line 2: it holds a zero byte"));
 }
 
