@@ -21,7 +21,8 @@ namespace fs = std::filesystem;
 
 /// A file with no name in the folder of `path`, which vanishes however the run ends.
 int open_unnamed(const std::string& path, mode_t mode) {
-  const int unnamed = open(fs::absolute(path).parent_path().c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
+  const int unnamed =
+      open(fs::absolute(path).parent_path().c_str(), O_RDWR | O_TMPFILE | O_CLOEXEC, mode);
   if (unnamed >= 0 || (errno != EOPNOTSUPP && errno != EISDIR)) return unnamed;
   // Network drives have no such files.
   unlink(path.c_str());
@@ -39,9 +40,11 @@ int give_name(int unnamed, const std::string& path) {
   }
   struct stat original{};
   if (fstat(unnamed, &original) != 0) return -1;
-  const int copy = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, original.st_mode & 0777);
+  const int copy =
+      open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, original.st_mode & 0777);
   for (off_t copied = 0; copy >= 0 && copied < original.st_size;) {
-    if (sendfile(copy, unnamed, &copied, static_cast<size_t>(original.st_size - copied)) > 0) continue;
+    if (sendfile(copy, unnamed, &copied, static_cast<size_t>(original.st_size - copied)) > 0)
+      continue;
     close(copy);
     return -1;
   }

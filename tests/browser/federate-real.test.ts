@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import * as ui from "../support/browser.ts";
-import { data, realData, realPack, rows, varfed } from "../support/command.ts";
+import { data, realData, realPack, root, rows, varfed } from "../support/command.ts";
 import * as federate from "../support/federate.ts";
 import { filesHolding } from "../support/leaks.ts";
 import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
@@ -35,11 +35,14 @@ test("two Chromium sites and a native one train together", realData, async (cont
   const address = `ws://127.0.0.1:${await freePort()}`;
   using server = await ui.serve();
   await using first = await ui.openBrowser(server.address);
-  await using second = await ui.openBrowser(server.address);
+  // The second site has no pack until the invitation names one that lies beside its page.
+  varfed(["publish", file("site"), "--page", `${root}/dist/web`, "--pack", pack]);
+  using withPack = await ui.serve(file("site"));
+  await using second = await ui.openBrowser(withPack.address);
   const pages = [first.page, second.page];
   const { page } = first;
   const sockets = federate.watchSockets(page);
-  await Promise.all(pages.map((each) => ui.addPack(each, pack)));
+  await ui.addPack(page, pack);
   file("genedx.pub", await federate.createKey(page, "North Hospital"));
   const southKey = await federate.createKey(second.page, "South <b>Clinic</b>");
 

@@ -112,7 +112,10 @@ test(
         ok(existsSync(join(dirname(page), link)), `${page} links to ${link}`);
       }
     }
-    shell('env -i release/bin/varfed publish site --pack "$1"; test -f site/index.html', realPack());
+    shell(
+      'env -i release/bin/varfed publish site --pack "$1"; test -f site/index.html',
+      realPack(),
+    );
     const args = ["score", exome, "--pack", realPack()];
     ok(shell('env -i release/bin/varfed "$@"', ...args) === varfed(args));
   },

@@ -1,7 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Classifications, Review } from "../../worker/classifications.ts";
 import { inWorker } from "../workers.ts";
+import { GetPack } from "../data/get.tsx";
 import { packs } from "../data/library.ts";
+import { isKept } from "../data/shelf.ts";
+import { choosePack, type Pack, type PackChoice } from "../data/offers.ts";
 import { Card, DropZone, Field, groupName, Notice, Select } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
 import "./classifications.css";
@@ -18,8 +21,8 @@ interface PickerProps {
   onChange: (reviewed: Reviewed | null) => void;
   /** The text of a study's file. The features are then the study's, and not for choosing. */
   study?: string;
-  /** In place of the pack that is in use. */
-  pack?: typeof packs.active.value;
+  /** The packs that the file may be read with, in place of any. */
+  among?: Pack[];
   /** Shows the choices, and takes no change to them. */
   disabled?: boolean;
 }
@@ -127,15 +130,16 @@ function Groups(props: { review: Review; ignore: string[]; onChange: (ignore: st
 
 /** Loads a lab's classifications, lets the user confirm how they are read, and shows the result. */
 export function ClassificationsPicker(props: PickerProps) {
-  const { onChange, study, disabled, pack: wanted = packs.active.value } = props;
+  const { onChange, study, disabled, among } = props;
   const task = useTask();
   const [sheets, setSheets] = useState<File[]>([]);
   const [choices, setChoices] = useState<Choices>();
   const [review, setReview] = useState<Review>();
-  // Work that is under way keeps its pack, whichever is chosen on the Data screen meanwhile.
-  const held = useRef(wanted);
-  if (!disabled) held.current = wanted;
-  const pack = held.current;
+  const [choice, setChoice] = useState<PackChoice>();
+  // Work that is under way keeps its pack, whatever happens on the Data screen meanwhile.
+  const held = useRef("");
+  const usable = among ?? [packs.active.value, ...packs.entries.value];
+  if (!disabled) held.current = usable.map((one) => one && `${one.name} ${isKept(one)}`).join();
 
   function choose(next?: Choices) {
     onChange(null);
@@ -154,19 +158,21 @@ export function ClassificationsPicker(props: PickerProps) {
   useEffect(() => {
     if (!choices) return;
     const { withPack, ...rest } = choices;
-    const given = { ...rest, pack: withPack ? (pack?.file ?? null) : null };
     onChange(null);
-    task.run(`Reading ${given.file.name}`, async (_, signal) => {
+    task.run(`Reading ${rest.file.name}`, async (progress, signal) => {
+      const chosen = await choosePack(rest.file, progress, signal, among);
+      setChoice(chosen);
+      const given = { ...rest, pack: withPack ? (chosen.pack?.file ?? null) : null };
       const reading = inWorker((client) => client.classifications.review(given, study), signal);
       const read = await reading.catch((error: unknown) => {
         if (!signal.aborted) setReview(undefined);
         throw error;
       });
       setReview(read);
-      const usable = read.classes.some(({ pathogenic, benign }) => pathogenic + benign > 0);
-      if (usable) onChange({ given, review: read });
+      const hasRows = read.classes.some(({ pathogenic, benign }) => pathogenic + benign > 0);
+      if (hasRows) onChange({ given, review: read });
     });
-  }, [choices, pack?.file, study]);
+  }, [choices, held.current, study]);
 
   if (!choices) {
     return (
@@ -183,6 +189,8 @@ export function ClassificationsPicker(props: PickerProps) {
       </Card>
     );
   }
+  const needsPack =
+    choice && !among && (choice.pack ? choice.lacking !== null && !!task.error : review?.needsPack);
   const another = (
     <button disabled={disabled} onClick={() => choose()}>
       Use another file
@@ -193,14 +201,16 @@ export function ClassificationsPicker(props: PickerProps) {
       <fieldset class="stack classifications" disabled={disabled} aria-busy={!!task.running}>
         <Columns
           {...{ sheets, choices, review }}
-          offersPack={pack !== null && study === undefined}
+          offersPack={!!choice?.pack && study === undefined}
           onChange={choose}
         />
-        {review?.needsPack && pack === null && study === undefined && (
+        {needsPack && (
           <Notice tone="warning">
-            These variants need reference data, from which their features are made.{" "}
-            <a href="#data">Add it on the Data screen</a>, and this file will be read again. A model
-            trained on a table's own columns cannot score a patient's variants.
+            <p>
+              These variants need reference data, from which their features are made. A model
+              trained on a table's own columns cannot score a patient's variants.
+            </p>
+            <GetPack build={choice.lacking ?? ""} />
           </Notice>
         )}
         {review?.problem && <Notice tone="danger">{review.problem}</Notice>}

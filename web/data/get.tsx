@@ -214,3 +214,18 @@ export function KioskPacks({ onDone }: { onDone: () => void }) {
     </main>
   );
 }
+
+/** Those of a study's packs that are here. Any other that lies beside the page is fetched. */
+export function useStudyPacks(wanted: { fingerprint: string }[]) {
+  const task = useTask();
+  const isWanted = (print: string) => wanted.some(({ fingerprint }) => fingerprint === print);
+  const here = packs.entries.value.filter(({ info }) => isWanted(info.referenceFingerprint));
+  const lacking = offers.value.find(
+    ({ referenceFingerprint: print }) =>
+      isWanted(print) && here.every(({ info }) => info.referenceFingerprint !== print),
+  );
+  useEffect(() => {
+    if (lacking) task.run("Starting", (...how) => fetchOffer(lacking, ...how));
+  }, [lacking]);
+  return { here, task };
+}

@@ -137,21 +137,25 @@ export async function choosePack(
 ): Promise<PackChoice> {
   await offersRead;
   return inWorker(async ({ library }) => {
-    const build = await library.statedBuild(file);
-    if (!among && packs.declined.value) return { pack: null, lacking: build };
     const here = inOrderOfPreference(among ?? packs.entries.value);
+    const usual = () => (among ? (here[0] ?? null) : packs.active.value);
+    // What cannot be read as variants is for its own reader to explain.
+    const build = await library.statedBuild(file).catch(() => null);
+    if (build === null) return { pack: usual(), lacking: null };
+    if (!among && packs.declined.value) return { pack: null, lacking: build };
     const isLacking = (offer: Offer) => here.every(({ info }) => info.build !== offer.build);
     const candidates = [...here, ...(among ? [] : offers.value.filter(isLacking))].filter(
       (one) => !build || buildOf(one) === build,
     );
     for (const candidate of candidates) {
       const pack = "info" in candidate ? candidate : await fetchOffer(candidate, progress, signal);
-      if (build || (await library.suitsPack(file, pack.file))) return { pack, lacking: null };
+      if (build || (await library.suitsPack(file, pack.file).catch(() => true)))
+        return { pack, lacking: null };
     }
     const tried = candidates.map(buildOf);
     const untried = builds.filter((one) => !tried.includes(one));
     // A pack whose genome is not recognised may be of any build.
-    const pack = among ? (here[0] ?? null) : packs.active.value;
+    const pack = usual();
     if (pack?.info.build === "" || untried.length === 0) return { pack, lacking: null };
     return { pack, lacking: build || (untried.length === 1 ? untried.join() : "") };
   }, signal);

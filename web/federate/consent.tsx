@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { inWorker } from "../workers.ts";
 import type { RowsInUse, Standing, Terms } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
-import { packs } from "../data/library.ts";
+import { useStudyPacks } from "../data/get.tsx";
 import { Card, count, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { epsilon, Form, UseKey } from "./parts.tsx";
 import { join, type Site } from "./site.ts";
@@ -23,15 +23,6 @@ export const TermsInWords = ({ consent }: Terms) => (
     ))}
   </div>
 );
-
-/** The pack to read this site's rows with: null if the study has none, undefined if it is lacking. */
-function packFor({ packs: wanted }: Terms) {
-  if (wanted.length === 0) return null;
-  return [packs.active.value, ...packs.entries.value].find(
-    (pack) =>
-      pack && wanted.some(({ fingerprint }) => fingerprint === pack.info.referenceFingerprint),
-  );
-}
 
 function Agreement(props: { site: Site; terms: Terms; hasData: boolean; standing: Standing }) {
   const { site, terms, hasData, standing } = props;
@@ -101,7 +92,7 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
   const hasData = terms.members[terms.self]?.hasData ?? false;
   const resumes = hasData ? standing.resumes : !!agreed;
   const comparing = study.outcome?.status.phase === "finished";
-  const pack = packFor(terms);
+  const packs = useStudyPacks(hasData ? terms.packs : []);
 
   useEffect(() => {
     setInUse(undefined);
@@ -126,11 +117,13 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
       await join(site.key, study, consent, signal);
     });
 
-  if (hasData && pack === undefined) {
+  if (packs.task.running) return <TaskStatus task={packs.task} />;
+  if (hasData && terms.packs.length > 0 && packs.here.length === 0) {
     const wanted = terms.packs.map(({ build, fingerprint }) => `the ${build} pack ${fingerprint}`);
     return (
       <Notice tone="warning" title="This study needs a pack that is not here">
-        Ask its creator for {wanted.join(" or ")}, and add it under <a href="#data">Data</a>.
+        {packs.task.error} Ask its creator to save a copy of {wanted.join(" or ")} for you, and add
+        it under <a href="#data">Data</a>.
       </Notice>
     );
   }
@@ -139,7 +132,7 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
       {hasData && (
         <ClassificationsPicker
           study={study.file}
-          pack={pack}
+          among={packs.here}
           disabled={!!task.running}
           onChange={setRows}
         />

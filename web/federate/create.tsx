@@ -158,7 +158,7 @@ export function CreateStudy(props: {
       <Heading title="A new study" onBack={props.onBack} />
       <Roster members={members} onChange={setMembers} />
       <Features chosen={chosen} onChange={setChosen} />
-      {!withPack && <ClassificationsPicker pack={null} onChange={setExample} />}
+      {!withPack && <ClassificationsPicker among={[]} onChange={setExample} />}
       <Card title="Terms">
         <Form onSubmit={sign}>
           <div class="row grows">
