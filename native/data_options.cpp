@@ -67,7 +67,7 @@ dataset::LabelledOptions DataOptions::parsed() const {
   return options;
 }
 
-dataset::Labelled DataOptions::read() const {
+dataset::Labelled DataOptions::read_quietly() const {
   const dataset::LabelledOptions options = parsed();
   std::optional<pack::Pack> pack;
   if (!pack_path.empty()) pack = pack::open_pack(pack_path);
@@ -77,6 +77,11 @@ dataset::Labelled DataOptions::read() const {
   for (const std::string& path : paths) sources.push_back(&files.emplace_back(path));
   dataset::Labelled result = dataset::read_labelled(sources, pack ? &*pack : nullptr, options);
   evaluate::apply_filters(result, filters);
+  return result;
+}
+
+dataset::Labelled DataOptions::read() const {
+  dataset::Labelled result = read_quietly();
   for (const std::string& line : dataset::summary_lines(result)) say(line);
   return result;
 }
@@ -85,6 +90,11 @@ std::vector<std::string> DataOptions::inputs() const {
   std::vector<std::string> files = paths;
   if (!pack_path.empty()) files.push_back(pack_path);
   return files;
+}
+
+std::shared_ptr<const model::Model> open_start(const std::string& path) {
+  if (path.empty() || path == "bundled" || path == "scratch") return nullptr;
+  return std::make_shared<const model::Model>(open_model(path));
 }
 
 model::Model open_model(const std::string& path) {

@@ -28,6 +28,7 @@ struct DataOptions {
   dataset::LabelledOptions parsed() const;
   /// Opens the pack, reads the files, and says what was used and what was left out.
   dataset::Labelled read() const;
+  dataset::Labelled read_quietly() const;
   /// Every file that `read` opens, for refuse_to_overwrite.
   std::vector<std::string> inputs() const;
 };
@@ -36,5 +37,7 @@ features::VariantClass class_named(std::string_view name);
 
 /// A model file, or the bundled models for "" and "bundled", or one of them for "bundled:NAME".
 model::Model open_model(const std::string& path);
+/// A study's --start. Null for "", "bundled" and "scratch".
+std::shared_ptr<const model::Model> open_start(const std::string& path);
 
 }  // namespace varfed::native

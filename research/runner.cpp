@@ -227,6 +227,10 @@ void ExperimentRunner::run(const std::string& output, int64_t threads) const {
       read_experiment(path), research::all_part_kinds(),
       [&](research::Spec& entry, const std::vector<dataset::ClassSchema>& schemas) {
         return read_entry(entry, schemas, fs::path(path).parent_path());
+      },
+      [&](research::Spec& part, const std::string& key) {
+        const std::string file = resolve(part.word(key), fs::path(path).parent_path(), part);
+        return std::make_shared<const model::Model>(open_model(file));
       });
   if (!merged.empty()) {
     write_report(experiment, merge_shards(experiment, merged), stem);

@@ -46,16 +46,21 @@ string describe_public_key(const string& line, const string& name) {
   return js::to_text(public_key_json(federate::read_public_key(line, name)));
 }
 
-/// The features come from the first of `packs` or, with none, from the classifications `example`.
+/// With no packs, the features come from the classifications `example`.
 string new_study(const string& draft_json, const string& key, const string& passphrase,
-                 const val& packs, const val& example) {
+                 const val& pack_files, const val& example, const js::Uint8Array& start) {
   const federate::Identity creator = federate::read_key_file(key, passphrase, "this site's key");
   const json draft = json::parse(draft_json);
   json learning = draft["learning"];
   learning["settings"] = json::parse(learn::settings_json({draft["settings"].get<string>()}));
+  federate::LearningChoice choice = federate::read_choice(js::to_text(learning));
+  if (const Bytes file = js::copy_in(start); !file.empty()) {
+    choice.start_model =
+        std::make_shared<const model::Model>(model::load_model(file, "the starting model"));
+  }
   federate::StudyTerms terms{.name = draft["name"],
                              .aggregator = draft["aggregator"],
-                             .learning = js::to_text(learning),
+
                              .budget = std::nullopt,
                              .colluders = draft["colluders"],
                              .deadline = draft["deadline"]};
@@ -64,17 +69,19 @@ string new_study(const string& draft_json, const string& key, const string& pass
     terms.members.push_back(
         {federate::read_public_key(member["line"].get<string>(), "a key"), member["hasData"]});
   }
-  for (const auto& ranges : emscripten::vecFromJSArray<js::Ranges>(packs)) {
-    const pack::Pack pack(js::range_source(ranges));
-    if (terms.schemas.empty()) terms.schemas = federate::pack_schemas(pack, draft["classes"], {});
-    federate::add_pack(terms, pack);
+  std::vector<pack::Pack> packs;
+  for (const auto& ranges : emscripten::vecFromJSArray<js::Ranges>(pack_files)) {
+    packs.emplace_back(js::range_source(ranges));
   }
-  if (terms.packs.empty()) {
-    for (const dataset::Dataset& rows : read_classifications(Classifications(example)).datasets) {
-      terms.schemas.push_back({rows.variant_class, rows.schema});
-    }
-  }
-  return federate::create_study(std::move(terms), creator, privacy::system_entropy());
+  federate::ExampleRows rows;
+  if (packs.empty()) rows = [&] { return read_classifications(Classifications(example)).datasets; };
+  const dataset::LabelledOptions features{.groups = split_lists({draft["groups"].get<string>()}),
+                                          .classes = draft["classes"]};
+  federate::set_learning(
+      terms, federate::plan_learning(choice, terms.budget.has_value(), packs, features, rows),
+      packs);
+  return federate::create_study(std::move(terms), creator, privacy::system_entropy(),
+                                choice.start_model);
 }
 
 string describe_study(const string& file, const string& name, const string& own_key) {

@@ -23,7 +23,10 @@ export interface Draft {
   aggregator: string;
   /** Numbered as in core/features/schema.hpp. */
   classes: number[];
-  learning: { learner: string; start: string };
+  /** With commas between. */
+  groups: string;
+  /** As a LearningChoice in core/federate/learning/terms.hpp. */
+  learning: Record<string, string | number | boolean | undefined>;
   /** KEY=VALUE, with commas between. */
   settings: string;
   /** Null switches noise off. */
@@ -115,12 +118,22 @@ export const studies = {
   async create(
     draft: Draft,
     signer: { key: string; passphrase: string },
-    features: { packs: FileRef[]; example: Classifications | null },
+    features: { start: FileRef | null; packs: FileRef[]; example: Classifications | null },
   ) {
     const packs = await Promise.all(features.packs.map(openRanges));
     try {
       using example = features.example && (await openClassifications(features.example));
-      return core.newStudy(JSON.stringify(draft), signer.key, signer.passphrase, packs, example);
+      const model =
+        features.start instanceof File ? features.start : await features.start?.getFile();
+      const start = new Uint8Array((await model?.arrayBuffer()) ?? new ArrayBuffer(0));
+      return core.newStudy(
+        JSON.stringify(draft),
+        signer.key,
+        signer.passphrase,
+        packs,
+        example,
+        start,
+      );
     } finally {
       for (const pack of packs) pack[Symbol.dispose]();
     }

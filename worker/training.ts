@@ -4,6 +4,7 @@ import { core } from "./core.ts";
 import type { Bytes } from "./scoring.ts";
 
 export interface Recipe {
+  /** Empty to correct the bundled model, where the rows allow that, and else for trees. */
   learner: string;
   /** 0 for one a chromosome. */
   folds: number;
@@ -48,6 +49,13 @@ export interface Trial extends Figures<"all" | "hard"> {
   use: "all" | "alone" | "without";
 }
 
+export interface Made {
+  model: Bytes;
+  hash: string;
+  /** How many genes got an offset, if the model is a correction of the bundled one. */
+  correctedGenes?: number;
+}
+
 /** Workers that open the same rows and recipe number their tasks and trials alike. */
 async function open(given: Classifications, { learner, folds, name }: Recipe) {
   using opened = await openClassifications(given);
@@ -56,7 +64,7 @@ async function open(given: Classifications, { learner, folds, name }: Recipe) {
     taskCount: () => trainer.taskCount(),
     task: (index: number) => trainer.task(index),
     finish(results: Bytes[]) {
-      const made = trainer.finish(results) as { model: Bytes; hash: string; report: string };
+      const made = trainer.finish(results) as Made & { report: string };
       return { ...made, report: JSON.parse(made.report) as Report };
     },
     trialCount: () => trainer.trialCount(),

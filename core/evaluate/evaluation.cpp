@@ -1,11 +1,18 @@
 #include "evaluate/evaluation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
-#include "base/format.hpp"
+#include "base/error.hpp"
 #include "model/calibration.hpp"
 
 namespace varfed::evaluate {
+
+void check_model_name(std::string_view name) {
+  if (std::ranges::any_of(name, [](unsigned char c) { return c < ' '; })) {
+    throw UsageError("a model's name cannot hold a tab or a line break");
+  }
+}
 
 bool is_hard(const dataset::Dataset& data, size_t row) {
   const dataset::Stratum stratum = dataset::stratum_of(data, row);
@@ -19,6 +26,14 @@ std::vector<dataset::ClassSchema> schemas_of(const model::Model& model) {
   for (const model::Submodel& submodel : model.submodels)
     schemas.push_back({submodel.variant_class, submodel.schema});
   return schemas;
+}
+
+const model::Submodel& submodel_of(const model::Model& model, const dataset::Dataset& data) {
+  for (const model::Submodel& submodel : model.submodels) {
+    if (submodel.variant_class == data.variant_class && submodel.schema == data.schema)
+      return submodel;
+  }
+  throw Error("the {} features are not the model's", name_of(data.variant_class));
 }
 
 std::vector<float> scores_of(const learn::Classifier& classifier, const dataset::Dataset& data) {
@@ -36,6 +51,10 @@ std::vector<float> score_rows(const model::Submodel& submodel, const dataset::Da
       ++end;
     classifier.predict({matrix.row(first).data(), end - first, matrix.width},
                        std::span(scores).subspan(first, end - first));
+  }
+  for (size_t row = 0; row < data.size(); ++row) {
+    scores[row] =
+        submodel.corrected(scores[row], dataset::stratum_of(data, row), data.info[row].gene);
   }
   return scores;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,22 @@ struct Evaluation {
   std::string add_on;                   ///< its track, if there is one
 };
 
+/// What offsets add to the AUC of missense rows, each shifted by those fitted to other variants.
+struct GeneGain {
+  size_t genes = 0;
+  double auc_without = 0;
+  double auc_with = 0;
+};
+
+struct Trained {
+  model::Model model;  ///< without submodels, where only scores were asked for
+  Evaluation held_out;
+  std::optional<GeneGain> gene_gain;
+};
+
+/// Throws a UsageError for a name that could not stand in a table's cell.
+void check_model_name(std::string_view name);
+
 /// Whether consequence alone says little of a row: missense among coding variants, and all but
 /// canonical splice sites among non-coding ones.
 bool is_hard(const dataset::Dataset& data, size_t row);
@@ -31,9 +48,13 @@ bool is_hard(const dataset::Dataset& data, size_t row);
 /// For LabelledOptions::schemas, so that dataset i holds the rows for submodel i.
 std::vector<dataset::ClassSchema> schemas_of(const model::Model& model);
 
+/// The submodel whose schema `data` was read with. Throws if there is none.
+const model::Submodel& submodel_of(const model::Model& model, const dataset::Dataset& data);
+
 std::vector<float> scores_of(const learn::Classifier& classifier, const dataset::Dataset& data);
 
-/// Each row is scored as `varfed score` would: in a bundle, by the classifier that never saw it.
+/// Each row is scored as `varfed score` would: with any corrections and, in a bundle, by the
+/// classifier that never saw it.
 std::vector<float> score_rows(const model::Submodel& submodel, const dataset::Dataset& data);
 
 /// `labelled` was read with `schemas_of(model)`.

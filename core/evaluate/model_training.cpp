@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
+#include "evaluate/correction.hpp"
 #include "evaluate/data_checks.hpp"
 #include "evaluate/sampling.hpp"
 #include "features/group.hpp"
@@ -75,9 +76,9 @@ ModelTraining::ModelTraining(std::span<const dataset::Dataset> datasets, Trainin
     settings = learn::complete_settings(options_.recipe_for(variant_class));
   }
   check_add_on(datasets, options_);
-  if (options_.product == Product::bundle) options_.folds = each_chromosome;
-  if (std::ranges::any_of(options_.name, [](unsigned char c) { return c < ' '; })) {
-    throw UsageError("a model's name cannot hold a tab or a line break");
+  check_model_name(options_.name);
+  if (options_.gene_offsets && options_.product != Product::model) {
+    throw UsageError("gene offsets are fitted to every chromosome, so a bundle cannot have them");
   }
   std::vector<std::string> refusals;
   for (size_t index = 0; index < datasets.size(); ++index) {
@@ -147,9 +148,10 @@ std::string ModelTraining::method() const {
           : text("{} folds{}", options_.folds,
                  random ? ", not all of whole chromosomes" : " of whole chromosomes");
   if (options_.balanced > 0) words += text(", up to {} rows of each label", options_.balanced);
-  words += text("; learner {} {}", options_.recipe.learner, options_.recipe.settings);
+  words += text("; learner {} ({})", options_.recipe.learner,
+                learn::settings_text(options_.recipe.settings));
   for (const auto& [variant_class, settings] : options_.class_settings) {
-    words += text(", for {} {}", name_of(variant_class), settings);
+    words += text(", for {} ({})", name_of(variant_class), learn::settings_text(settings));
   }
   if (!options_.add_on.empty()) words += text("; add-on {}", options_.add_on);
   return text("{}; seed {}", words, options_.seed);
@@ -157,8 +159,11 @@ std::string ModelTraining::method() const {
 
 Trained ModelTraining::finish(std::span<const Bytes> results) const {
   if (results.size() != tasks_.size()) throw Error("some folds have no result");
-  Trained trained{.model = {.description = text("Trained with {}.", method())},
-                  .held_out = {.method = method(), .add_on = options_.add_on}};
+  Trained trained{
+      .model = {.description = text(
+                    "Trained from scratch, without noise, and calibrated by cross-validation: {}.",
+                    method())},
+      .held_out = {.method = method(), .add_on = options_.add_on}};
   for (const dataset::Dataset& data : datasets_) {
     const std::vector<float> none(data.size(), features::missing);
     trained.held_out.datasets.push_back({.scores = none, .repeats = {options_.repeats - 1, none}});
@@ -178,7 +183,9 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
     if (task.fold == folds.size()) {
       submodels[task.dataset].classifier = std::move(classifier);
     } else {
-      submodels[task.dataset].held_out.push_back({folds.names[task.fold], std::move(classifier)});
+      for (const std::string_view contig : split(folds.names[task.fold], '+')) {
+        submodels[task.dataset].held_out.push_back({std::string(contig), classifier});
+      }
     }
   }
   for (size_t index = 0; index < datasets_.size(); ++index) {
@@ -193,6 +200,13 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
     submodel.variant_class = data.variant_class;
     submodel.schema = data.schema;
     submodel.calibration = held_out.calibration;
+    std::vector<learn::ScoredRow> missense;
+    if (options_.gene_offsets) add_missense(data, held_out.scores, missense);
+    if (!missense.empty()) {
+      submodel.corrections = {fit_gene_offsets("Known variants in the gene", missense)};
+      trained.gene_gain = {submodel.corrections[0].offsets.size(), auc_of(missense),
+                           auc_of(cross_fitted(missense))};
+    }
     trained.model.submodels.push_back(std::move(submodel));
   }
   return trained;

@@ -14,7 +14,7 @@ namespace varfed::evaluate {
 struct TrainingOptions {
   enum class Product : uint8_t {
     model,   ///< trained on all rows, and calibrated by cross-validation
-    bundle,  ///< the same, and the classifier of each chromosome's fold
+    bundle,  ///< the same, and the classifier of each fold, for its chromosomes
     scores,  ///< held-out scores alone, which must be of whole chromosomes
   };
 
@@ -22,8 +22,11 @@ struct TrainingOptions {
   /// The learner's whole settings for any class that does not take the recipe's.
   std::map<features::VariantClass, std::string> class_settings;
   std::string add_on;  ///< the track that is an AddOn to boosted trees; empty for none
+  /// Adds an offset for each gene, fitted to the held-out scores. The calibration and the held-out
+  /// figures stay those without them, which hold for genes that have no labels.
+  bool gene_offsets = false;
   Product product = Product::model;
-  size_t folds = 5;  ///< or each_chromosome, as in every bundle
+  size_t folds = 5;  ///< or each_chromosome
   /// Train on equally many rows of each label, and at most this many; 0 to train on all.
   size_t balanced = 0;
   size_t repeats = 1;  ///< runs of cross-validation, each with another seed
@@ -38,11 +41,6 @@ std::unique_ptr<learn::Classifier> train_on_rows(const dataset::Dataset& data,
                                                  std::vector<uint32_t> rows,
                                                  const TrainingOptions& options, uint64_t seed,
                                                  const ParallelFor& parallel = run_in_order);
-
-struct Trained {
-  model::Model model;  ///< without submodels, for Product::scores
-  Evaluation held_out;
-};
 
 /// Cross-validation and training as independent tasks, each of which trains one classifier. Workers
 /// that make this from the same data and options may share the tasks out, and any may finish.

@@ -40,16 +40,24 @@ void check_rows(const Study& study, const dataset::Labelled& rows, const Protect
 
 }  // namespace
 
-LearningPlan learning_plan(const Study& study) {
-  return {read_learning(study.learning, study.budget.has_value()), study.schemas, study.seed};
+LearningPlan learning_plan(const Study& study, std::shared_ptr<const model::Model> start) {
+  return {.terms = read_learning(study.learning, study.budget.has_value()),
+          .classes = study.schemas,
+          .seed = study.seed,
+          .start = std::move(start),
+          .budget = study.budget.value_or(privacy::Budget{}),
+          .sites = study.sites().size(),
+          .colluders = study.colluders,
+          .name = study.name,
+          .fingerprint = fingerprint(study.hash)};
 }
 
 SiteLearning site_learning(StudyLearning& learning) {
   return {&learning, learning.planned_sums(), [&learning] { return learning.state_hash(); }};
 }
 
-std::string create_study(StudyTerms terms, const Identity& creator,
-                         const privacy::Secret& entropy) {
+std::string create_study(StudyTerms terms, const Identity& creator, const privacy::Secret& entropy,
+                         std::shared_ptr<const model::Model> start) {
   const auto is_creator = [&](const StudyMember& member) {
     return member.key == creator.signer.public_key();
   };
@@ -59,7 +67,7 @@ std::string create_study(StudyTerms terms, const Identity& creator,
   terms.learning = write_learning(read_learning(terms.learning, terms.budget.has_value()));
   const Study draft{terms};
   const size_t sites = draft.sites().size();
-  StudyLearning learning(learning_plan(draft), {});
+  StudyLearning learning(learning_plan(draft, std::move(start)), {});
   const SampledSums sampled = learning.sampled_sums();
   const size_t cohort = privacy::cohort_size(sampled.rate, sites, terms.colluders);
   terms.sampling = {};
@@ -70,31 +78,22 @@ std::string create_study(StudyTerms terms, const Identity& creator,
   std::string file = write_study(terms, creator, entropy);
   // Whatever would stop the first sum should stop the creator, not the sites.
   const Replay trial(read_study(file, "the new study"), creator, site_learning(learning));
+  learning.check_makes_calls();
   check_headroom(learning.next_sum(), sites, trial.deviation(learning.next_sum()));
   return file;
 }
 
-std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
-                                               std::vector<features::VariantClass> classes,
-                                               const std::vector<std::string>& groups) {
-  if (classes.empty())
-    classes = {features::VariantClass::coding, features::VariantClass::noncoding};
-  const features::Featurizer featurizer(&pack);
-  std::vector<dataset::ClassSchema> schemas;
-  schemas.reserve(classes.size());
-  for (const features::VariantClass variant_class : classes) {
-    schemas.push_back({variant_class, featurizer.schema(variant_class, groups)});
+void set_learning(StudyTerms& terms, const LearningPlan& plan, std::span<const pack::Pack> packs) {
+  terms.learning = write_learning(plan.terms);
+  terms.schemas = plan.classes;
+  for (const pack::Pack& pack : packs) {
+    const features::Featurizer featurizer(&pack);
+    for (const dataset::ClassSchema& features : terms.schemas) {
+      const features::Plan made = featurizer.plan(features.schema);
+      if (!made.usable()) throw Error("the {} pack lacks {}", pack.build(), made.lacking);
+    }
+    terms.packs.push_back({pack.build(), pack.reference_fingerprint()});
   }
-  return schemas;
-}
-
-void add_pack(StudyTerms& terms, const pack::Pack& pack) {
-  const features::Featurizer featurizer(&pack);
-  for (const dataset::ClassSchema& features : terms.schemas) {
-    const features::Plan plan = featurizer.plan(features.schema);
-    if (!plan.usable()) throw Error("the {} pack lacks {}", pack.build(), plan.lacking);
-  }
-  terms.packs.push_back({pack.build(), pack.reference_fingerprint()});
 }
 
 void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
@@ -112,6 +111,9 @@ void check_pack(const Study& study, const std::optional<StudyPack>& pack) {
 dataset::LabelledOptions reading_for(const Study& study, dataset::LabelledOptions options) {
   options.schemas = study.schemas;
   options.noised = study.budget.has_value();
+  if (options.classes.empty() && read_learning(study.learning, options.noised).is_correction()) {
+    options.classes = {features::VariantClass::coding};
+  }
   return options;
 }
 
@@ -157,7 +159,10 @@ Membership::Membership(Joining joining)
     unit_.lone_rows = unit_.lone_rows || joining.protect_rows;
     check_rows(study_, rows, unit_);
   }
-  learning_.emplace(learning_plan(study_), std::move(rows.datasets), std::move(joining.parallel));
+  LearningPlan plan = learning_plan(study_, std::move(joining.start));
+  // A coordinator needs it only at the end, which would be too late to find it missing.
+  if (plan.terms.start != Start::scratch) plan.start = starting_model(plan);
+  learning_.emplace(std::move(plan), std::move(rows.datasets), std::move(joining.parallel));
   site_.emplace(study_, joining.identity, limits, site_learning(*learning_),
                 write_site_record(record, study_, self_), joining.entropy);
   if (joining.log != nullptr) site_->recall(*joining.log);

@@ -14,19 +14,17 @@ class Pack;
 // What the command and the page both do between a study file and its site.
 namespace varfed::federate {
 
-/// The features of a study that is made without an example of the data. With no `classes` it
-/// trains on coding and non-coding SNVs, and with no `groups` on the usual ones.
-std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
-                                               std::vector<features::VariantClass> classes,
-                                               const std::vector<std::string>& groups);
-/// Lets sites use `pack`, the one for its build, to make the features of `terms.schemas`.
-void add_pack(StudyTerms& terms, const pack::Pack& pack);
+/// Writes what `plan_learning` gave into the terms. Sites may use any of `packs`, one for each
+/// build.
+void set_learning(StudyTerms& terms, const LearningPlan& plan, std::span<const pack::Pack> packs);
 
 /// Checks `terms.learning`, sets the sampling that it asks for, and returns the signed file.
-/// The creator joins the roster, with data, unless it is already there.
-std::string create_study(StudyTerms terms, const Identity& creator, const privacy::Secret& entropy);
+/// The creator joins the roster, with data, unless it is already there. A study that could make no
+/// calls is refused. `start` is as in a LearningPlan, here and below.
+std::string create_study(StudyTerms terms, const Identity& creator, const privacy::Secret& entropy,
+                         std::shared_ptr<const model::Model> start = nullptr);
 
-LearningPlan learning_plan(const Study& study);
+LearningPlan learning_plan(const Study& study, std::shared_ptr<const model::Model> start = nullptr);
 SiteLearning site_learning(StudyLearning& learning);
 
 struct ConsentSection {
@@ -65,6 +63,7 @@ struct Joining {
   bool protect_rows = false;  ///< see ProtectedUnit::lone_rows
   /// Called only for a member with data, and only once the ledger has room for the study.
   std::function<dataset::Labelled()> read_rows;
+  std::shared_ptr<const model::Model> start;  ///< as in a LearningPlan
   Time now = 0;
   privacy::Secret entropy{};
   ParallelFor parallel = run_in_order;

@@ -6,18 +6,17 @@
 
 #include "base/error.hpp"
 #include "base/random.hpp"
+#include "federate/study.hpp"
 #include "privacy/cohort.hpp"
 #include "privacy/noise.hpp"
 
 namespace varfed::federate {
 namespace {
 
-constexpr size_t most_simulated_sites = 100;
-
 void check_site_count(size_t sites, bool noised, size_t colluders) {
   if (sites == 0) throw Error("no row names a site");
-  if (sites > most_simulated_sites) {
-    throw Error("there are {} sites, and a study has at most {}", sites, most_simulated_sites);
+  if (sites > most_sites) {
+    throw Error("there are {} sites, and a study has at most {}", sites, most_sites);
   }
   if (noised && sites < colluders + 2) {
     throw Error("a study in which {} may collude needs at least {} sites, and the data has {}",
@@ -32,6 +31,12 @@ void add_seeded_noise(std::span<int64_t> vector, int64_t deviation, uint64_t see
 }
 
 }  // namespace
+
+size_t SimulatedSite::rows() const {
+  size_t count = 0;
+  for (const dataset::Dataset& each : data) count += each.size();
+  return count;
+}
 
 std::vector<SimulatedSite> sites_of(const std::vector<dataset::Dataset>& data) {
   std::map<std::string, std::vector<dataset::Dataset>> by_name;
@@ -48,11 +53,12 @@ std::vector<SimulatedSite> sites_of(const std::vector<dataset::Dataset>& data) {
   return sites;
 }
 
-std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
+std::vector<std::unique_ptr<StudyLearning>> simulate(LearningPlan plan,
                                                      std::vector<SimulatedSite> sites,
                                                      const SimulationOptions& options) {
-  const size_t count = sites.size();
-  check_site_count(count, plan.terms.noised, options.colluders);
+  const size_t count = plan.sites = sites.size();
+  if (plan.terms.start != Start::scratch) plan.start = starting_model(plan);
+  check_site_count(count, plan.terms.noised, plan.colluders);
   std::vector<std::unique_ptr<StudyLearning>> members(count);
   options.parallel(count, [&](size_t site) {
     members[site] = std::make_unique<StudyLearning>(plan, std::move(sites[site].data));
@@ -60,11 +66,11 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
   const StudyLearning& first = *members.front();
   const SampledSums sampled = first.sampled_sums();
   const size_t sample_size =
-      std::min(count, privacy::cohort_size(sampled.rate, count, options.colluders));
-  const privacy::NoisePlan noise = plan.terms.noised
-                                       ? privacy::plan_noise(options.budget, first.planned_sums(),
-                                                             sample_size, options.colluders)
-                                       : privacy::NoisePlan{};
+      std::min(count, privacy::cohort_size(sampled.rate, count, plan.colluders));
+  const privacy::NoisePlan noise =
+      plan.terms.noised
+          ? privacy::plan_noise(plan.budget, first.planned_sums(), sample_size, plan.colluders)
+          : privacy::NoisePlan{};
 
   std::vector<std::vector<int64_t>> vectors(count);
   for (size_t round = 0; !first.done(); ++round) {
@@ -82,6 +88,7 @@ std::vector<std::unique_ptr<StudyLearning>> simulate(const LearningPlan& plan,
         add_seeded_noise(vectors[place], deviation, mix(mix(plan.seed, round), place));
     });
     std::vector<int64_t>& total = vectors.front();
+    if (options.forge) options.forge(total, shape, round);
     for (size_t place = 1; place < cohort.size(); ++place) {
       std::ranges::transform(total, vectors[place], total.begin(), std::plus());
     }

@@ -31,7 +31,7 @@ std::span<const Learner> learners() {
       boosted_trees_learner(),   random_forest_learner(), extra_trees_learner(),
       adaboost_learner(),        decision_tree_learner(), mlp_learner(),
       neural_forest_learner(),   naive_bayes_learner(),   svm_learner(),
-      multiple_kernel_learner(),
+      multiple_kernel_learner(), logistic_learner(),
   };
   return all;
 }

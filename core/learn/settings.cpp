@@ -100,6 +100,15 @@ std::string Settings::as_read() const {
   return object.dump();
 }
 
+std::string settings_text(std::string_view json) {
+  const auto settings = nlohmann::json::parse(json);
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : settings.items()) {
+    parts.push_back(key + " " + (value.is_string() ? value.get<std::string>() : value.dump()));
+  }
+  return join(parts, ", ");
+}
+
 std::string settings_json(const std::vector<std::string>& assignments) {
   auto settings = nlohmann::json::object();
   for (const std::string& assignment : split_lists(assignments)) {

@@ -44,6 +44,9 @@ class Settings {
   Values read_;
 };
 
+/// A JSON object of settings in words, such as "depth 5, trees 300".
+std::string settings_text(std::string_view json);
+
 /// A learner's settings as a JSON object, from lists of KEY=VALUE with commas between.
 std::string settings_json(const std::vector<std::string>& assignments);
 

@@ -65,6 +65,8 @@ class Join : public Command {
         {"--key", &key_path_, "Your secret key (default: site.key)", "KEY"},
         {"--data", &data_.paths, "Your labelled table or VCF; a coordinator has none", "DATA"},
         {"-o,--output", &output_, "The model (default: beside the study file)", "MODEL"},
+        {"--start", &start_path_, "The model that the study starts from, unless it is bundled",
+         "MODEL"},
         {"--accept", &accepted_, "Agree, unattended, to the study with this fingerprint", "PRINT"},
         {"--allow-no-noise", &allow_no_noise_, "Take part although the study adds no noise"},
         {"--protect-rows", &protect_rows_,
@@ -98,6 +100,7 @@ class Join : public Command {
                                  .allow_no_noise = allow_no_noise_,
                                  .protect_rows = protect_rows_,
                                  .read_rows = [&] { return read_site_data(study, data_); },
+                                 .start = open_start(start_path_),
                                  .now = time_now(),
                                  .entropy = privacy::system_entropy(),
                                  .parallel = thread_pool(threads_)});
@@ -120,7 +123,7 @@ class Join : public Command {
   void check_paths() {
     if (output_.empty()) output_ = beside(study_path_, ".vfmodel");
     std::vector<std::string> inputs = data_.inputs();
-    inputs.insert(inputs.end(), {study_path_, key_path_, authorities_});
+    inputs.insert(inputs.end(), {study_path_, key_path_, authorities_, start_path_});
     for (const std::string& path : {output_, sent_path_}) {
       if (path.empty()) continue;
       refuse_to_overwrite(path, inputs);
@@ -179,6 +182,7 @@ class Join : public Command {
   std::string study_path_;
   std::string key_path_ = "site.key";
   std::string output_;
+  std::string start_path_;
   std::string accepted_;
   std::string sent_path_;
   std::string authorities_;

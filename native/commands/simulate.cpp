@@ -1,11 +1,15 @@
+#include <algorithm>
+
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "console.hpp"
 #include "data_options.hpp"
 #include "evaluate/data_checks.hpp"
 #include "federate/simulation.hpp"
+#include "federate/study.hpp"
 #include "learning_options.hpp"
 #include "output_file.hpp"
+#include "pack/pack.hpp"
 #include "research/runner.hpp"
 #include "threads.hpp"
 
@@ -32,29 +36,26 @@ class Simulate : public Command {
     if (data_.labelled.site_column.empty()) throw UsageError("--site-column is required");
     if (no_noise_ && (epsilon_ || delta_))
       throw UsageError("--no-noise takes no --epsilon or --delta");
-    federate::LearningPlan plan{
-        federate::terms_of(learning_.choice(), !no_noise_), {}, static_cast<uint64_t>(seed_)};
-    refuse_to_overwrite(output_, data_.inputs());
+    const federate::LearningChoice choice = learning_.choice();
+    federate::terms_of(choice, !no_noise_);  // A mistake should show before the data is read.
+    std::vector<std::string> inputs = data_.inputs();
+    if (choice.start_model) inputs.push_back(choice.start);
+    refuse_to_overwrite(output_, inputs);
     OutputFile output(output_);
 
-    std::vector<federate::SimulatedSite> sites = read_sites(plan);
+    std::vector<dataset::Dataset> rows;
+    const federate::LearningPlan plan = make_plan(choice, rows);
+    std::vector<federate::SimulatedSite> sites = largest_sites(rows);
     std::vector<std::string> names;
-    names.reserve(sites.size());
     for (const federate::SimulatedSite& site : sites) names.push_back(site.name);
-    const federate::SimulationOptions simulation{
-        {epsilon_.value_or(privacy::Budget{}.epsilon), delta_.value_or(privacy::Budget{}.delta)},
-        static_cast<size_t>(colluders_),
-        thread_pool(threads_),
-        [](const learn::Sum&, size_t made, size_t planned) {
-          show_progress(text("sum {} of at most {}", made, planned));
-        }};
-    const auto members = federate::simulate(plan, std::move(sites), simulation);
+    const auto watch = [](const learn::Sum&, size_t made, size_t planned) {
+      show_progress(text("sum {} of at most {}", made, planned));
+    };
+    const auto members = federate::simulate(plan, std::move(sites), {thread_pool(threads_), watch});
 
-    model::Model model = members.front()->model();
-    model.description += ", in a simulation that protects nobody";
-    const Bytes file = model::save_model(model);
+    const Bytes file = model::save_model(members.front()->model());
     output.write(file);
-    report(members, names, simulation);
+    report(members, names, plan.budget);
     output.commit();
     say(text("wrote model {}", model::model_hash(file).substr(0, 16)));
   }
@@ -81,10 +82,28 @@ class Simulate : public Command {
     return all;
   }
 
-  /// Adds to the plan each class that the sites' rows together could train.
-  std::vector<federate::SimulatedSite> read_sites(federate::LearningPlan& plan) {
-    data_.filters.seed = plan.seed;
-    data_.labelled.noised = plan.terms.noised;
+  /// Also reads the `rows` that the plan is for.
+  federate::LearningPlan make_plan(const federate::LearningChoice& choice,
+                                   std::vector<dataset::Dataset>& rows) {
+    data_.filters.seed = static_cast<uint64_t>(seed_);
+    data_.labelled.noised = !no_noise_;
+    std::vector<pack::Pack> packs;
+    if (!data_.pack_path.empty()) packs.push_back(pack::open_pack(data_.pack_path));
+    federate::LearningPlan plan = federate::plan_learning(choice, !no_noise_, packs, data_.parsed(),
+                                                          [&] { return rows = trainable_rows(); });
+    if (plan.terms.is_correction()) {
+      data_.labelled.schemas = plan.classes;
+      data_.classes = {"coding"};
+      rows = data_.read().datasets;
+    }
+    plan.seed = data_.filters.seed;
+    plan.budget = {epsilon_.value_or(plan.budget.epsilon), delta_.value_or(plan.budget.delta)};
+    plan.colluders = static_cast<size_t>(colluders_);
+    return plan;
+  }
+
+  /// Each class that the sites' rows together could train from scratch.
+  std::vector<dataset::Dataset> trainable_rows() const {
     std::vector<dataset::Dataset> usable;
     for (const dataset::Dataset& all : data_.read().datasets) {
       dataset::Dataset data =
@@ -98,27 +117,41 @@ class Simulate : public Command {
         continue;
       }
       for (const std::string& leak : evaluate::label_leaks(data)) say("warning: " + leak);
-      plan.classes.push_back({data.variant_class, data.schema});
+
       usable.push_back(std::move(data));
     }
     if (usable.empty()) throw Error("the sites have too few labelled rows to train on");
-    return federate::sites_of(usable);
+    return usable;
+  }
+
+  /// As many as a study may have, in the order of their names.
+  static std::vector<federate::SimulatedSite> largest_sites(
+      const std::vector<dataset::Dataset>& rows) {
+    std::vector<federate::SimulatedSite> sites = federate::sites_of(rows);
+    if (sites.size() <= federate::most_sites) return sites;
+    say(text("the data names {} sites, so the largest {} take part", sites.size(),
+             federate::most_sites));
+    std::ranges::stable_sort(sites, std::greater(), &federate::SimulatedSite::rows);
+    sites.resize(federate::most_sites);
+    std::ranges::sort(sites, {}, &federate::SimulatedSite::name);
+    return sites;
   }
 
   void report(const std::vector<std::unique_ptr<federate::StudyLearning>>& members,
-              const std::vector<std::string>& names,
-              const federate::SimulationOptions& simulation) const {
+              const std::vector<std::string>& names, const privacy::Budget& budget) const {
     const federate::StudyLearning& first = *members.front();
     say(text("{} sites made {} sums {}", members.size(), first.sums_absorbed(),
              no_noise_ ? "without noise"
-                       : text("with noise for ε = {} and δ = {}", simulation.budget.epsilon,
-                              simulation.budget.delta)));
-    for (const auto& [variant_class, auc] : first.held_out_aucs()) {
-      say(text("held-out AUC over all sites, {}: {:.3f}", name_of(variant_class), auc));
+                       : text("with noise for ε = {} and δ = {}", budget.epsilon, budget.delta)));
+    for (const federate::SiteComparison& each : first.compare(false)) {
+      if (each.all_sites)
+        say(text("held-out AUC over all sites, {}: {:.3f}", name_of(each.variant_class),
+                 *each.all_sites));
+      if (!each.held_out && !compare_) say(each.advice);
     }
     if (!compare_) return;
     std::vector<std::string> tables(members.size());
-    simulation.parallel(members.size(), [&](size_t site) {
+    thread_pool(threads_)(members.size(), [&](size_t site) {
       tables[site] = text("{}\n{}\n\n", quote(names[site]),
                           federate::comparison_text(members[site]->compare()));
     });

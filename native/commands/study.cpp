@@ -63,7 +63,9 @@ class StudyNew : public Command {
       throw UsageError("--no-noise takes no --epsilon or --delta");
     refuse_existing(output_);
     federate::parse_address(terms_.aggregator);
-    terms_.learning = federate::write_learning(federate::terms_of(learning_.choice(), !no_noise_));
+    const federate::LearningChoice choice = learning_.choice();
+    federate::terms_of(choice,
+                       !no_noise_);  // A mistake should show before the passphrase is asked for.
     terms_.budget = {epsilon_.value_or(privacy::Budget{}.epsilon),
                      delta_.value_or(privacy::Budget{}.delta)};
     if (no_noise_) terms_.budget.reset();
@@ -72,9 +74,10 @@ class StudyNew : public Command {
     if (terms_.name.empty()) terms_.name = std::filesystem::path(output_).stem();
     choose_members();
     const federate::Identity creator = open_key(key_path_);
-    choose_features();
+    choose_learning(choice);
 
-    const std::string file = federate::create_study(terms_, creator, privacy::system_entropy());
+    const std::string file =
+        federate::create_study(terms_, creator, privacy::system_entropy(), choice.start_model);
     const federate::Study study = federate::read_study(file, output_);
     store_.open(key_path_, creator.public_half());
     if (study.members[study.creator].has_data) store_.ledger().check_room(study);
@@ -97,21 +100,14 @@ class StudyNew : public Command {
     }
   }
 
-  void choose_features() {
+  void choose_learning(const federate::LearningChoice& choice) {
+    std::vector<pack::Pack> packs;
+    for (const std::string& path : packs_) packs.push_back(pack::open_pack(path));
     if (!packs_.empty()) data_.pack_path = packs_.front();
-    if (data_.paths.empty()) {
-      const dataset::LabelledOptions chosen = data_.parsed();
-      if (!chosen.columns.empty() || !chosen.ignore.empty() || !chosen.column_groups.empty()) {
-        throw UsageError("--columns, --ignore and --column-group need --data");
-      }
-      terms_.schemas =
-          federate::pack_schemas(pack::open_pack(data_.pack_path), chosen.classes, chosen.groups);
-    } else {
-      for (const dataset::Dataset& rows : data_.read().datasets) {
-        terms_.schemas.push_back({rows.variant_class, rows.schema});
-      }
-    }
-    for (const std::string& path : packs_) federate::add_pack(terms_, pack::open_pack(path));
+    federate::ExampleRows example;
+    if (!data_.paths.empty()) example = [this] { return data_.read().datasets; };
+    federate::set_learning(
+        terms_, federate::plan_learning(choice, !no_noise_, packs, data_.parsed(), example), packs);
   }
 
   federate::StudyTerms terms_{.aggregator = "ws://127.0.0.1:8470"};
@@ -137,6 +133,8 @@ class StudyCheck : public Command {
         {"STUDY", &study_path_, "The study file (default: study.json)"},
         {"--key", &key_path_, "Check that this key is a member's", "KEY"},
         {"--data", &data_.paths, "Check that this data fits the study", "DATA"},
+        {"--start", &start_path_, "The model that the study starts from, unless it is bundled",
+         "MODEL"},
         {"--log", &log_path_, "Audit the aggregator's log; needs --key", "LOG"},
         {"-o,--output", &output_, "Write the model that the log gives", "MODEL"}};
     for (Option& option : data_.row_options()) all.push_back(std::move(option));
@@ -146,11 +144,11 @@ class StudyCheck : public Command {
   void run() override {
     if (!log_path_.empty() && key_path_.empty()) throw UsageError("--log needs a member's --key");
     if (!output_.empty() && log_path_.empty()) throw UsageError("-o needs --log");
-    refuse_to_overwrite(output_, {study_path_, key_path_, log_path_});
+    refuse_to_overwrite(output_, {study_path_, key_path_, log_path_, start_path_});
     const federate::Study study = open_study(study_path_);
     if (output_ != "-") print(federate::consent_text(study));
     if (!data_.paths.empty()) {
-      const federate::StudyLearning fits(federate::learning_plan(study),
+      const federate::StudyLearning fits(federate::learning_plan(study, open_start(start_path_)),
                                          read_site_data(study, data_).datasets);
       say("The data fits the study.");
     }
@@ -163,14 +161,19 @@ class StudyCheck : public Command {
 
  private:
   void audit(const federate::Study& study, const federate::Identity& member) const {
-    federate::StudyLearning learning(federate::learning_plan(study), {});
+    federate::StudyLearning learning(federate::learning_plan(study, open_start(start_path_)), {});
     federate::Replay replay(study, member, federate::site_learning(learning));
     replay.apply_all(io::FileRangeSource(log_path_));
     if (!replay.ended()) {
       throw Error("{} is sound for {} rounds, but lacks the study's signed end", log_path_,
                   replay.head().rounds);
     }
-    const Bytes model = model::save_model(learning.model());
+    Bytes model;
+    try {
+      model = model::save_model(learning.model());
+    } catch (const Error& lacking_start) {
+      throw Error("the log is sound, but {}", lacking_start.what());
+    }
     say(text("The log is sound: {} rounds, which give model {}.", replay.head().rounds,
              model::model_hash(model).substr(0, 16)));
     if (!output_.empty()) write_file(output_, model);
@@ -179,6 +182,7 @@ class StudyCheck : public Command {
   std::string study_path_ = "study.json";
   std::string key_path_;
   std::string log_path_;
+  std::string start_path_;
   std::string output_;
   DataOptions data_;
 };

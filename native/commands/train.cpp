@@ -1,10 +1,12 @@
 // `varfed train` and `varfed evaluate`.
 #include <algorithm>
+#include <filesystem>
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
 #include "console.hpp"
 #include "data_options.hpp"
+#include "evaluate/correction.hpp"
 #include "evaluate/model_training.hpp"
 #include "evaluate/report.hpp"
 #include "learn/settings.hpp"
@@ -43,7 +45,8 @@ class LearningCommand : public Command {
  protected:
   std::vector<Option> with_shared(std::vector<Option> own) {
     const std::vector<Option> learning = {
-        {"--learner", &learner_, "One of " + learner_names() + "; trees unless given", "NAME"},
+        {"--learner", &learner_, "From scratch: " + learner_names() + "; trees unless given",
+         "NAME"},
         {"--set", &settings_, "A setting of the learner, such as depth=6 or indel:depth=4",
          "KEY=VALUE"},
         {"--add-on", &data_.labelled.add_on,
@@ -109,6 +112,10 @@ class Train : public LearningCommand {
     return with_shared(
         {{"DATA", &data_.paths, "Labelled tables or VCFs", "", true},
          {"-o,--output", &output_, "The model to write", "MODEL", true},
+         {"--start", &start_, "The model to correct: bundled (unless given) or a file; or scratch",
+          "MODEL"},
+         {"--gene-offsets", &gene_offsets_,
+          "From scratch, add an offset for each gene's missense variants"},
          {"--name", &name_, "What results call this model", "NAME"},
          {"--folds",
           &folds_,
@@ -124,20 +131,25 @@ class Train : public LearningCommand {
   }
 
   void run() override {
-    if (bundle_ && folds_)
-      throw UsageError("--loco has a fold for each chromosome, so drop --folds");
     if (output_ == report_path_) throw UsageError("--output and --report name the same file");
     evaluate::TrainingOptions options =
         training_options(bundle_ ? Product::bundle : Product::model);
     options.name = name_;
-    refuse_to_overwrite(output_, data_.inputs());
-    refuse_to_overwrite(report_path_, data_.inputs());
+    options.gene_offsets = gene_offsets_;
+    if (bundle_ && !folds_) options.folds = evaluate::each_chromosome;
+    std::vector<std::string> inputs = data_.inputs();
+    inputs.push_back(start_);
+    refuse_to_overwrite(output_, inputs);
+    refuse_to_overwrite(report_path_, inputs);
     OutputFile output(output_);
     std::optional<OutputFile> report_file;
     if (!report_path_.empty()) report_file.emplace(report_path_);
 
-    dataset::Labelled labelled = data_.read();
-    const evaluate::Trained trained = train(labelled, options);
+    auto [labelled, start] = read_rows();
+    const auto said = static_cast<ptrdiff_t>(labelled.notes.size());
+    const evaluate::Trained trained =
+        start ? evaluate::train_correction(*start, labelled, name_) : train(labelled, options);
+    if (start) std::for_each(labelled.notes.begin() + said, labelled.notes.end(), say);
     const evaluate::Report report = evaluate::make_report(
         labelled, trained.held_out, thread_pool(threads_), report_file ? 200 : 0);
     const Bytes file = model::save_model(trained.model);
@@ -151,10 +163,49 @@ class Train : public LearningCommand {
       if (subset.is_headline())
         say(text("held-out AUC, {}: {:.3f}", subset.name(), subset.figures.metrics.auc));
     }
+    if (const auto gain = trained.gene_gain) {
+      say(
+          text("{} genes have an offset; with genes shared, the missense AUC is {:.3f} without "
+               "them and {:.3f} with",
+               gain->genes, gain->auc_without, gain->auc_with));
+    }
     say(text("wrote model {}", model::model_hash(file).substr(0, 16)));
   }
 
  private:
+  evaluate::TrainingRows read_rows() {
+    const bool needs_scratch = !learner_.empty() || !settings_.empty() || folds_ || balanced_ > 0 ||
+                               bundle_ || gene_offsets_ ||
+                               evaluate::asks_for_own_features(data_.parsed());
+    if (start_ == "scratch" || (start_.empty() && needs_scratch)) return {data_.read()};
+    if (needs_scratch) {
+      throw UsageError(
+          "a correction of --start keeps that model's learner and features; to choose others, give "
+          "--start scratch");
+    }
+    const auto start = std::make_shared<const model::Model>(open_model(start_));
+    const auto read = [this](std::vector<dataset::ClassSchema> schemas) {
+      data_.labelled.schemas = std::move(schemas);
+      return data_.read_quietly();
+    };
+    // A pipe can be read only once.
+    const bool can_reread = std::ranges::all_of(data_.paths, [](const std::string& path) {
+      return std::filesystem::is_regular_file(path);
+    });
+    evaluate::TrainingRows rows;
+    if (start_.empty() && can_reread) {
+      rows = evaluate::read_for_correction(start, !data_.pack_path.empty(), read);
+    } else if (start_.empty() && data_.pack_path.empty()) {
+      rows = {read({})};
+    } else {
+      rows = {read(evaluate::schemas_of(*start)), start};
+    }
+    for (const std::string& line : dataset::summary_lines(rows.labelled)) say(line);
+    return rows;
+  }
+
+  std::string start_;
+  bool gene_offsets_ = false;
   std::string output_;
   std::string name_;
   std::string report_path_;

@@ -156,9 +156,12 @@ Consortium read_consortium(Spec& spec, const PartContext& context, bool cross_va
     tests.push_back({name, paired ? paired_by_length(rows, context.seed) : rows});
   }
   if (tests.empty() && !cross_validate) {
-    tests.push_back({"held-out rows", extract(data, [&](const dataset::RowInfo& info) {
-                       return federate::is_held_out(info, usual_test_share, context.seed);
-                     })});
+    tests.push_back(
+        {"held-out rows", extract(data, [&](const dataset::RowInfo& info) {
+           const uint64_t unit = info.patient != 0 ? info.patient : info.identity;
+           return Random(mix(mix(context.seed, hash_text("held out")), unit)).uniform() <
+                  usual_test_share;
+         })});
   }
   for (NamedRows& test : tests) {
     if (consortium.balanced) balance(test.rows, context.seed);
@@ -222,14 +225,24 @@ std::shared_ptr<const learn::Classifier> train(std::vector<NamedRows> sites, con
                                    {seed, learn::SumKind::secure});
   }
   const dataset::Dataset& first = sites.front().rows;
-  const federate::LearningPlan plan{*method.learning, {{first.variant_class, first.schema}}, seed};
+  const federate::LearningPlan plan{*method.learning,
+                                    {{first.variant_class, first.schema}},
+                                    seed,
+                                    nullptr,
+                                    method.budget.value_or(privacy::Budget{})};
   std::vector<federate::SimulatedSite> members(sites.size());
   for (size_t site = 0; site < sites.size(); ++site) {
     members[site].data.push_back(std::move(sites[site].rows));
   }
-  const auto sides =
-      federate::simulate(plan, std::move(members), {method.budget.value_or(privacy::Budget{})});
+  const auto sides = federate::simulate(plan, std::move(members));
   return sides.front()->model().submodels.front().classifier;
+}
+
+federate::LearningTerms scratch_terms(const Spec& learning, bool noised) {
+  federate::LearningChoice choice = federate::read_choice(learning.json());
+  if (choice.learner.empty() && choice.preset.empty()) choice.learner = "trees";
+  choice.start = "scratch";
+  return federate::terms_of(choice, noised);
 }
 
 bool has_hard_rows(const dataset::Dataset& data) {
@@ -246,20 +259,19 @@ Method federated_method(Spec learning, const std::optional<privacy::Budget>& bud
   if (learning.has("start")) learning.refuse("start", "left out of an experiment");
   // Without noise a study keeps the model of all rows, so holding some out would only take time.
   if (!budget) learning.inherit({{{"held_out", 0}}, ""});
-  return {federate::read_learning(learning.json(), budget.has_value()), budget};
+  return {scratch_terms(learning, budget.has_value()), budget};
 }
 
 Method pooled_method(Spec& part) {
   Spec learning = part.object("learning");
   Spec settings = part.object("alone");
-  const learn::Recipe federated = federate::read_learning(learning.json(), false).recipe;
+  const learn::Recipe federated = scratch_terms(learning, false).recipe;
   nlohmann::json inherited = nlohmann::json::parse(federated.settings);
   // A strategy is for several sites.
   for (const char* key : {"strategy", "proximal", "server_rate", "beta1", "beta2", "adaptivity"}) {
     inherited.erase(key);
   }
-  if (federated.learner == "mlp" || federated.learner == "neural-forest")
-    inherited["strategy"] = "fedavg";
+  if (inherited.contains("rounds")) inherited["strategy"] = "fedavg";
   if (settings.has("batch_size")) inherited.erase("batches");
   if (settings.has("optimiser")) inherited.erase("momentum");
   settings.inherit({std::move(inherited), ""});

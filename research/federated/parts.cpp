@@ -404,7 +404,8 @@ ExperimentPart plan_similarity(Spec& spec, const PartContext& context) {
 std::vector<PartKind> all_part_kinds() {
   std::vector<PartKind> kinds{{"sites", plan_comparison},        {"federated-grid", plan_grid},
                               {"sites-left-out", plan_dropouts}, {"similarity", plan_similarity},
-                              {"random-splits", plan_splits},    {"noise", plan_noise_sweep}};
+                              {"random-splits", plan_splits},    {"noise", plan_noise_sweep},
+                              {"study", plan_study_gain}};
   std::ranges::copy(fathmm_kinds(), std::back_inserter(kinds));
   return kinds;
 }

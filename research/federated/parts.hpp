@@ -6,7 +6,9 @@
 
 namespace varfed::research {
 
-/// The federated paper's experiments, one on noise, and FATHMM-XF's.
+/// The federated paper's experiments, two on noise, and FATHMM-XF's.
 std::vector<PartKind> all_part_kinds();
+
+ExperimentPart plan_study_gain(Spec& spec, const PartContext& context);
 
 }  // namespace varfed::research

@@ -53,7 +53,8 @@ const dataset::Dataset& chosen_class(Spec& spec, const dataset::Labelled& labell
   spec.refuse("class", "one that the data has: " + (names.empty() ? "none" : join(names, ", ")));
 }
 
-Experiment::Experiment(Spec file, std::span<const PartKind> kinds, const Reader& read)
+Experiment::Experiment(Spec file, std::span<const PartKind> kinds, const Reader& read,
+                       const ModelReader& read_model)
     : heading_{file.word("title", "Experiment"), file.word("text", "")},
       fingerprint_(hash_text(file.json(), hash_text(VARFED_VERSION))) {
   if (file.number("version", 1, 1, 1e9) != 1) file.refuse("version", "1 for this release");
@@ -74,6 +75,12 @@ Experiment::Experiment(Spec file, std::span<const PartKind> kinds, const Reader&
     data_.push_back({name, schemas, std::make_unique<dataset::Labelled>(read(entry, schemas))});
     fingerprint_ = hash_rows(*data_.back().labelled, fingerprint_);
     return *data_.back().labelled;
+  };
+  context.model = [&](Spec& part, const std::string& key) {
+    if (!read_model) part.refuse(key, "left out, since no model can be opened here");
+    auto model = read_model(part, key);
+    fingerprint_ = hash_text(model->hash, fingerprint_);
+    return model;
   };
   for (Spec& part : parts) {
     for (const std::string& name : part.words("use")) {

@@ -7,6 +7,7 @@
 
 #include "base/bytes.hpp"
 #include "dataset/labelled.hpp"
+#include "model/model.hpp"
 #include "research/framework/findings.hpp"
 #include "research/framework/spec.hpp"
 
@@ -23,6 +24,10 @@ struct ExperimentPart {
   std::function<Section(std::span<const Bytes> results)> report;
 };
 
+/// Opens the model file that a key names.
+using ModelReader =
+    std::function<std::shared_ptr<const model::Model>(Spec& part, const std::string& key)>;
+
 struct PartContext {
   uint64_t seed = 1;
   /// The rows of an entry of the file's "data", which outlive the part. With `schemas`, they have
@@ -30,6 +35,7 @@ struct PartContext {
   std::function<const dataset::Labelled&(const std::string& name,
                                          const std::vector<dataset::ClassSchema>& schemas)>
       data;
+  ModelReader model;
 };
 
 struct PartKind {
@@ -61,7 +67,8 @@ class Experiment {
   using Reader = std::function<dataset::Labelled(Spec& entry,
                                                  const std::vector<dataset::ClassSchema>& schemas)>;
 
-  Experiment(Spec file, std::span<const PartKind> kinds, const Reader& read);
+  Experiment(Spec file, std::span<const PartKind> kinds, const Reader& read,
+             const ModelReader& read_model = {});
 
   /// Of the release, the file and its rows: results with another fingerprint are not this one's.
   uint64_t fingerprint() const { return fingerprint_; }

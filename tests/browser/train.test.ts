@@ -128,6 +128,8 @@ test("a VCF's classifications are counted, and training can be cancelled", realD
   equal((await cells(".labels")).find(([written]) => written === "Likely_benign")?.[1], benign);
   equal(await page.getByLabel('Read "Likely_benign" as').inputValue(), "benign");
 
+  await page.getByText("Other learners").click();
+  await page.getByLabel("Learner").selectOption("trees");
   await page.getByLabel("Cross-validation").selectOption("10");
   const idle = page.workers();
   await ui.press(page, "Train");
@@ -139,6 +141,7 @@ test("a VCF's classifications are counted, and training can be cancelled", realD
   ok(busy.length > 0);
   equal(await page.locator(".trained").count(), 0);
   await page.getByLabel("Cross-validation").selectOption("5");
+  await page.getByLabel("Learner").selectOption("");
 });
 
 test("a lab's workbook gives the command's model, which scores at once", realData, async () => {
@@ -186,7 +189,7 @@ test("a lab's workbook gives the command's model, which scores at once", realDat
   const missense = headline.find(({ name }) => name === "missense")?.auc?.toFixed(3);
   await page.getByRole("img", { name: `ROC. The area under it is ${missense}` }).waitFor();
   equal(await page.locator(".curves canvas").count(), 4);
-  await page.locator(".gains").first().waitFor();
+  await page.getByText(/with missense scores shifted in \d+ genes/).waitFor();
   await ui.checkAccessibility(page);
 
   await ui.press(page, "Use this model");
@@ -194,6 +197,11 @@ test("a lab's workbook gives the command's model, which scores at once", realDat
   await scoreFiles(page, tsv);
   const scores = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
   ok(scores === varfed(["score", tsv, ...pack, "--model", model]));
+  ok(scores.includes("+lab"));
+
+  await ui.show(page, "Train");
+  await ui.press(page, "Keep in this browser");
+  await page.getByRole("button", { name: "Kept in this browser" }).waitFor();
 });
 
 test("training and scoring sent nothing, and stored no variant or patient", realData, async () => {

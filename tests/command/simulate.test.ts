@@ -279,7 +279,7 @@ test("a model is judged on the rows of another set that it was not trained on", 
 test("every experiment that comes with varfed can be planned", realData, () => {
   for (const name of ["snvs", "deletions"]) symlinkSync(realPack(), file(`${name}.vfpack`));
   Object.assign(process.env, { VARFED_DATA: data(""), VARFED_PACKS: file() });
-  const folder = join(root, "experiments");
+  const folder = join(root, "research/experiments");
   const names = readdirSync(folder).filter((name) => /(?<!sites)\.json$/.test(name));
   ok(names.includes("headline.json"));
   for (const name of names) {

@@ -147,7 +147,9 @@ test("train points out each column that gives the label away, and no other", () 
     return [...cells, ...(row === 0 ? ["action", "visits"] : leaks)];
   });
   const args = ["train", file("leaky.tsv", tsv(lines)), ...quick, "-o", file("leaky.vfmodel")];
-  const named = attempt(args).stderr.matchAll(/'(\w+)' gives the label away/g);
+  const named = attempt([...args, "--categories", "action=told|filed"]).stderr.matchAll(
+    /'(\w+)' gives the label away/g,
+  );
   deepEqual(
     [...named].map((found) => found[1]),
     ["action", "visits"],
@@ -220,7 +222,7 @@ test("ClinVar's own VCF of one gene trains a model, with a warning", realData, (
 test("an experiment compares groups, learners and tools, and selects what matters", () => {
   const part = (kind: string, more = {}) => ({ kind, use: "common", ...more });
   const experiment = {
-    data: { rows: { files: table, compare: "peer_tool" } },
+    data: { rows: { files: table, compare: "peer_tool", categories: "tissue=liver|brain" } },
     shared: { common: { data: "rows", folds: 3, settings: { trees: 10, learning_rate: 0.3 } } },
     parts: [
       part("groups-alone", { groups: ["noise", "tissue", "signal"] }),
@@ -247,4 +249,66 @@ test("an experiment compares groups, learners and tools, and selects what matter
     [true, true],
   );
   equal(tools?.at(-1)?.[0], "peer_tool (reversed)");
+});
+
+/** Every fifth row of the real sites, with `relabel` applied to its label. */
+function labSheet(name: string, relabel = (label: string) => label) {
+  const panel = rows(gunzipSync(readFileSync(data("snv/clinvar_panel.grch37.tsv.gz"))).toString());
+  const lines = panel
+    .filter(({ split }, row) => split === "train" && row % 5 === 0)
+    .map(({ chrom = "", pos = "", ref = "", alt = "", label = "" }) => [
+      chrom,
+      pos,
+      ref,
+      alt,
+      relabel(label),
+    ]);
+  return file(name, tsv([["chrom", "pos", "ref", "alt", "label"], ...lines]));
+}
+
+test("by default a lab corrects missense scores, and changes nothing else", realData, () => {
+  const sheet = [labSheet("lab.tsv"), "--pack", realPack()];
+  const { stderr } = attempt(["train", ...sheet, "-o", file("lab.vfmodel")]);
+  match(stderr, /may have been trained on some of these rows/);
+  const before = rows(varfed(["score", ...sheet]));
+  const after = rows(varfed(["score", ...sheet, "--model", file("lab.vfmodel")]));
+  const changed = after.filter((row, at) => row.score !== before[at]?.score);
+  atLeast(changed.length, 100, "the count of changed scores");
+  ok(changed.every((row) => row.consequence?.includes("missense") && row.model?.endsWith("+lab")));
+
+  varfed([
+    "train",
+    ...sheet,
+    "--start",
+    file("lab.vfmodel"),
+    "--name",
+    "more",
+    "-o",
+    file("more.vfmodel"),
+  ]);
+  match(varfed(["score", ...sheet, "--model", file("more.vfmodel")]), /\+lab\+more/);
+  const scratched = attempt([
+    "train",
+    ...sheet,
+    "--where",
+    "chrom=Y|21",
+    "--classes",
+    "coding",
+    "-o",
+    file("few.vfmodel"),
+  ]);
+  match(scratched.stderr, /a correction needs 40 missense rows/);
+  const reversed = labSheet("reversed.tsv", (label) => String(1 - Number(label)));
+  const refused = attempt(["train", reversed, "--pack", realPack(), "-o", file("no.vfmodel")]);
+  match(refused.stderr, /wrong way round/);
+  ok(!existsSync(file("no.vfmodel")));
+});
+
+test("gene offsets change no held-out figure, and their gain is stated apart", realData, () => {
+  const sheet = ["train", labSheet("lab.tsv"), "--pack", realPack(), ...quick, "--folds", "2"];
+  const said = (more: string[]) => attempt([...sheet, ...more, "-o", file("genes.vfmodel")]).stderr;
+  const [plain, withOffsets] = [said([]), said(["--gene-offsets"])];
+  deepEqual(withOffsets.match(/held-out.*/g), plain.match(/held-out.*/g));
+  const [, without, gained] = /is ([\d.]+) without them and ([\d.]+) with/.exec(withOffsets) ?? [];
+  ok(Number(gained) > Number(without), withOffsets);
 });

@@ -3,13 +3,12 @@ import { inWorker } from "../workers.ts";
 import type { Draft, Key } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { packs } from "../data/library.ts";
-import { Card, className, Field, Notice, useTask } from "../ui/index.ts";
+import { Card, Field, Notice, useTask } from "../ui/index.ts";
+import { LearningFields, learningOf, startOf } from "./learning.tsx";
 import { Form, Heading, NumberField, UseKey } from "./parts.tsx";
 import { Roster, type Member } from "./roster.tsx";
 import { addStudy, standingIn } from "./site.ts";
 
-/** In the order of the core's numbers for them. */
-const classes = ["coding", "non-coding", "indel", "deletion"];
 const millisecondsADay = 86_400_000;
 
 function draftOf(field: (name: string) => string, members: Member[]): Draft {
@@ -17,9 +16,7 @@ function draftOf(field: (name: string) => string, members: Member[]): Draft {
     name: field("name").trim(),
     members,
     aggregator: field("aggregator").trim(),
-    classes: classes.flatMap((name, number) => (field(name) ? [number] : [])),
-    learning: { learner: field("learner"), start: field("start") },
-    settings: field("settings"),
+    ...learningOf(field),
     epsilon: field("exact") ? null : Number(field("epsilon")),
     colluders: Number(field("colluders")),
     deadline: Date.now() + Math.round(Number(field("days")) * millisecondsADay),
@@ -57,40 +54,6 @@ function Features(props: { chosen: string[]; onChange: (chosen: string[]) => voi
     </Card>
   );
 }
-
-const Learning = ({ withPack }: { withPack: boolean }) => (
-  <>
-    {withPack && (
-      <fieldset class="row ticks">
-        <legend>Variants to train on</legend>
-        {classes.map((name, number) => (
-          <label key={name}>
-            <input type="checkbox" name={name} defaultChecked={number < 2} />
-            {className(name)}
-          </label>
-        ))}
-      </fieldset>
-    )}
-    <div class="row grows">
-      <Field label="Learner">
-        <select name="learner">
-          <option value="trees">Boosted trees</option>
-          <option value="mlp">Neural network (MLP)</option>
-          <option value="neural-forest">Neural forest</option>
-        </select>
-      </Field>
-      <Field label="Start from">
-        <select name="start">
-          <option value="scratch">Nothing</option>
-          <option value="bundled">The bundled model</option>
-        </select>
-      </Field>
-      <Field label="Its settings, if not the usual">
-        <input name="settings" placeholder="trees=100, depth=3" autocomplete="off" />
-      </Field>
-    </div>
-  </>
-);
 
 function Privacy() {
   const [exact, setExact] = useState(false);
@@ -143,10 +106,16 @@ export function CreateStudy(props: {
   const sign = (field: (name: string) => string) =>
     task.run("Signing the study", async (_, signal) => {
       const draft = draftOf(field, members);
-      if (withPack && draft.classes.length === 0) throw new Error("Choose variants to train on.");
+      if (field("start") === "scratch" && draft.classes.length === 0) {
+        throw new Error("Choose variants to train on.");
+      }
       if (!withPack && !example) throw new Error("Choose a pack, or an example of the data.");
       const key = { key: signer.file, passphrase: field("passphrase") };
-      const features = { packs: files, example: withPack ? null : (example?.given ?? null) };
+      const features = {
+        start: startOf(field),
+        packs: files,
+        example: withPack ? null : (example?.given ?? null),
+      };
       const file = await inWorker(({ studies }) => studies.create(draft, key, features), signal);
       // A study that this site's own limits forbid is dropped before anyone has seen it.
       await standingIn(signer, file, new Uint8Array(), signal);
@@ -169,7 +138,7 @@ export function CreateStudy(props: {
               <input name="aggregator" required placeholder="wss://agg.example:8470" />
             </Field>
           </div>
-          <Learning withPack={withPack} />
+          <LearningFields withPack={withPack} />
           <Privacy />
           <UseKey task={task} action="Sign the study" />
         </Form>

@@ -29,7 +29,7 @@ function Line({ subset, bundled }: { subset: Subset; bundled?: Report }) {
   );
 }
 
-export function Performance({ report, bundled, model }: Trained) {
+export function Performance({ report, bundled, model, correctedGenes }: Trained) {
   const [every, setEvery] = useState(false);
   const plotted = report.subsets.filter(({ curves, auc }) => curves && auc !== null);
   const [chosen, setChosen] = useState(plotted[0]?.name ?? "");
@@ -40,7 +40,7 @@ export function Performance({ report, bundled, model }: Trained) {
   return (
     <>
       <Card
-        title="How it does on variants that it never saw"
+        title={`How it does on variants that ${correctedGenes === undefined ? "it" : "the correction"} never saw`}
         actions={
           <>
             {report.subsets.some(({ curves }) => !curves) && (

@@ -16,41 +16,49 @@ const foldChoices = [
   ["0", "Leave one chromosome out"],
 ] as const;
 
-function RecipeFields({ recipe, onChange }: { recipe: Recipe; onChange: (to: Recipe) => void }) {
+interface Fields {
+  recipe: Recipe;
+  onChange: (to: Recipe) => void;
+}
+
+function OtherLearners({ recipe, onChange }: Fields) {
   const [learners, setLearners] = useState<[string, string][]>([]);
   useEffect(() => void inWorker((client) => client.training.learners()).then(setLearners), []);
   return (
-    <>
-      <Field label="Model's name">
-        <input
-          autocomplete="off"
-          maxLength={60}
-          value={recipe.name}
-          onInput={({ currentTarget }) => onChange({ ...recipe, name: currentTarget.value })}
-        />
-      </Field>
-      <Field label="Learner">
-        <Select
-          value={recipe.learner}
-          options={learners.map(([name, summary]) => [name, sentence(summary)])}
-          onChange={(learner) => onChange({ ...recipe, learner })}
-        />
-      </Field>
-      <Field label="Cross-validation">
-        <Select
-          value={String(recipe.folds)}
-          options={foldChoices}
-          onChange={(folds) => onChange({ ...recipe, folds: Number(folds) })}
-        />
-      </Field>
-    </>
+    <details>
+      <summary>Other learners</summary>
+      <p class="muted">
+        These train from scratch, which seldom beats the bundled model with a few thousand rows.
+        Each variant is tested by a model that saw nothing of its chromosome, where the rows allow
+        that.
+      </p>
+      <div class="row">
+        <Field label="Learner">
+          <Select
+            value={recipe.learner}
+            options={[
+              ["", "The usual one"],
+              ...learners.map(([name, summary]) => [name, sentence(summary)] as const),
+            ]}
+            onChange={(learner) => onChange({ ...recipe, learner })}
+          />
+        </Field>
+        <Field label="Cross-validation">
+          <Select
+            value={String(recipe.folds)}
+            options={foldChoices}
+            onChange={(folds) => onChange({ ...recipe, folds: Number(folds) })}
+          />
+        </Field>
+      </div>
+    </details>
   );
 }
 
 export function TrainScreen() {
   const task = useTask();
   const [reviewed, setReviewed] = useState<Reviewed | null>(null);
-  const [recipe, setRecipe] = useState<Recipe>({ learner: "trees", folds: 5, name: "lab" });
+  const [recipe, setRecipe] = useState<Recipe>({ learner: "", folds: 5, name: "lab" });
   const [trained, setTrained] = useState<Trained>();
   const busy = task.running !== undefined;
   const enough = reviewed?.review.classes.some(({ tooFew }) => !tooFew);
@@ -74,16 +82,28 @@ export function TrainScreen() {
       )}
       <Card title="Train a model">
         <p class="muted">
-          Where the rows allow it, each variant is tested by a model that saw nothing of its
-          chromosome, so the figures are those to expect for other genes. The final model learns
-          from every row.
+          Your classifications correct the bundled model: varfed learns which genes' missense
+          variants it scores too high or too low, and leaves everything else as it is. A table of
+          your own features is trained from scratch instead.
         </p>
         <form onSubmit={start}>
-          <fieldset class="row" disabled={busy}>
-            <RecipeFields recipe={recipe} onChange={setRecipe} />
-            <button class="primary" disabled={!enough}>
-              Train
-            </button>
+          <fieldset class="stack" disabled={busy}>
+            <div class="row">
+              <Field label="Model's name">
+                <input
+                  autocomplete="off"
+                  maxLength={60}
+                  value={recipe.name}
+                  onInput={({ currentTarget }) =>
+                    setRecipe({ ...recipe, name: currentTarget.value })
+                  }
+                />
+              </Field>
+              <button class="primary" disabled={!enough}>
+                Train
+              </button>
+            </div>
+            <OtherLearners recipe={recipe} onChange={setRecipe} />
           </fieldset>
         </form>
         <TaskStatus task={task} />
@@ -92,7 +112,7 @@ export function TrainScreen() {
         <>
           <TrainedModel trained={trained} stale={trained.given !== reviewed?.given} />
           <Performance {...trained} />
-          <GroupGains plan={trained} />
+          {trained.correctedGenes === undefined && <GroupGains plan={trained} />}
         </>
       )}
     </>

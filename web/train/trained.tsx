@@ -1,12 +1,22 @@
 import { useEffect, useRef } from "preact/hooks";
 import { models } from "../data/library.ts";
-import { Badge, bytes, Card, className, download, duration, Facts, Notice } from "../ui/index.ts";
+import {
+  Badge,
+  bytes,
+  Card,
+  className,
+  count,
+  download,
+  duration,
+  Facts,
+  Notice,
+} from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
 import type { Trained } from "./work.ts";
 
 /** `stale` says that the classifications on the screen are no longer those that it learnt from. */
 export function TrainedModel({ trained, stale }: { trained: Trained; stale: boolean }) {
-  const { model, report, given, hash } = trained;
+  const { model, report, given, hash, correctedGenes } = trained;
   const task = useTask();
   const top = useRef<HTMLDivElement>(null);
   useEffect(() => {
@@ -15,6 +25,7 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
   }, []);
 
   const entry = models.entries.value.find(({ info }) => info.hash === hash);
+  const isKept = entry !== undefined && !(entry.file instanceof File);
   const inUse = entry !== undefined && entry === models.active.value;
   const use = () => (entry ? models.choose(entry) : task.run("Loading", () => models.lend(model)));
   const classes = report.subsets.filter((one) => one.kind === "all" && one.class !== "all");
@@ -24,13 +35,22 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
   );
   const scores = ofColumns
     ? "Only tables with these columns, through the command varfed evaluate. For the Score screen, train with a pack"
-    : `${classes.map((one) => className(one.class)).join(", ")}. It leaves any other variant unscored`;
+    : correctedGenes === undefined
+      ? `${classes.map((one) => className(one.class)).join(", ")}. The bundled model scores any other variant`
+      : `Every variant, as the bundled model does, with missense scores shifted in ${count(correctedGenes)} genes`;
+  const keep = () =>
+    task.run("Keeping", async (...how) => models.keep(entry ?? (await models.lend(model)), ...how));
   const actions = (
     <>
       {inUse && <Badge tone="good">In use on the Score screen</Badge>}
       <button disabled={ofColumns || inUse || !!task.running} onClick={use}>
         Use this model
       </button>
+      {models.canKeep && !ofColumns && (
+        <button disabled={isKept || !!task.running} onClick={keep}>
+          {isKept ? "Kept in this browser" : "Keep in this browser"}
+        </button>
+      )}
       <button class="primary" onClick={() => download(model.name, model)}>
         Save the model
       </button>
@@ -47,7 +67,7 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
         )}
         <Facts
           of={{
-            From: `${given.file.name}, in ${duration(trained.seconds)}`,
+            Made: `On ${trained.day} from ${given.file.name}, in ${duration(trained.seconds)}`,
             Scores: scores,
             "Tested by": report.method.replace(/;.*/, ""),
             Hash: <code>{hash}</code>,
@@ -62,8 +82,8 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
         )}
         {report.notes.length > 0 && <Notice tone="warning">{report.notes.join("\n")}</Notice>}
         <small>
-          The model is gone when this page closes, unless you save it. It is made from your rows
-          without noise, so share it as carefully as you would them.
+          The model is gone when this page closes, unless you save or keep it. It is made from your
+          rows without noise, so share it as carefully as you would them.
         </small>
       </Card>
     </div>

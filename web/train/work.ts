@@ -1,19 +1,19 @@
 // Shares the folds of a training, or the trials of its feature groups, among workers.
 import type { Remote } from "comlink";
 import { inWorker, inWorkers, poolSize } from "../workers.ts";
-import type { Recipe, Report, Trainer } from "../../worker/training.ts";
+import type { Made, Recipe, Report, Trainer } from "../../worker/training.ts";
 import type { Reviewed } from "../classifications/picker.tsx";
 
 export interface Plan extends Reviewed {
   recipe: Recipe;
 }
 
-export interface Trained extends Plan {
+export interface Trained extends Plan, Omit<Made, "model"> {
   model: File;
-  hash: string;
   report: Report;
   /** The bundled model on the same rows, where it can score them. */
   bundled?: Report;
+  day: string;
   seconds: number;
 }
 
@@ -38,7 +38,8 @@ const withTrainers = <Result>(
   signal: AbortSignal,
 ) =>
   inWorkers(
-    workersFor(review),
+    // A correction is too quick to share out.
+    !recipe.learner && review.firstVariant ? 1 : workersFor(review),
     async (clients) => {
       const opening = clients.map((client) => client.training.open(given, recipe));
       return use((await Promise.all(opening)) as Trainers);
@@ -87,6 +88,7 @@ export async function train(plan: Plan, progress: Progress, signal: AbortSignal)
     model: new File([model], `${plan.recipe.name || "trained"}.vfmodel`),
     ...found,
     bundled,
+    day: new Date().toLocaleDateString("sv"),
     seconds: (performance.now() - started) / 1000,
   };
 }

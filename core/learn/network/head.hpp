@@ -25,7 +25,7 @@ struct Targets {
   std::span<float> scores;  ///< receives the batch's scores
 };
 
-/// What follows a network's first, linear layer. The MLP and the neural forest differ only in this.
+/// What follows a network's first, linear layer. The networks differ only in this.
 class Head {
  public:
   virtual ~Head() = default;
@@ -49,6 +49,9 @@ class Head {
 inline constexpr int32_t most_hidden_units = 1024;
 inline constexpr int32_t most_neural_trees = 128;
 inline constexpr int32_t deepest_neural_tree = 8;
+
+/// One unit and a logistic output, which makes the network a logistic regression.
+std::unique_ptr<Head> logistic_head();
 
 /// Rectified units and a logistic output, which equals a softmax over two outputs.
 std::unique_ptr<Head> mlp_head(size_t hidden);

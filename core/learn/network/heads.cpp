@@ -8,6 +8,31 @@
 namespace varfed::learn {
 namespace {
 
+class LogisticHead : public Head {
+ public:
+  std::string_view kind() const override { return "logistic"; }
+  size_t units() const override { return 1; }
+  size_t parameter_count() const override { return 0; }
+  void save(ByteWriter& /*out*/) const override {}
+  void initialise(Random& /*random*/, std::span<float> /*parameters*/) const override {}
+
+  void predict(UnitValues outputs, std::span<const float> /*parameters*/,
+               std::span<float> scores) const override {
+    for (size_t row = 0; row < outputs.rows; ++row)
+      scores[row] = outputs.values[row * outputs.stride];
+    apply_sigmoid(scores);
+  }
+
+  void differentiate(UnitValues outputs, std::span<const float> parameters, const Targets& targets,
+                     std::span<float> /*gradient*/) override {
+    predict(outputs, parameters, targets.scores);
+    for (size_t row = 0; row < outputs.rows; ++row) {
+      outputs.values[row * outputs.stride] =
+          (targets.scores[row] - targets.labels[row]) * targets.weights[row];
+    }
+  }
+};
+
 using Lanes = Eigen::Array<float, 1, product_lanes>;
 
 Eigen::Map<Lanes> lanes_of(const UnitValues& outputs, size_t row, size_t first) {
@@ -83,6 +108,8 @@ class MlpHead : public Head {
 };
 
 }  // namespace
+
+std::unique_ptr<Head> logistic_head() { return std::make_unique<LogisticHead>(); }
 
 std::unique_ptr<Head> mlp_head(size_t hidden) { return std::make_unique<MlpHead>(hidden); }
 

@@ -79,6 +79,11 @@ std::unique_ptr<Classifier> network_classifier(std::shared_ptr<Head> head, Scali
                                              std::move(parameters));
 }
 
+std::unique_ptr<Classifier> load_logistic(ByteReader& in, size_t width) {
+  read_version(in);
+  return load_rest(logistic_head(), in, width);
+}
+
 std::unique_ptr<Classifier> load_mlp(ByteReader& in, size_t width) {
   read_version(in);
   return load_rest(mlp_head(read_size(in, most_hidden_units)), in, width);

@@ -17,6 +17,7 @@ inline constexpr size_t most_parameters = size_t{1} << 22;
 std::unique_ptr<Classifier> network_classifier(std::shared_ptr<Head> head, Scaling scaling,
                                                std::vector<float> parameters);
 
+std::unique_ptr<Classifier> load_logistic(ByteReader& in, size_t width);
 std::unique_ptr<Classifier> load_mlp(ByteReader& in, size_t width);
 std::unique_ptr<Classifier> load_neural_forest(ByteReader& in, size_t width);
 

@@ -249,7 +249,7 @@ std::unique_ptr<Training> begin_network(NetworkSettings settings, const dataset:
   return std::make_unique<NetworkTraining>(std::move(settings), data, context);
 }
 
-/// The defaults in which the two networks differ, chosen by cross-validation
+/// The defaults in which the networks differ, chosen by cross-validation
 /// (docs/study-learning.md).
 struct Usual {
   double learning_rate;
@@ -301,6 +301,10 @@ NetworkSettings read_network(Settings& settings, SumKind sums, Architecture arch
   return read;
 }
 
+NetworkSettings read_logistic(Settings& settings, SumKind sums) {
+  return read_network(settings, sums, {logistic_head()}, {0.01, 0.1, 0.001});
+}
+
 NetworkSettings read_mlp(Settings& settings, SumKind sums) {
   const Architecture architecture{mlp_head(settings.integer("hidden", 16, 1, most_hidden_units)),
                                   settings.flag("batch_norm", false)};
@@ -338,6 +342,10 @@ Learner network_learner(std::string_view name, std::string_view summary,
 }
 
 }  // namespace
+
+Learner logistic_learner() {
+  return network_learner<read_logistic>("logistic", "logistic regression", load_logistic);
+}
 
 Learner mlp_learner() {
   return network_learner<read_mlp>("mlp", "a multilayer perceptron", load_mlp);

@@ -11,6 +11,7 @@ class Divergence : public Error {
   using Error::Error;
 };
 
+Learner logistic_learner();
 Learner mlp_learner();
 Learner neural_forest_learner();
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/random.hpp"
 #include "evaluate/metrics.hpp"
-#include "federate/learning/assessment.hpp"
 #include "federate/simulation.hpp"
 #include "learn/learners.hpp"
 #include "support/errors.hpp"
@@ -31,7 +31,9 @@ dataset::Dataset coding(size_t rows, uint64_t seed) {
 LearningPlan plan_for(const std::string& learning, bool noised,
                       const std::vector<features::VariantClass>& classes = {
                           features::VariantClass::coding}) {
-  LearningPlan plan{read_learning(learning, noised), {}, 5, std::make_shared<model::Model>()};
+  LearningChoice choice = read_choice(learning);
+  if (choice.start.empty()) choice.start = "scratch";
+  LearningPlan plan{terms_of(choice, noised), {}, 5, std::make_shared<model::Model>()};
   for (const features::VariantClass each : classes)
     plan.classes.push_back({each, coding(0, 0).schema});
   return plan;
@@ -78,7 +80,7 @@ std::shared_ptr<model::Model> reference_model(size_t rows, size_t groups) {
 }
 
 std::string complete_learning(const std::string& given, bool noised) {
-  return write_learning(read_learning(given, noised));
+  return write_learning(plan_for(given, noised).terms);
 }
 
 const std::string few_trees = R"({"settings": {"trees": 30, "depth": 3}})";
@@ -142,12 +144,17 @@ TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
   for (const bool noised : {false, true}) {
     std::vector<SimulatedSite> sites = coding_sites({3000, 3000, 3000});
     // Without noise, one site's rows are enough to calibrate X.
-    for (dataset::RowInfo& row : sites[0].data[0].info) row.contig = noised ? "1" : "X";
+    for (dataset::RowInfo& row : sites[0].data[0].info) {
+      row.contig = noised ? "1" : "X";
+      row.gene = text("G{}", row.identity % 500);
+    }
     const auto members =
         simulate(plan_for(R"({"learner": "mlp", "held_out": 0.4})", noised), sites);
     const model::Submodel submodel = members[0]->model().submodels.at(0);
     EXPECT_GT(auc_of(submodel), 0.86);
-    EXPECT_NEAR(*members[0]->compare()[0].all_sites, auc_of(submodel), 0.02);
+    const std::optional<double> all_sites = members[0]->compare(false)[0].all_sites;
+    ASSERT_EQ(all_sites.has_value(), !noised) << "noise would make that figure meaningless";
+    if (all_sites) EXPECT_NEAR(*all_sites, auc_of(submodel), 0.02);
     EXPECT_GT(share_called(submodel, 1, model::Call::damaging), 0.2);
     EXPECT_LT(share_called(submodel, 0, model::Call::damaging), 0.06);
     EXPECT_GT(share_called(submodel, 0, model::Call::tolerated), 0.4);
@@ -160,21 +167,82 @@ TEST(StudyLearning, TheLastSumMeasuresAndCalibratesOnHeldOutRows) {
   }
 }
 
-TEST(StudyLearning, TheBinsOfANoisedSumKeepTheAucOfScoresThatStayNearAHalf) {
-  const dataset::Dataset rows = coding(2000, 1);
-  std::vector<float> scores(rows.size());
-  for (size_t row = 0; row < rows.size(); ++row) {
-    scores[row] = static_cast<float>(0.25 + 0.35 * Random(row).uniform() + 0.15 * rows.labels[row]);
+TEST(StudyLearning, OnItsDefaultsFromScratchItMakesCallsUnderNoise) {
+  const auto members = simulate(plan_for("{}", true), coding_sites({2000, 2000, 2000}));
+  const model::Submodel submodel = members[0]->model().submodels.at(0);
+  EXPECT_TRUE(members[0]->usable());
+  EXPECT_GT(share_called(submodel, 1, model::Call::damaging), 0.2);
+  EXPECT_LT(share_called(submodel, 0, model::Call::damaging), 0.05);
+  EXPECT_GT(share_called(submodel, 0, model::Call::tolerated), 0.3);
+}
+
+TEST(StudyLearning, UnderNoiseAColumnsUnitsDoNotMatter) {
+  const auto auc_in = [](float origin, float scale) {
+    const auto converted = [&](size_t rows, uint64_t seed) {
+      dataset::Dataset data = dataset::take_groups(coding(rows, seed), {{"smooth"}});
+      for (features::Column& column : data.schema.groups[0].columns) column = {column.name};
+      for (float& value : data.values) value = origin + scale * value;
+      return data;
+    };
+    LearningPlan plan = plan_for(R"({"settings": {"rounds": 40}, "learner": "logistic"})", true);
+    plan.classes[0].schema = converted(0, 0).schema;
+    const auto members = simulate(
+        plan, {{"", {converted(700, 1)}}, {"", {converted(700, 2)}}, {"", {converted(700, 3)}}});
+    const dataset::Dataset test = converted(2000, 99);
+    return evaluate::roc_auc(scores_of(members[0]->model().submodels.at(0), test), test.labels);
+  };
+  const double plain = auc_in(0, 1);
+  EXPECT_GT(plain, 0.8);
+  for (const auto& [origin, scale] :
+       {std::pair{20.0F, 1.0F}, {1000, 1}, {1000, 300}, {0.001F, 0.0003F}, {-5e6F, 1e4F}}) {
+    EXPECT_NEAR(auc_in(origin, scale), plain, 0.015) << origin << " " << scale;
   }
-  std::vector<int64_t> counts(assessment_shape(true, true).length);
-  contribute_assessment(rows, rows, scores, true, counts);
-  EXPECT_NEAR(read_assessment({counts}, true).auc.value(), evaluate::roc_auc(scores, rows.labels),
-              0.01);
+}
+
+TEST(StudyLearning, AVariantThatFivePatientsShareIsNeverOnBothSidesOfTheSplit) {
+  std::vector<SimulatedSite> sites = coding_sites({0, 0, 0});
+  dataset::Dataset variants = coding(300, 1);
+  for (size_t row = 0; row < variants.size(); ++row) variants.labels[row] = mix(row) % 2;
+  for (uint64_t patient = 1; patient <= 5; ++patient) {
+    for (dataset::RowInfo& row : variants.info) row.patient = mix(patient, row.identity);
+    dataset::append_rows(sites[0].data[0], variants);
+  }
+  const SiteComparison site =
+      simulate(
+          plan_for(R"({"settings": {"trees": 30, "learning_rate": 0.5}, "held_out": 0.5})", false),
+          sites)[0]
+          ->compare()[0];
+  EXPECT_NEAR(site.own.value(), 0.5, 0.15);
+}
+
+TEST(StudyLearning, WholeGenesAreHeldOutUnlessAFewHaveAllTheRows) {
+  for (const size_t genes : {1, 100}) {
+    std::vector<SimulatedSite> sites = coding_sites({1000, 100});
+    for (size_t row = 0; row < 1000; ++row)
+      sites[0].data[0].info[row].gene = text("G{}", row % genes);
+    for (dataset::RowInfo& row : sites[1].data[0].info) row.gene = "G0";
+    const auto members = simulate(plan_for(R"({"settings": {"trees": 1}})", false), sites);
+    EXPECT_NEAR(members[0]->compare(false)[0].rows, 200, 100);
+    EXPECT_EQ(members[1]->compare(false)[0].rows % 100 == 0, genes > 1);
+  }
+}
+
+TEST(StudyLearning, OneThatCouldMakeNoCallsIsStoppedUnlessScoresAreEnough) {
+  const auto check = [](const std::string& learning, double epsilon) {
+    LearningPlan plan = plan_for(learning, true);
+    plan.budget.epsilon = epsilon;
+    StudyLearning(plan, {}).check_makes_calls();
+  };
+  check("{}", 3);
+  check(R"({"held_out": 0, "scores_only": true})", 3);
+  EXPECT_TRUE(fails_with([&] { check(R"({"held_out": 0})", 3); }, "holds out no rows"));
+  EXPECT_TRUE(fails_with([&] { check(R"({"rows": 900})", 3); }, "said to have 900"));
+  EXPECT_TRUE(fails_with([&] { check("{}", 0.1); }, "every variant uncertain"));
 }
 
 TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
   LearningPlan plan = plan_for(R"({"learner": "mlp", "held_out": 0.5})", false);
-  plan.bundled = reference_model(3000, 1);
+  plan.start = reference_model(3000, 1);
   std::vector<SimulatedSite> sites = coding_sites({4000, 150, 12, 600});
   for (uint8_t& label : sites[3].data[0].labels) label = 1 - label;
   const auto members = simulate(plan, sites);
@@ -186,8 +254,8 @@ TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
   EXPECT_FALSE(contrary.recommended);
   EXPECT_NE(contrary.advice.find("your rows alone"), std::string::npos);
 
-  plan.terms = read_learning(R"({"settings": {"trees": 1, "depth": 1}})", false);
-  plan.bundled = reference_model(5000, 3);
+  plan.terms = plan_for(R"({"settings": {"trees": 1, "depth": 1}})", false).terms;
+  plan.start = reference_model(5000, 3);
   const SiteComparison weak = simulate(plan, coding_sites({600, 600, 600}))[0]->compare()[0];
   EXPECT_FALSE(weak.recommended);
   EXPECT_GT(weak.bundled, weak.shared);
@@ -196,11 +264,11 @@ TEST(StudyLearning, ItsModelIsRecommendedOnlyWhereItWins) {
 TEST(StudyLearning, StartsFromABundledModelOnThatModelsFeatures) {
   LearningPlan plan =
       plan_for(R"({"start": "bundled", "settings": {"trees": 1, "depth": 1}})", false);
-  EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, "no bundled model for coding"));
-  plan.bundled = reference_model(5000, 3);
+  EXPECT_TRUE(fails_with([&] { StudyLearning(plan, {}); }, "no part for coding"));
+  plan.start = reference_model(5000, 3);
   const model::Submodel submodel =
       simulate(plan, coding_sites({30, 30, 30}))[0]->model().submodels.at(0);
-  EXPECT_EQ(submodel.schema, plan.bundled->submodels[0].schema);
+  EXPECT_EQ(submodel.schema, plan.start->submodels[0].schema);
   const dataset::Dataset test =
       dataset::take_groups(coding(2000, 99), {{"smooth", "counts", "patchy"}});
   EXPECT_GT(evaluate::roc_auc(scores_of(submodel, test), test.labels), 0.86);
@@ -212,7 +280,7 @@ TEST(StudyLearning, AClientRateSamplesTheRoundsAndNoOtherSum) {
       plan_for(R"({"preset": "paper", "settings": {"rounds": 3, "learning_rate": 0.01}})", false),
       coding_sites({200, 200, 200, 200, 200, 200, 200, 200}),
       {.watch = [&](const learn::Sum& sum, size_t, size_t) { sizes.push_back(sum.sites); }});
-  EXPECT_EQ(sizes, (std::vector<uint32_t>{8, 4, 4, 4, 8}));
+  EXPECT_EQ(sizes, (std::vector<uint32_t>{8, 8, 4, 4, 4, 8}));
   EXPECT_GT(auc_of(members[0]->model().submodels.at(0)), 0.84);
 }
 
@@ -221,10 +289,10 @@ TEST(StudyLearning, CompletedSettingsStateEveryDefaultAndReadBackTheSame) {
   for (const char* part : {R"("rounds":200)", R"("local_epochs":10)", R"("client_rate":0.5)"}) {
     EXPECT_NE(paper.find(part), std::string::npos) << paper;
   }
-  EXPECT_EQ(complete_learning(paper, false), paper);
+  EXPECT_EQ(write_learning(read_learning(paper, false)), paper);
   const std::string usual = complete_learning("{}", true);
-  EXPECT_NE(usual.find(R"("learner":"trees")"), std::string::npos);
-  EXPECT_EQ(complete_learning(usual, true), usual);
+  EXPECT_NE(usual.find(R"("learner":"logistic")"), std::string::npos);
+  EXPECT_EQ(write_learning(read_learning(usual, true)), usual);
 }
 
 TEST(StudyLearning, AWrongPlanOrDatasetIsRefusedWithItsCause) {
@@ -236,7 +304,7 @@ TEST(StudyLearning, AWrongPlanOrDatasetIsRefusedWithItsCause) {
            {R"({"lerner": "mlp"})", "lerner"},
            {R"({"learner": 3})", "must be a name"},
            {R"({"learner": "adaboost"})", "under noise"},
-           {R"({"client_rate": 0.5})", "client_rate"},
+           {R"({"learner": "trees", "client_rate": 0.5})", "client_rate"},
            {R"({"preset": "paper"})", "without noise"},
            {R"({"refit": true})", "refit"},
            {R"({"held_out": 0.9})", "from 0 to 0.5"}}) {
@@ -254,6 +322,7 @@ class EachNoisedLearner : public ::testing::TestWithParam<const char*> {};
 INSTANTIATE_TEST_SUITE_P(
     StudyPrivacy, EachNoisedLearner,
     ::testing::Values(R"("settings": {"trees": 6, "depth": 3})",
+                      R"("learner": "logistic", "settings": {"rounds": 4, "clip": 0.01})",
                       R"("learner": "mlp", "settings": {"rounds": 4, "hidden": 4, "clip": 0.01})"));
 
 std::string holding_out(double share, const char* learner) {
@@ -304,6 +373,7 @@ TEST_P(EachNoisedLearner, APatientWithManyRowsInSeveralClassesStaysWithinEverySu
 /// likelihood ratio of the planted record being there. Positive means that it says so.
 double evidence_of_planted(LearningPlan plan, bool planted, uint64_t seed, double epsilon) {
   plan.seed = seed;
+  plan.budget.epsilon = epsilon;
   const dataset::Dataset known = coding(20, 1);
   dataset::Dataset with = known;
   dataset::Dataset record = coding(1, 2);
@@ -324,7 +394,7 @@ double evidence_of_planted(LearningPlan plan, bool planted, uint64_t seed, doubl
     if_absent.absorb(sum);
     if_present.absorb(sum);
   };
-  simulate(plan, {{"", {planted ? with : known}}, {}, {}}, {.budget = {epsilon}, .watch = watch});
+  simulate(plan, {{"", {planted ? with : known}}, {}, {}}, {.watch = watch});
   return evidence;
 }
 
@@ -346,6 +416,25 @@ TEST_P(EachNoisedLearner, APlantedRecordIsFoundNoMoreOftenThanEpsilonAllows) {
   const LearningPlan plan = plan_for(holding_out(0, GetParam()), true);
   EXPECT_LT(advantage(plan, trials, 3), allowed + 3 * std::sqrt(0.5 / trials));
   EXPECT_GT(advantage(plan, 30, 100), 0.7) << "the attack is too weak to prove anything";
+}
+
+TEST(StudyPrivacy, FindingRangesStaysWithinItsSensitivityAndTheBudget) {
+  dataset::Dataset theirs = coding(5, 1);
+  for (dataset::RowInfo& row : theirs.info) row.patient = 7;
+  for (features::Column& column : theirs.schema.groups[1].columns) column = {column.name};
+  LearningPlan plan = plan_for(R"({"learner": "logistic", "settings": {"rounds": 1}})", true);
+  plan.classes[0].schema = theirs.schema;
+  StudyLearning site(plan, {theirs});
+  double shares = 0;
+  while (!site.done()) {
+    const std::vector<int64_t> vector = vector_of(site);
+    EXPECT_LE(std::sqrt(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0)),
+              site.next_sum().sensitivity);
+    shares += site.next_sum().budget_share;
+    site.absorb({vector});
+  }
+  EXPECT_EQ(site.sums_absorbed(), 8);
+  EXPECT_NEAR(shares, 1, 1e-9);
 }
 
 TEST(StudyPrivacy, WithoutNoiseAPlantedRecordIsAlwaysFound) {
