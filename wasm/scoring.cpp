@@ -36,6 +36,8 @@ io::VcfHeader read_header(const std::string& name, const js::Uint8Array& header)
   std::string content;
   js::copy_in(header, content);
   if (content.empty()) return {};
+  // A table's has one line, which names its build.
+  if (content.find("#CHROM") == std::string::npos) return {.meta_lines = {std::string(trim(content))}};
   io::MemorySource source(name, std::move(content));
   io::LineReader lines(source);
   return io::read_vcf_header(lines);

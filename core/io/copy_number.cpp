@@ -148,6 +148,14 @@ CopyNumberColumns::CopyNumberColumns(const TableReader& table) : table_(table) {
   }
 }
 
+std::vector<size_t> CopyNumberColumns::columns() const {
+  std::vector<size_t> all;
+  for (const std::vector<size_t>* some : {&kinds_, &copies_, &log_ratios_, &ratios_}) {
+    all.insert(all.end(), some->begin(), some->end());
+  }
+  return all;
+}
+
 std::optional<double> CopyNumberColumns::copies() const {
   for (const std::vector<size_t>* columns : {&copies_, &log_ratios_, &ratios_}) {
     for (const size_t column : *columns) {

@@ -44,6 +44,7 @@ class CopyNumberColumns {
   /// Of the current row; nothing if the table has no word on it. Throws for a cell that may deny a
   /// loss and is not understood.
   std::optional<SpanChange> change(std::string_view chrom) const;
+  std::vector<size_t> columns() const;
 
  private:
   std::optional<double> copies() const;

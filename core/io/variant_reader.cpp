@@ -49,7 +49,8 @@ struct VariantReader::State {
     if (trim(lines.preview()).empty()) throw Error("{} is empty", lines.name());
     if (!has_column_names(lines.preview())) return;
     table.emplace(lines, VariantColumns::expected_names()).keep_misfits();
-    columns.emplace(*table);
+    const std::string_view build = columns.emplace(*table).build();
+    if (!build.empty()) header.meta_lines.push_back(text("##reference={}", build));
   }
 
   bool next_vcf_line(std::string_view& line) {

@@ -16,7 +16,7 @@ class VariantReader {
   explicit VariantReader(LineReader& lines);
   ~VariantReader();
 
-  /// Empty for input that is not a VCF.
+  /// For input that is not a VCF, it has at most a line that names the build.
   const VcfHeader& header() const;
   /// For the other columns of a table with a header, at the current record; else null.
   TableReader* table() const;

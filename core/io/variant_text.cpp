@@ -1,12 +1,14 @@
 #include "io/variant_text.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <vector>
 
 #include "base/letter_search.hpp"
 #include "base/strings.hpp"
 #include "io/prose.hpp"
 #include "io/span.hpp"
+#include "io/table_layout.hpp"
 #include "io/table_layout.hpp"
 #include "io/vcf_record.hpp"
 #include "io/written_number.hpp"
@@ -57,10 +59,11 @@ void skip(std::string_view& rest, std::string_view characters) {
 /// The next word, which may be a symbolic allele such as <DEL:ME>.
 std::string_view take_word(std::string_view& rest, std::string_view separators) {
   skip(rest, separators);
+  constexpr size_t longest_symbol = 64;
   size_t end = rest.find_first_of(separators);
   if (rest.starts_with('<')) {
-    end = rest.find_first_of("> \t");
-    if (end != std::string_view::npos && rest[end] == '>') ++end;
+    const size_t close = rest.substr(0, longest_symbol).find_first_of("> \t");
+    if (close != std::string_view::npos && rest[close] == '>') end = close + 1;
   }
   const std::string_view word = rest.substr(0, end);
   rest.remove_prefix(word.size());
@@ -158,8 +161,8 @@ std::optional<Fields> take_later_variant(std::string_view& rest, const Fields& l
     if (next && next->separator == '\t') next.reset();
     if (!next && is_listed && last.separator == ':') {  // "1:100 A>C, A>G"
       rest = between.substr(at);
-      next = last;
-      if (!take_alleles(rest, ':', *next) || next->ref != last.ref) next.reset();
+      if (rest.starts_with(last.ref) && rest.substr(last.ref.size()).starts_with('>')) next = last;
+      if (next && !take_alleles(rest, ':', *next)) next.reset();
     }
     if (!next) continue;
     between = between.substr(0, at);
@@ -344,7 +347,15 @@ std::vector<size_t> VariantColumns::columns() const {
        {chrom_, pos_, end_, ref_, alt_, whole_variant_, gene_, transcript_, coding_, protein_}) {
     if (column) read.push_back(*column);
   }
+  if (end_) std::ranges::copy(copy_number_.columns(), std::back_inserter(read));
   return read;
+}
+
+std::string_view VariantColumns::build() const {
+  if (!pos_) return {};
+  const std::string heading = name_key(table_.names()[*pos_]);
+  if (heading.ends_with("grch37") || heading.ends_with("hg19")) return "GRCh37";
+  return heading.ends_with("grch38") || heading.ends_with("hg38") ? "GRCh38" : "";
 }
 
 std::string VariantColumns::first_flaw(bool is_span) const {

@@ -48,6 +48,8 @@ class VariantColumns {
   [[nodiscard]] std::string append_row(std::string& out) const;
   /// Those that it reads.
   std::vector<size_t> columns() const;
+  /// The one that a heading such as "Position (GRCh37)" names; else empty.
+  std::string_view build() const;
 
  private:
   std::string first_flaw(bool is_span) const;

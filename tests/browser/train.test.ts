@@ -91,6 +91,17 @@ test("a lab's own words, and numbers that could mean two things, are the user's 
   }
 });
 
+test("headings and labels with accents, as Excel's default CSV has them, can be chosen", async () => {
+  const lines = ["Résultat;signal", "Pathogène;1", "Bénin;2", "Bènin;3", "Pathogène;4"];
+  await load(file("excel.csv", Buffer.from(lines.join("\r\n"), "latin1")));
+  await page.getByLabel("Classification column").selectOption({ label: "R\ufffdsultat" });
+  await page.getByLabel('Read "Pathog\ufffdne" as').selectOption("pathogenic");
+  await page.getByText(/^2 of 4 rows/).waitFor();
+  // The two that look alike on the screen are still two.
+  await page.getByLabel('Read "B\ufffdnin" as').first().selectOption("benign");
+  await page.getByText(/^3 of 4 rows/).waitFor();
+});
+
 test("a column that cannot be read is named with its line, and can be left out", async () => {
   const residues = "ACDEFGHIKLMNPQRSTVWY";
   const lines = Array.from({ length: 50 }, (_, row) => [

@@ -134,6 +134,12 @@ TEST(VariantReader, ReadsTablesAsTheirToolsWriteThem) {
   EXPECT_EQ(read("Chr,Position (GRCh37),Ref [+],Alt hg19\n1,7,C,T\n"), "1:7 C>T;");
 }
 
+TEST(VariantReader, ABuildInAHeadingIsTheFilesBuild) {
+  MemorySource source("in", "Chr,Start (hg19),End (hg19)\n1,100,300\n");
+  LineReader lines(source);
+  EXPECT_EQ(VariantReader(lines).header().lines(), "##reference=GRCh37\n");
+}
+
 TEST(VariantReader, ARowThatHoldsNoVariantCostsNoOther) {
   EXPECT_EQ(
       read("chr,pos,ref,alt,,\n1,7,C,T,,ask Dr A\n1,8,C,,,\n,,C,T,,\n1,9,C,T,a,b,c\nTotal,4,,,,\n"),
