@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "score/call_rule.hpp"
+#include "score/missense_map.hpp"
 #include "scoring.hpp"
 
 namespace varfed::wasm {
@@ -50,6 +51,39 @@ json tracks_around(const pack::Pack& pack, const annotate::Variant& variant) {
   return tracks;
 }
 
+/// The columns of the profile around a residue, numbered as its effect numbers it.
+json describe_profile(const protein::Place& place, const annotate::Effect& effect) {
+  constexpr size_t reach = 7;
+  json columns = json::array();
+  const size_t end = std::min(place.index + reach + 1, place.profile->size());
+  for (size_t index = place.index - std::min(place.index, reach); index < end; ++index) {
+    const protein::Column& column = place.profile->column(index);
+    json shares;
+    for (const char residue : protein::residue_letters) {
+      const float root = column.tolerance(residue);
+      shares[std::string{residue}] =
+          residue == column.residue ? column.conservation() : root * root * root;
+    }
+    const auto offset = static_cast<int64_t>(index) - static_cast<int64_t>(place.index);
+    columns.push_back({{"position", effect.protein_position + offset},
+                       {"residue", std::string{column.residue}},
+                       {"shares", shares}});
+  }
+  return {{"position", effect.protein_position},
+          {"alt", std::string(effect.alt_residue == 0 ? 0 : 1, effect.alt_residue)},
+          {"columns", columns}};
+}
+
+json describe_protein(const score::NamedProtein& named, const annotate::Effect& effect) {
+  // An annotation may count along another isoform than the profiles'.
+  const auto place = static_cast<size_t>(effect.protein_position - 1);
+  const bool agrees = place < named.sequence.size() && named.sequence[place] == effect.ref_residue;
+  return {{"gene", named.gene},
+          {"transcript", named.transcript},
+          {"sequence", named.sequence},
+          {"position", agrees ? effect.protein_position : 0}};
+}
+
 json describe_explanation(const learn::Explanation& explanation, const score::Result& result) {
   const features::Schema& schema = result.submodel->schema;
   json groups = json::array();
@@ -88,6 +122,12 @@ std::string ChunkScorer::detail(size_t index) {
     detail["gene"] = describe_transcript(*annotated.effect.model, annotated.variant);
   }
   if (pack_) detail["tracks"] = tracks_around(*pack_, annotated.variant);
+  if (const protein::Place place = annotator.profile_place()) {
+    detail["profile"] = describe_profile(place, annotated.effect);
+  }
+  if (const auto named = score::protein_of(annotator)) {
+    detail["protein"] = describe_protein(*named, annotated.effect);
+  }
   const std::span<const annotate::Effect> effects = annotator.all_effects();
   detail["effectCount"] = effects.size();
   for (const annotate::Effect& effect : effects.first(std::min(effects.size(), most_transcripts))) {
@@ -95,6 +135,23 @@ std::string ChunkScorer::detail(size_t index) {
     detail["effects"].push_back(describe_effect(effect, annotator.hgvs(effect)));
   }
   return js::to_text(detail);
+}
+
+std::string ChunkScorer::missense_scores(const std::string& protein_json, size_t first,
+                                         size_t count) {
+  const json given = json::parse(protein_json);
+  scored_ = nullptr;
+  const auto scores = score::score_missense(
+      scorer_, {given["gene"], given["transcript"], given["sequence"]}, first, count);
+  json columns = json::array();
+  for (size_t cell = 0; cell < scores.size(); ++cell) {
+    const size_t residue = cell % protein::residue_count;
+    if (residue == 0) columns.push_back(json::object());
+    if (!scores[cell]) continue;
+    columns.back()[std::string{protein::residue_letters[residue]}] =
+        json::array({scores[cell]->score, name_of(scores[cell]->call)});
+  }
+  return js::to_text(columns);
 }
 
 }  // namespace varfed::wasm

@@ -37,7 +37,8 @@ io::VcfHeader read_header(const std::string& name, const js::Uint8Array& header)
   js::copy_in(header, content);
   if (content.empty()) return {};
   // A table's has one line, which names its build.
-  if (content.find("#CHROM") == std::string::npos) return {.meta_lines = {std::string(trim(content))}};
+  if (content.find("#CHROM") == std::string::npos)
+    return {.meta_lines = {std::string(trim(content))}};
   io::MemorySource source(name, std::move(content));
   io::LineReader lines(source);
   return io::read_vcf_header(lines);
@@ -214,6 +215,7 @@ EMSCRIPTEN_BINDINGS(scoring) {
       .function("tableRows", &ChunkScorer::table_rows)
       .function("cells", &ChunkScorer::cells)
       .function("detail", &ChunkScorer::detail)
+      .function("missenseScores", &ChunkScorer::missense_scores)
       .function("writeAs", &ChunkScorer::write_as)
       .function("write", &ChunkScorer::write)
       .function("undeclared", &ChunkScorer::undeclared)

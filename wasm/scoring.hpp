@@ -24,6 +24,8 @@ class ChunkScorer {
   js::Uint8Array cells() const;
   /// JSON: all that the variant's panel shows.
   std::string detail(size_t index);
+  /// JSON: every missense change of some residues of a detail's protein. It replaces the chunk.
+  std::string missense_scores(const std::string& protein_json, size_t first, size_t count);
 
   /// Chooses the output's format by a file's name.
   void write_as(const std::string& file_name);

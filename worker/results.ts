@@ -66,6 +66,9 @@ interface Contribution {
   value: number;
 }
 
+/** At one position, by the new residue's letter. */
+export type MissenseScores = Partial<Record<string, [score: number, call: Row["call"]]>>;
+
 export interface Detail {
   /** The reported one first. */
   effects: Effect[];
@@ -81,6 +84,14 @@ export interface Detail {
     corrections: Contribution[];
   };
   reasonForCall?: string;
+  /** For each residue, the share of related proteins that have it. `alt` may be empty. */
+  profile?: {
+    position: number;
+    alt: string;
+    columns: { position: number; residue: string; shares: Record<string, number> }[];
+  };
+  /** `position` is 0 where the variant has no place on this sequence. */
+  protein?: { gene: string; transcript: string; sequence: string; position: number };
   unexplained?: string;
 }
 
@@ -127,6 +138,9 @@ async function open(job: Job, header: Bytes) {
       scorer.score(text, firstLine, everyAllele);
       return detail(table.origin(row).offset);
     },
+    /** `first` counts residues from 0. */
+    missenseScores: (protein: Detail["protein"], first: number, count: number) =>
+      JSON.parse(scorer.missenseScores(JSON.stringify(protein), first, count)) as MissenseScores[],
     close() {
       table.delete();
       total.delete();

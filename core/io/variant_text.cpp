@@ -9,7 +9,6 @@
 #include "io/prose.hpp"
 #include "io/span.hpp"
 #include "io/table_layout.hpp"
-#include "io/table_layout.hpp"
 #include "io/vcf_record.hpp"
 #include "io/written_number.hpp"
 

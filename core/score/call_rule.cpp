@@ -151,12 +151,12 @@ std::string explain_call(const Result& result) {
     words =
         text("Nearly all known {} are pathogenic, so they are called damaging at any score.", kind);
   } else {
-    words = text("This model {} and {}. This one scores {:.3f}{}.",
+    words = text("This model {} and {}. This one scores {:.4f}{}.",
                  damaging_from > 1
                      ? text("never calls {} damaging,", kind)
-                     : text("calls {} damaging from a score of {:.3f},", kind, damaging_from),
+                     : text("calls {} damaging from a score of {:.4f},", kind, damaging_from),
                  uncertain_from == 0 ? "never calls them tolerated"
-                                     : text("calls them tolerated below {:.3f}", uncertain_from),
+                                     : text("calls them tolerated below {:.4f}", uncertain_from),
                  result.score,
                  own.call == result.verdict.call ? text(", so it is {}", name_of(own.call)) : "");
   }

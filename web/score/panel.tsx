@@ -6,6 +6,7 @@ import { isFurther, Value } from "./columns.tsx";
 import { Contributions, GeneFigure, TrackFigure } from "./figures.tsx";
 import { latestOnly } from "./latest.ts";
 import "./panel.css";
+import { MissenseMapButton, ProfileFigure } from "./protein.tsx";
 import { detailOf, selected, type Run } from "./session.ts";
 import {
   CallBadge,
@@ -84,6 +85,12 @@ function Details({ run, row, detail }: { run: Run; row: Row; detail: Detail }) {
           {tracks.map((track) => (
             <TrackFigure key={track.name} {...track} />
           ))}
+        </Part>
+      )}
+      {(detail.profile ?? detail.protein) && (
+        <Part title="The protein">
+          {detail.profile && <ProfileFigure {...detail.profile} />}
+          {detail.protein && <MissenseMapButton run={run} protein={detail.protein} />}
         </Part>
       )}
       {row.model && (

@@ -133,8 +133,8 @@ TEST_F(MadeUpGene, TheExplanationGivesTheThresholdsOfTheCall) {
   }
   const Result result{.terms = annotate::term::missense, .submodel = &submodel, .score = 0.5F};
   EXPECT_EQ(explain_call(result),
-            "This model calls missense variants damaging from a score of 0.875, and calls them "
-            "tolerated below 0.250. This one scores 0.500, so it is uncertain.");
+            "This model calls missense variants damaging from a score of 0.8750, and calls them "
+            "tolerated below 0.2500. This one scores 0.5000, so it is uncertain.");
 }
 
 }  // namespace
