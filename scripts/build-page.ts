@@ -45,7 +45,7 @@ function licenses(): string {
   return packages.join("") + text("build/wasm/licenses.txt");
 }
 
-/** The page with its script, styles, icon, core, protein profiles and licences inside it. */
+/** The page with its script, styles, icon, core, protein profiles, ontology and licences inside it. */
 function singleFile(html: string, assets: string[]): string {
   const asset = (ending: string) => read(assets.find((name) => name.endsWith(ending)) ?? ending);
   const inert = (content: Buffer) => content.toString().replace(/<(?=\/?script|!--)/gi, "\\x3c");
@@ -66,6 +66,7 @@ function singleFile(html: string, assets: string[]): string {
       /<\/body>\s*<\/html>\s*$/,
       () => `${embed("core", ".wasm")}
 ${embed("profiles", ".vfprofiles")}
+${embed("ontology", ".vfhpo")}
 <script id="licenses" type="text/plain">${inert(read("licenses.txt"))}</script>
 <script type="module">${script}</script>\n</body>\n</html>\n`,
     );

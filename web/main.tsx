@@ -2,6 +2,7 @@ import { render } from "preact";
 import coreAddress from "../build/wasm/core.wasm?url";
 import { compileCore } from "./workers.ts";
 import { App, ProfilesNotice } from "./app.tsx";
+import { builtInOntology } from "./case/ontology.ts";
 import { KioskPacks } from "./data/get.tsx";
 import { restoreLibrary, sealLibrary } from "./data/library.ts";
 import { readOffers } from "./data/offers.ts";
@@ -28,13 +29,13 @@ try {
       </main>,
       root,
     );
-    await profiles();
+    await Promise.allSettled([profiles(), builtInOntology()]);
     await new Promise<void>((done) => render(<KioskPacks onDone={done} />, root));
     sealLibrary();
     sealKiosk();
   }
   render(<App />, root);
-  void profiles();
+  void Promise.allSettled([profiles(), builtInOntology()]);
 } catch (error) {
   render(
     <main>

@@ -29,6 +29,7 @@ const independent = new Set<PropertyKey>([
   "keys",
   "ledgers",
   "library",
+  "ranking",
   "spreadsheet",
 ] satisfies (keyof Services)[]);
 

@@ -6,6 +6,7 @@ import { start, useProfiles } from "./core.ts";
 import { downloads } from "./downloads.ts";
 import { library } from "./library.ts";
 import { link } from "./link.ts";
+import { ranking } from "./ranking.ts";
 import { results } from "./results.ts";
 import { scoring } from "./scoring.ts";
 import { site } from "./site.ts";
@@ -22,6 +23,7 @@ const services = {
   ledgers,
   library,
   link,
+  ranking,
   results,
   scoring,
   site,

@@ -1,6 +1,7 @@
 import { proxy } from "comlink";
 import { columnsOf, resultReader } from "../wasm/package/columns.ts";
 import { everyAllele } from "../wasm/package/core.ts";
+import type { RankedAllele } from "../wasm/package/ranking.ts";
 import type { Provenance, Result, Summary } from "../wasm/package/results.ts";
 import { core } from "./core.ts";
 import { openScorer, type Bytes, type Chunk, type Job, type ScoredRows } from "./scoring.ts";
@@ -108,6 +109,7 @@ async function open(job: Job, header: Bytes) {
     const wanted = numbers(first, count);
     return resultsOf(wanted).map((result, at) => ({ ...result, number: wanted[at] ?? 0 }));
   }
+  const checkGenes = (list: string) => JSON.parse(table.checkGenes(list, scorer)) as GeneCheck;
   const detail = (index: number) => JSON.parse(scorer.detail(index)) as Detail;
   return proxy({
     columns: () => columnsOf(core),
@@ -120,11 +122,12 @@ async function open(job: Job, header: Bytes) {
     end: () => total.releaseAll(),
     select: (query: Query): View => ({
       ...(JSON.parse(table.select(JSON.stringify(query))) as View),
-      genes: JSON.parse(table.checkGenes(query.genes, scorer)) as GeneCheck,
+      genes: checkGenes(query.genes),
       summary: JSON.parse(total.summary()) as Summary,
       top: rows(0, 100),
     }),
     rows,
+    checkGenes,
     /** The numbers of the view's rows, in its order. */
     numbers,
     resultsOf,
@@ -141,6 +144,21 @@ async function open(job: Job, header: Bytes) {
     /** `first` counts residues from 0. */
     missenseScores: (protein: Detail["protein"], first: number, count: number) =>
       JSON.parse(scorer.missenseScores(JSON.stringify(protein), first, count)) as MissenseScores[],
+    /** A row for the shortlist, with the ACMG criteria that it supports by itself. */
+    describe(row: number, { text, firstLine }: Chunk) {
+      scorer.score(text, firstLine, everyAllele);
+      const filter = new core.VariantFilter(scorer, "[]");
+      try {
+        const found = JSON.parse(filter.describe(table.origin(row).offset)) as RankedAllele;
+        return {
+          key: found.key,
+          criteria: found.criteria,
+          result: resultsOf(Uint32Array.of(row))[0] as Result,
+        };
+      } finally {
+        filter.delete();
+      }
+    },
     close() {
       table.delete();
       total.delete();

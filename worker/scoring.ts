@@ -1,5 +1,5 @@
 import { proxy, transfer } from "comlink";
-import type { ChunkScorer, Model } from "#core";
+import type { ChunkScorer, Holdback, Model, VariantFilter } from "#core";
 import { everyAllele } from "../wasm/package/core.ts";
 import { core } from "./core.ts";
 import { openRanges, streamOfFile, type FileRef } from "./files.ts";
@@ -28,6 +28,8 @@ export interface Chunk {
 export interface ScoredRows {
   rows: Bytes;
   tally: Bytes;
+  /** What ranking needs, if that was asked for. */
+  kept?: Bytes;
 }
 
 const moved = (bytes: Bytes) => transfer(bytes, [bytes.buffer]);
@@ -103,11 +105,23 @@ export async function openScorer(job: Job, header: Bytes): Promise<[ChunkScorer,
 async function open(job: Job, header: Bytes, outputName: string) {
   const [scorer, close] = await openScorer(job, header);
   scorer.writeAs(outputName);
+  let filter: VariantFilter | undefined;
+  let total: Holdback | undefined;
+  const keep = (samples: string[]) =>
+    (filter ??= new core.VariantFilter(scorer, JSON.stringify(samples))).filter();
   return proxy({
-    tableRows({ text, firstLine }: Chunk): ScoredRows {
+    /** With no `samples`, it reads the first 32. */
+    rareVariants({ text, firstLine }: Chunk, samples: string[]) {
+      scorer.score(text, firstLine, everyAllele);
+      // No table adds this file up, so each scorer checks the build of its own share.
+      (total ??= new core.Holdback(scorer, () => undefined)).add(scorer.tally(), new Uint8Array());
+      return moved(keep(samples));
+    },
+    tableRows({ text, firstLine }: Chunk, forRanking: boolean): ScoredRows {
       scorer.score(text, firstLine, everyAllele);
       const rows = scorer.tableRows();
-      return transfer({ rows, tally: scorer.tally() }, [rows.buffer]);
+      const kept = forRanking ? keep([]) : undefined;
+      return transfer({ rows, tally: scorer.tally(), kept }, [rows.buffer]);
     },
     write({ text, firstLine }: Chunk, chosen: Bytes) {
       scorer.score(text, firstLine, chosen);
@@ -116,7 +130,11 @@ async function open(job: Job, header: Bytes, outputName: string) {
     undeclared: () => scorer.undeclared(),
     start: (undeclared: string) => scorer.start(undeclared),
     end: () => scorer.end(),
-    close,
+    close() {
+      filter?.delete();
+      total?.delete();
+      close();
+    },
   });
 }
 

@@ -33,14 +33,15 @@ OutputFormat format_of(std::string_view file_name) {
 
 std::vector<std::pair<std::string, std::string>> provenance(const ScoreJob& job) {
   const pack::Pack* pack = job.input.pack;
-  const bool build_known = pack != nullptr && !pack->build().empty();
   const std::vector<std::string>& samples = job.input.header.samples;
+  const auto either = [](std::string_view value, std::string_view otherwise) {
+    return std::string(value.empty() ? otherwise : value);
+  };
   return {{"version", VARFED_VERSION},
-          {"sample", !job.input.sample.empty() ? job.input.sample
-                     : samples.empty()         ? "none"
-                                               : samples[0]},
-          {"build", build_known ? pack->build() : "unknown"},
+          {"sample", either(job.input.sample, samples.empty() ? "none" : samples[0])},
+          {"build", pack != nullptr ? either(pack->build(), "unknown") : "unknown"},
           {"pack", pack != nullptr ? pack->fingerprint() : "none"},
+          {"clinvar", pack != nullptr ? either(pack->clinvar_date(), "none") : "none"},
           {"model", job.model->hash},
           {"notice", "For research use. A call is a prediction, not a clinical classification."}};
 }

@@ -159,7 +159,8 @@ test("varfed.html is under 35 MB", () => {
 
 test("the page starts with under 3 MB compressed, models included", (context) => {
   const listed = readFileSync(join(root, "dist/web/SHA256SUMS"), "utf8").match(/(?<= {2}).*/g);
-  const names = (listed ?? []).filter((name) => !name.endsWith(".vfprofiles"));
+  // The page is in use before the profiles and the ontology have come.
+  const names = (listed ?? []).filter((name) => !/\.(vfprofiles|vfhpo)$/.test(name));
   const size = names.reduce(
     (sum, name) => sum + gzipSync(readFileSync(join(root, "dist/web", name))).length,
     0,

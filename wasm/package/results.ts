@@ -25,6 +25,8 @@ export interface Provenance {
   sample: string;
   build: string;
   pack: string;
+  /** The date of the pack's ClinVar. */
+  clinvar: string;
   model: string;
   notice: string;
 }

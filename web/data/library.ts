@@ -17,6 +17,12 @@ export const models = new Shelf<ModelInfo>("models", {
   verify: (client, file) => client.library.describeModel(file),
 });
 
+/** With none active, the built-in Human Phenotype Ontology is used. Each is known by its release. */
+export const ontologies = new Shelf<string>("ontologies", {
+  describe: (client, file) => client.ranking.useOntology(file),
+  verify: (client, file) => client.ranking.useOntology(file),
+});
+
 interface KeptList {
   version: 1;
   name: string;
@@ -49,13 +55,14 @@ export function forgetTranscripts(): void {
   transcripts.value = null;
 }
 
-export const restoreLibrary = () => Promise.all([packs.restore(), models.restore()]);
+export const restoreLibrary = () =>
+  Promise.all([packs, models, ontologies].map((shelf) => shelf.restore()));
 
 /** For a kiosk: what is here now is its own, and whatever a visitor adds or chooses goes. */
 export function sealLibrary(): void {
   const list = transcripts.value;
   onClear(() => (transcripts.value = list));
-  onClear(models.seal());
+  for (const shelf of [models, ontologies]) onClear(shelf.seal());
   const ownPacks = packs.seal();
   // From a stick a kiosk starts with no pack, so those that it is given stay. They are public data.
   const firstPack = () => packs.choose(packs.entries.value[0] ?? null);

@@ -67,7 +67,7 @@ export function tableColumns(columns: Column[], filled: View["filled"]): Drawn[]
   const draw = (column: Column, how?: Partial<Drawn>): Drawn => ({
     ...column,
     id: how ? column.name : "further",
-    cell: (row) => whole(valueWords(row[column.name])),
+    cell: (row) => whole(valueWords(column, row)),
     ...how,
   });
   const arranged = (usual: typeof first) =>
@@ -86,7 +86,7 @@ export function tableColumns(columns: Column[], filled: View["filled"]): Drawn[]
 
 /** A value that leads elsewhere does so only when it is clicked, and does not say from where. */
 export function Value({ column, row }: { column: Column; row: Result }) {
-  const words = valueWords(row[column.name]);
+  const words = valueWords(column, row);
   if (!column.link) return <>{words}</>;
   return (
     <a href={column.link + encodeURIComponent(words)} target="_blank" rel="noreferrer">

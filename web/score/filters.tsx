@@ -30,7 +30,7 @@ const genotypes: Record<string, Choice> = {
 };
 const passed: Condition = { anyOf: ["PASS", ""] };
 /** These are always in view. Other columns' filters are under a fold. */
-const usual = ["consequence", "call", "score", "population_af"];
+const usual = ["consequence", "call", "score", "population_af", "clinvar"];
 
 export const change = (part: Partial<Query>) => (query.value = { ...query.value, ...part });
 const changeWhere = (part: Query["where"]) => change({ where: { ...query.value.where, ...part } });
@@ -105,7 +105,7 @@ function Typed({ column, isFilled }: { column: Column; isFilled: boolean }) {
     return value >= 0 && (integer || value <= 1) ? value : undefined;
   };
   const wrong = /[^\s.,]/.test(typed) && read(typed) === undefined;
-  const label = `${title} ${{ least: "at least", most: "at most", holds: "holds" }[part]}`;
+  const label = `${title} ${{ least: "at least", most: "at most", holds: "contains" }[part]}`;
   const example = integer ? "" : { least: "0 to 1", most: "such as 1%", holds: "" }[part];
   return (
     <Field label={wrong ? `Ignored: use ${integer ? "a number" : "0 to 1"}` : label}>
@@ -161,9 +161,9 @@ export function Filters({ columns, view }: Shown) {
       <Typed key={column.name} column={column} isFilled={column.name in view.filled} />
     );
   const { where } = query.value;
+  const isOffered = ({ name }: Column) => view.filled[name] ?? where[name];
   const others = columns.filter(
-    ({ name, filter }) =>
-      filter !== "none" && !usual.includes(name) && (view.filled[name] ?? where[name]),
+    (column) => column.filter !== "none" && !usual.includes(column.name) && isOffered(column),
   );
   const inUse = others.filter(({ name }) => where[name]).length;
   return (
@@ -178,7 +178,10 @@ export function Filters({ columns, view }: Shown) {
           onInput={({ currentTarget }) => change({ genes: currentTarget.value })}
         />
       </Field>
-      {usual.flatMap((wanted) => columns.filter(({ name }) => name === wanted)).map(filter)}
+      {usual
+        .flatMap((wanted) => columns.filter(({ name }) => name === wanted))
+        .filter((column) => !isFurther(column) || isOffered(column))
+        .map(filter)}
       <Choices label="Genotype" choices={genotypes} />
       <Tick
         label="Passed filters"

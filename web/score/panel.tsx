@@ -129,7 +129,15 @@ function furtherFacts({ columns }: Run, row: Row) {
   );
 }
 
-export function Panel({ run, row }: { run: Run; row: Row }) {
+export function Panel({
+  run,
+  row,
+  children,
+}: {
+  run: Run;
+  row: Row;
+  children?: ComponentChildren;
+}) {
   const [found, setFound] = useState<{ row: Row; detail?: Detail; error?: string }>();
   const load = useMemo(
     () =>
@@ -150,6 +158,7 @@ export function Panel({ run, row }: { run: Run; row: Row }) {
     <section class="panel" aria-label="Variant" aria-busy={!detail && !error} tabIndex={0}>
       <div class="title">
         <h2>{[geneWords(row), changeWords(row)].filter(Boolean).join(" ") || variantName(row)}</h2>
+        {children}
         <button class="quiet" onClick={closePanel}>
           Close
         </button>

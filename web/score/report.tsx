@@ -1,9 +1,11 @@
+import { signal } from "@preact/signals";
+import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Result } from "../../wasm/package/results.ts";
 import type { Query, View } from "../../worker/results.ts";
 import { count, Facts, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { about } from "./export.ts";
-import type { Run } from "./session.ts";
+import { onClearPatient, type Run } from "./session.ts";
 import { geneCheckWords, scoredWords, unscoredWords } from "./summary.ts";
 import {
   consequenceWords,
@@ -59,32 +61,52 @@ function Line({ result }: { result: Result }) {
   );
 }
 
-export function Report(props: { run: Run; view: View & { query: Query }; onClose: () => void }) {
-  const { run, view } = props;
-  const [results, setResults] = useState<Result[]>();
-  const task = useTask();
+/** Whether a report is showing. It is a step in the browser's history, so that Back leaves it. */
+export const reporting = signal(false);
+addEventListener("popstate", () => (reporting.value &&= history.state === "report"));
+onClearPatient(() => (reporting.value = false));
+
+export function openReport(): void {
+  if (history.state !== "report") history.pushState("report", "");
+  reporting.value = true;
+}
+
+export function ReportFrame(props: {
+  title: string;
+  run: Run;
+  ready: boolean;
+  children: ComponentChildren;
+}) {
   const back = useRef<HTMLButtonElement>(null);
-  useEffect(() => {
-    back.current?.focus();
-    task.run("Preparing the report", async () => {
-      setResults(await run.results.rows(0, mostRows));
-    });
-  }, []);
-  const facts = about(run, view.query).filter(([name]) => name !== "notice");
+  useEffect(() => back.current?.focus(), []);
   return (
     <article class="card report">
       <div class="row spread">
-        <h2>Variant scores from varfed</h2>
+        <h2>{props.title}</h2>
         <div class="row unprinted">
-          <button ref={back} onClick={props.onClose}>
+          <button ref={back} onClick={() => history.back()}>
             Back
           </button>
-          <button class="primary" disabled={!results} onClick={() => print()}>
+          <button class="primary" disabled={!props.ready} onClick={() => print()}>
             Print
           </button>
         </div>
       </div>
-      <Notice tone="warning">{run.provenance.notice}</Notice>
+      <Notice tone="warning">{props.run.provenance.notice}</Notice>
+      {props.children}
+    </article>
+  );
+}
+
+export function Report({ run, view }: { run: Run; view: View & { query: Query } }) {
+  const [results, setResults] = useState<Result[]>();
+  const task = useTask();
+  useEffect(() => {
+    task.run("Preparing the report", async () => setResults(await run.results.rows(0, mostRows)));
+  }, []);
+  const facts = about(run, view.query).filter(([name]) => name !== "notice");
+  return (
+    <ReportFrame title="Variant scores from varfed" run={run} ready={results !== undefined}>
       <Facts of={{ date: new Date().toLocaleDateString("sv"), ...Object.fromEntries(facts) }} />
       <p>{[scoredWords(view.summary), ...unscoredWords(view.summary)].join(" ")}</p>
       {geneCheckWords(view.genes, run.job.pack !== null).map((line) => (
@@ -111,6 +133,6 @@ export function Report(props: { run: Run; view: View & { query: Query }; onClose
           </tbody>
         </table>
       )}
-    </article>
+    </ReportFrame>
   );
 }

@@ -1,14 +1,18 @@
 import { useEffect, useState } from "preact/hooks";
 import type { Query, View } from "../../worker/results.ts";
+import { family, hasCase, tab } from "../case/state.ts";
+import { CaseView, Tabs } from "../case/view.tsx";
+import { ShortlistRow } from "../case/worksheet.tsx";
 import { GetPack } from "../data/get.tsx";
 import { choice } from "../data/offers.ts";
 import { count, duration, Notice, plural, Progress, Select } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
-import { example } from "./example.ts";
+import { isExample } from "./example.ts";
 import { exportAs, type Format } from "./export.ts";
 import { change, Filters } from "./filters.tsx";
+import { closingWords, openFiles } from "./open.ts";
 import { closePanel, Panel } from "./panel.tsx";
-import { Report } from "./report.tsx";
+import { openReport, Report, reporting } from "./report.tsx";
 import "./score.css";
 import { asked, cancel, clearPatient, files, meansFor, run, score, selected } from "./session.ts";
 import { status, view, warmPool, type Run } from "./session.ts";
@@ -47,21 +51,30 @@ function Patient({ file, sample }: Asked) {
   return (
     <div class="row patient">
       <h2>{file.name}</h2>
-      <Picker
-        label="File"
-        names={files.value.map(({ name }) => name)}
-        at={files.value.indexOf(file)}
-        onPick={(at) => score(files.value[at] ?? file)}
-      />
-      {samples.length === 1 && <span class="muted">Sample {samples[0]}</span>}
-      <Picker
-        label="Sample"
-        names={samples}
-        at={Math.max(samples.indexOf(sample), 0)}
-        onPick={(at) => score(file, samples[at])}
-      />
-      <small class="research">For research use</small>
-      <button onClick={clearPatient}>Clear patient</button>
+      {!reporting.value && <Tabs />}
+      {tab.value !== "variants" ? (
+        <span class="muted">Proband {family.value[0]?.sample}</span>
+      ) : (
+        <>
+          <Picker
+            label="File"
+            names={files.value.map(({ name }) => name)}
+            at={files.value.indexOf(file)}
+            onPick={(at) => score(files.value[at] ?? file)}
+          />
+          {samples.length === 1 && <span class="muted">Sample {samples[0]}</span>}
+          <Picker
+            label="Sample"
+            names={samples}
+            at={Math.max(samples.indexOf(sample), 0)}
+            onPick={(at) => score(file, samples[at])}
+          />
+        </>
+      )}
+      <small class="research">{isExample(file) && "Made-up genotypes. "}For research use</small>
+      <button onClick={() => (!hasCase.value || confirm(closingWords)) && clearPatient()}>
+        Clear patient
+      </button>
     </div>
   );
 }
@@ -128,7 +141,6 @@ function Totals({ run: { job }, view: { summary } }: Shown) {
         {!job.pack &&
           summary.scored > 0 &&
           " From the file's annotations alone; a pack gives better scores."}
-        {job.file === example && " The genotypes are made up."}
       </span>
     </p>
   );
@@ -154,7 +166,7 @@ const formats: Record<Format, string> = {
   xlsx: "xlsx",
 };
 
-function Footer({ onReport, ...shown }: Shown & { onReport: () => void }) {
+function Footer(shown: Shown) {
   const task = useTask();
   const [filtered, setFiltered] = useState(true);
   const all = shown.view.summary.alleles + shown.view.summary.notCarried;
@@ -188,7 +200,7 @@ function Footer({ onReport, ...shown }: Shown & { onReport: () => void }) {
               {name}
             </button>
           ))}
-          <button disabled={waiting} onClick={onReport}>
+          <button disabled={waiting} onClick={openReport}>
             Report
           </button>
         </div>
@@ -198,9 +210,8 @@ function Footer({ onReport, ...shown }: Shown & { onReport: () => void }) {
 }
 
 function Workbench(shown: Shown) {
-  const [reporting, setReporting] = useState(false);
   const missing = geneCheckWords(shown.view.genes, shown.run.job.pack !== null).join(" ");
-  if (reporting) return <Report {...shown} onClose={() => setReporting(false)} />;
+  if (reporting.value) return <Report {...shown} />;
   return (
     <>
       <Totals {...shown} />
@@ -212,21 +223,40 @@ function Workbench(shown: Shown) {
       )}
       <div class="bench" onKeyDown={({ key }) => key === "Escape" && closePanel()}>
         <Table {...shown} />
-        {selected.value && <Panel run={shown.run} row={selected.value} />}
+        {selected.value && (
+          <Panel run={shown.run} row={selected.value}>
+            <ShortlistRow run={shown.run} row={selected.value} />
+          </Panel>
+        )}
       </div>
-      <Footer {...shown} onReport={() => setReporting(true)} />
+      <Footer {...shown} />
     </>
   );
 }
 
 export function ScoreScreen() {
   useEffect(() => void warmPool(), []);
-  if (!asked.value) return <Start />;
+  const task = useTask();
+  const open = (dropped: File[]) => task.run("Opening", (_, signal) => openFiles(dropped, signal));
+  useEffect(() => {
+    // The first screen has a place to drop files. The results take them anywhere.
+    const onDrop = ({ target, dataTransfer }: DragEvent) => {
+      const onResults = (target as Element).closest(".score-screen:has(.patient)");
+      if (onResults && !(target as Element).closest(".drop-zone") && dataTransfer?.files.length)
+        open([...dataTransfer.files]);
+    };
+    addEventListener("drop", onDrop, { capture: true });
+    return () => removeEventListener("drop", onDrop, { capture: true });
+  }, []);
   return (
     <>
-      <Patient {...asked.value} />
-      <Status {...asked.value} />
-      {run.value && view.value && <Workbench run={run.value} view={view.value} />}
+      {asked.value && <Patient {...asked.value} />}
+      <TaskStatus task={task} />
+      {asked.value ? <Status {...asked.value} /> : <Start open={open} />}
+      {asked.value && tab.value !== "variants" && <CaseView run={run.value} />}
+      {tab.value === "variants" && run.value && view.value && (
+        <Workbench run={run.value} view={view.value} />
+      )}
     </>
   );
 }

@@ -5,12 +5,12 @@ import type { Column } from "../../wasm/package/columns.ts";
 import type { Provenance } from "../../wasm/package/results.ts";
 import { openInput, runPass, startPool, type Pool } from "./pool.ts";
 import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
-import type { Input, Job, ScoredRows } from "../../worker/scoring.ts";
+import type { Bytes, Input, Job, ScoredRows } from "../../worker/scoring.ts";
 import { built } from "../data/building.ts";
 import { models, packs, transcripts } from "../data/library.ts";
 import { choice, choosePack } from "../data/offers.ts";
-import { onClear } from "../kiosk.ts";
-import { example } from "./example.ts";
+import { kiosk, onClear } from "../kiosk.ts";
+import { isExample } from "./example.ts";
 import { latestOnly } from "./latest.ts";
 
 export interface Run {
@@ -21,6 +21,12 @@ export interface Run {
   columns: Column[];
   provenance: Provenance;
   samples: string[];
+  /** Aborted when these results are dropped. */
+  signal: AbortSignal;
+  /** Resolves once every row is in the table. */
+  scored: Promise<void>;
+  /** What ranking needs of each chunk so far, if that was wanted when the run began. */
+  rare: Bytes[] | null;
 }
 
 export type Status =
@@ -45,6 +51,12 @@ export const run = signal<Run | null>(null);
 export const query = signal(noFilters);
 export const view = signal<(View & { query: Query }) | null>(null);
 export const selected = signal<Row | null>(null);
+/** Whether a run should keep what ranking needs, which spares that a pass of its own. */
+export const wantsRanking = signal(false);
+
+const cleaners: (() => void)[] = [];
+/** Registers what forgets the rest of a patient. */
+export const onClearPatient = (cleaner: () => void) => void cleaners.push(cleaner);
 
 let pool: Promise<Pool> | undefined;
 let scoring = new AbortController();
@@ -54,12 +66,11 @@ let buildSettled = false;
 /** Starts the workers ahead of the first file. */
 export const warmPool = () => (pool ??= startPool());
 
-/** The example is annotated, and its build need not be the pack's. */
-const packFor = (file: File) => (file === example ? null : packs.active.value);
-
 /** Changes when scoring `file` again would give other results. */
 export const meansFor = (file: File) =>
-  [packFor(file)?.info.fingerprint, models.active.value?.info.hash].join();
+  isExample(file)
+    ? ""
+    : [packs.active.value?.info.fingerprint, models.active.value?.info.hash].join();
 
 const refresh = latestOnly(async () => {
   const [current, wanted] = [run.value, query.value];
@@ -101,21 +112,25 @@ async function fillTable(job: Job, signal: AbortSignal) {
   const elapsed = () => (performance.now() - started) / 1000;
   const workers = await warmPool();
   signal.throwIfAborted();
-  const opened = openInput(workers, job.file);
-  signal.addEventListener("abort", () => opened[Symbol.dispose]());
-  const input = await opened.opening;
+  const reading = openInput(workers, job.file);
+  signal.addEventListener("abort", () => reading[Symbol.dispose]());
+  const input = await reading.opening;
   let results: Remote<Results>;
   let nextReport = 0;
   let nextView = 0;
+  const rare: Run["rare"] = wantsRanking.peek() ? [] : null;
+  const { promise: done, resolve: finish } = Promise.withResolvers<undefined>();
 
   async function begin(header: Uint8Array<ArrayBuffer>, samples: string[]) {
     results = await workers.results.results.open(job, header);
     const [provenance, columns] = await Promise.all([results.provenance(), results.columns()]);
+    const opened = { job, pool: workers, input, results, columns, provenance, samples };
     if (signal.aborted) await results.close();
-    else run.value = { job, pool: workers, input, results, columns, provenance, samples };
+    else run.value = { ...opened, signal, scored: done, rare };
   }
 
-  async function take(scored: ScoredRows, share: number) {
+  async function take({ kept, ...scored }: ScoredRows, share: number) {
+    if (kept) rare?.push(kept);
     const settled = await results.append(transfer(scored, [scored.rows.buffer]));
     signal.throwIfAborted();
     buildSettled = settled;
@@ -132,13 +147,19 @@ async function fillTable(job: Job, signal: AbortSignal) {
 
   await runPass(
     { pool: workers, job, input },
-    { begin, take, work: (scorer, chunk) => scorer.tableRows(chunk), end: () => results.end() },
+    {
+      begin,
+      take,
+      work: (scorer, chunk) => scorer.tableRows(chunk, rare !== null),
+      end: () => results.end(),
+    },
     signal,
   );
   buildSettled = true;
   await refresh();
   signal.throwIfAborted();
   status.value = { is: "done", seconds: elapsed() };
+  finish(undefined);
 }
 
 export function score(file: File, sample = ""): void {
@@ -151,8 +172,9 @@ export function score(file: File, sample = ""): void {
     const report = (share?: number, step?: string) => {
       if (!signal.aborted && !choice.value) status.value = { is: "scoring", share, step };
     };
-    const chosen =
-      file === example ? { pack: null, lacking: null } : await choosePack(file, report, signal);
+    const chosen = isExample(file)
+      ? { pack: null, lacking: null }
+      : await choosePack(file, report, signal);
     signal.throwIfAborted();
     batch(() => {
       choice.value = chosen;
@@ -163,7 +185,7 @@ export function score(file: File, sample = ""): void {
       file,
       sample,
       pack: chosen.pack?.file ?? null,
-      model: models.active.value?.file ?? null,
+      model: isExample(file) ? null : (models.active.value?.file ?? null),
       transcripts: transcripts.value,
     };
     await fillTable(job, signal);
@@ -190,13 +212,22 @@ export function clearPatient(): void {
     files.value = [];
     asked.value = status.value = choice.value = null;
     query.value = noFilters;
+    for (const cleaner of cleaners) cleaner();
   });
   replaceWorkers();
 }
 
 onClear(clearPatient);
 
+// Nothing of a patient is stored, so a reload would lose it all.
+addEventListener("beforeunload", (event) => {
+  const current = run.peek();
+  if (current && !isExample(current.job.file) && !kiosk) event.preventDefault();
+});
+
 export async function detailOf({ job, input, results }: Run, row: Row): Promise<Detail> {
+  // A candidate from another of the family's files is not in the table.
+  if (row.number < 0) return { effects: [], tracks: [] };
   const detail = await results.detail(row.number);
   if (detail) return detail;
   const chunk = await input.chunk(await results.chunkOf(row.number));

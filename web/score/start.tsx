@@ -1,34 +1,10 @@
 import { useState } from "preact/hooks";
-import {
-  chooseTranscripts,
-  forgetTranscripts,
-  models,
-  packs,
-  transcripts,
-} from "../data/library.ts";
+import { chooseTranscripts, forgetTranscripts, transcripts } from "../data/library.ts";
+import { OpenCase } from "../case/file.tsx";
 import { PackStatus } from "../data/get.tsx";
-import { Card, DropZone, Field, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
-import { example } from "./example.ts";
-import { files, score, warmPool } from "./session.ts";
-
-function begin(chosen: File[]) {
-  files.value = chosen;
-  if (chosen[0]) score(chosen[0]);
-}
-
-/** Packs and models among the files are put to use, and workbooks become their sheets. */
-async function sortOut(dropped: File[]): Promise<File[]> {
-  const { reader } = await warmPool();
-  const inputs: File[] = [];
-  for (const file of dropped) {
-    if (file.name.endsWith(".vfpack")) await packs.lend(file);
-    else if (file.name.endsWith(".vfmodel")) await models.lend(file);
-    else if (!/\.(tbi|csi|idx)$/.test(file.name) || dropped.length === 1) {
-      inputs.push(...(await reader.spreadsheet.asText(file)));
-    }
-  }
-  return inputs;
-}
+import { Card, DropZone, Field, FileButton, TaskStatus, useTask } from "../ui/index.ts";
+import { example, exampleCase } from "./example.ts";
+import { begin, lockedCase } from "./open.ts";
 
 function Paste() {
   const [pasted, setPasted] = useState("");
@@ -78,33 +54,36 @@ function Transcripts() {
   );
 }
 
-export function Start() {
-  const task = useTask();
-  const open = (dropped: File[]) =>
-    task.run("Opening", async (_, signal) => {
-      const inputs = await sortOut(dropped);
-      signal.throwIfAborted();
-      begin(inputs);
-    });
+export function Start({ open }: { open: (dropped: File[]) => void }) {
+  if (lockedCase.value)
+    return <OpenCase {...lockedCase.value} onClose={() => (lockedCase.value = null)} />;
   return (
     <div class="stack start">
       <div class="columns">
         <Card
           title="Score a file"
           actions={
-            <button class="quiet" onClick={() => begin([example])}>
-              Try an example
-            </button>
+            <>
+              <button class="quiet" onClick={() => begin([example])}>
+                Try an example
+              </button>
+              <button class="quiet" onClick={() => open(exampleCase)}>
+                Try a family
+              </button>
+            </>
           }
         >
           <DropZone multiple label="Choose files" onFiles={open}>
             <strong>Drop a VCF, a table, a workbook or a BED file here</strong>
-            <span class="muted">It is read on this machine, and is never sent or stored.</span>
+            <span class="muted">
+              To rank the causes, add a phenopacket, a PED file or relatives' VCFs. A saved case
+              opens here too.
+            </span>
+            <span class="muted">All is read on this machine, and is never sent or stored.</span>
           </DropZone>
         </Card>
         <Paste />
       </div>
-      <TaskStatus task={task} />
       <PackStatus />
       <Transcripts />
       <p class="muted">For research use. A call is a prediction, not a clinical classification.</p>

@@ -1,4 +1,5 @@
 // How results read on the screen and in the report.
+import type { Column } from "../../wasm/package/columns.ts";
 import type { Result } from "../../wasm/package/results.ts";
 import { Badge, bytes, type Tone } from "../ui/index.ts";
 
@@ -44,8 +45,11 @@ export function numberText(value: number | null): string {
   return value > 0 && value < 1e-3 ? value.toExponential() : String(value);
 }
 
-export const valueWords = (value: string | number | null) =>
-  typeof value === "string" ? value.replaceAll("&", ", ") : numberText(value);
+export function valueWords({ name, filter }: Column, row: Result): string {
+  const value = row[name];
+  if (typeof value !== "string") return numberText(value);
+  return filter === "choice" ? consequenceWords(value) : value.replaceAll("&", ", ");
+}
 
 const tones: Record<string, Tone> = { damaging: "danger", tolerated: "info" };
 

@@ -88,12 +88,15 @@ export function Progress({ label, share, children }: Parent<{ label: string; sha
 
 /** Each option is a value and its text. */
 export function Select<Value extends string>(props: {
+  /** For one that has no label around it. */
+  label?: string;
   value: Value;
   options: readonly (readonly [Value, string])[];
   onChange: (value: Value) => void;
 }) {
   return (
     <select
+      aria-label={props.label}
       value={props.value}
       onChange={({ currentTarget }) => props.onChange(currentTarget.value as Value)}
     >
