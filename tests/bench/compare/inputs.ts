@@ -1,23 +1,41 @@
 // The files that the comparisons work on.
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { command, data, root } from "../../support/command.ts";
+import { command, data, exomePack, root, sharedPack } from "../../support/command.ts";
 import { kept, output, printed, work } from "./measure.ts";
 
 export const panelTable = data("snv/clinvar_panel.grch37.tsv.gz");
 export const na12878 = data("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz");
 
-export const panelVcf = () =>
+/** The records that the exome pack has bases for, since bcftools stops at any other. */
+export const exomeInRealSequence = (sample: string) =>
   printed(
-    "panel.vcf.gz",
-    String.raw`{ echo '##fileformat=VCFv4.2'; printf '##contig=<ID=%s>\n' {1..22} X Y
-      printf '#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n'
-      zcat "$1" | awk -v OFS='\t' 'NR > 1 { print $1, $2, ".", $3, $4, ".", ".", "." }'; } | bgzip`,
-    panelTable,
+    `${sample}.real.vcf.gz`,
+    String.raw`"$1" score "$2" --pack "$3" --format vcf | awk -v OFS='\t' '
+      /^#/ { if (!/VARFED_|^##varfed_/) print; next }
+      /VARFED_SCORE/ && length($4) < 50 { $8 = "."; print }' | bgzip`,
+    command,
+    data(`exome/${sample}.exome.vcf.gz`),
+    exomePack(),
   );
 
 /** bcftools is quickest with a FASTA that is not compressed. */
-export const plainFasta = () => printed("genome.fa", 'zcat "$1"', data("grch37/genome.fa.gz"));
+export const plainFasta = (folder: string) =>
+  printed(`${folder}.fa`, 'zcat "$1"', data(`${folder}/genome.fa.gz`));
+
+/** The GRCh37 data with frequencies, and with ClinVar of 2016 put in today's words. */
+export const fullPack = () =>
+  sharedPack("grch37-known", [
+    ...["--genome", data("grch37/genome.fa.gz"), "--genes", data("grch37/genes.gff3.gz")],
+    ...["--gene-table", data("cnv/annotation/genes.tsv.gz")],
+    ...["--frequencies", data("exome/gnomad_common.grch37.vcf.gz")],
+    "--clinvar",
+    printed(
+      "clinvar.grch37.vcf",
+      `zcat "$1" | sed 's/CLINICAL_SIGNIFICANCE/CLNSIG/; s/REVIEW_STATUS/CLNREVSTAT/; s/ALL_TRAITS/CLNDN/'`,
+      data("vcf/clinvar_2016.macarthur.genomewide.vcf.gz"),
+    ),
+  ]);
 
 /** A generated genome of 5 million variants, and its pack. They take 13 GB while they are made. */
 export function generatedGenome() {

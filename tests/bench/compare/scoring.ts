@@ -1,24 +1,25 @@
 // Scoring from a bgzip VCF to a VCF, beside bcftools, and on two cores beside one.
 import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { command, data, realPack, root, scratch } from "../../support/command.ts";
-import { generatedGenome, na12878, panelVcf, plainFasta } from "./inputs.ts";
+import { command, data, exomePack, root, scratch } from "../../support/command.ts";
+import { exomeInRealSequence, fullPack, generatedGenome, na12878, plainFasta } from "./inputs.ts";
 import { inChromiumWorker, output, race, seconds, type Ratio } from "./measure.ts";
 
 const timedWorker = `
   import { load } from "./npm/index.js";
   const read = async (name) => new Uint8Array(await (await fetch(name)).arrayBuffer());
-  const [wasm, input, pack] = await Promise.all(["npm/core.wasm", "input", "pack"].map(read));
+  const names = ["npm/core.wasm", "npm/human.vfprofiles", "input", "pack"];
+  const [wasm, profiles, input, pack] = await Promise.all(names.map(read));
   const start = performance.now();
-  (await load(wasm)).write(input, "vcf", { pack });
+  (await load(wasm, profiles)).write(input, "vcf", { pack });
   postMessage((performance.now() - start) / 1000);`;
 
 /** One worker of a new Chromium, from compiling the core until the VCF is whole in memory. */
-function inChromium(input: string) {
+function inChromium(input: string, pack: string) {
   const file = scratch();
   cpSync(join(root, "dist/npm"), file("npm"), { recursive: true });
   symlinkSync(input, file("input"));
-  symlinkSync(realPack(), file("pack"));
+  symlinkSync(pack, file("pack"));
   file("worker.js", timedWorker);
   return inChromiumWorker<number>(file, "module");
 }
@@ -37,21 +38,24 @@ const score = (input: string, pack: string, threads: number) =>
 
 export async function scoring(): Promise<Ratio[]> {
   const ratios: Ratio[] = [];
-  const pack = realPack();
-  const csq = ["csq", "-l", "-f", plainFasta(), "-g", data("grch37/genes.gff3.gz")];
-  for (const [name, input] of Object.entries({ "the panel": panelVcf(), NA12878: na12878 })) {
+  const works = [
+    { name: "NA12878's chromosome 20", input: na12878, pack: fullPack(), folder: "grch37" },
+    ...["NA12878", "NA19240", "HG01112"].map((sample) => ({
+      name: `${sample}'s exome`,
+      input: exomeInRealSequence(sample),
+      pack: exomePack(),
+      folder: "exome",
+    })),
+  ];
+  for (const { name, input, pack, folder } of works) {
+    const csq = ["csq", "-l", "-f", plainFasta(folder), "-g", data(`${folder}/genes.gff3.gz`)];
     const [peerSeconds = NaN, native = NaN, wasm] = await race(
-      9,
+      5,
       () => seconds("bcftools", [...csq, input]),
       () => score(input, pack, 1),
-      () => inChromium(input),
+      () => inChromium(input, pack),
     );
-    const peer = { peer: "bcftools csq -l", peerSeconds };
-    const [both = NaN] = await race(9, () => score(input, pack, 2));
-    ratios.push(
-      { work: `Scoring ${name}`, ...peer, native, wasm },
-      { work: "… on two cores; the page", ...peer, native: both, wasm: inPage(input, pack, 5, 2) },
-    );
+    ratios.push({ work: `Scoring ${name}`, peer: "bcftools csq -l", peerSeconds, native, wasm });
   }
   return ratios;
 }
