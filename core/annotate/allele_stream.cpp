@@ -297,10 +297,10 @@ std::string_view AlleleStream::deleted_bases(const io::Allele& allele) {
 const Known& AlleleStream::known(const io::Allele& allele, std::string_view id) {
   known_ = {};
   facts_in_file_.add(allele, annotated_->scorable() ? &annotated_->variant : nullptr, known_);
-  if (known_.rsid == 0 && id.size() > 2) known_.rsid = pack::parse_rsid(id);
   if (contig_id_ && (input_.pack->has_frequencies() || !input_.pack->clinvar_date().empty())) {
     add_facts_in_pack(allele);
   }
+  if (known_.rsid == 0 && id.size() > 2) known_.rsid = pack::parse_rsid(id);
   if (allele.alt == io::name_alt && !allele.name.empty())
     add_facts_of_protein(resolve(allele.name));
   return known_;

@@ -8,8 +8,11 @@
 namespace varfed::pack {
 namespace {
 
-std::string_view take_until_any(std::string_view& rest, std::string_view separators) {
-  const std::string_view taken = rest.substr(0, rest.find_first_of(separators));
+std::string_view take_item(std::string_view& rest) {
+  const std::string_view taken(rest.begin(), std::ranges::find_if(rest, [](char letter) {
+                                 return letter == ';' || letter == '|' || letter == '&' ||
+                                        letter == ',' || letter == '/';
+                               }));
   rest.remove_prefix(std::min(rest.size(), taken.size() + 1));
   return taken;
 }
@@ -36,7 +39,7 @@ Significance parse_significance(std::string_view written) {
   using enum Significance;
   std::array<bool, static_cast<size_t>(pathogenic) + 1> seen{};
   while (!written.empty()) {
-    seen[static_cast<size_t>(significance_of_term(take_until_any(written, "/|&,;")))] = true;
+    seen[static_cast<size_t>(significance_of_term(take_item(written)))] = true;
   }
   const auto has = [&](Significance value) { return seen[static_cast<size_t>(value)]; };
   const bool harmful = has(pathogenic) || has(likely_pathogenic);
@@ -93,7 +96,7 @@ std::string disease_of(std::string_view written) {
 
 uint32_t parse_rsid(std::string_view list, bool bare) {
   while (!list.empty()) {
-    std::string_view item = take_until_any(list, ";|&,");
+    std::string_view item = take_item(list);
     if (item.starts_with("rs")) {
       item.remove_prefix(2);
     } else if (!bare) {

@@ -70,13 +70,20 @@ class KnownReader {
   /// Visits the variants that start from `first` to `last`. Their ALTs last only for the visit.
   template <class Visit>
   void visit(const KnownIndex& index, int64_t first, int64_t last, const Visit& visit_one) {
-    for (size_t block = block_before(index.by_start, first);
-         block < index.by_start.size() && index.by_start[block].first <= last; ++block) {
+    if (&index == gap_index_ && first >= gap_.start && last < gap_.end) return;
+    const auto stop_at = [&](int64_t next_start) {
+      gap_index_ = &index;
+      gap_ = {static_cast<int32_t>(last + 1), static_cast<int32_t>(next_start)};
+    };
+    for (size_t block = block_before(index.by_start, first); block < index.by_start.size();
+         ++block) {
+      if (index.by_start[block].first > last) return stop_at(index.by_start[block].first);
       for (const KnownVariant& variant : records(index, block)) {
-        if (variant.start > last) return;
+        if (variant.start > last) return stop_at(variant.start);
         if (variant.start >= first) visit_one(variant);
       }
     }
+    stop_at(io::longest_contig);
   }
   void find_rsid(const KnownIndex& index, ContigId contig, uint32_t rsid,
                  std::vector<RsidAllele>& found);
@@ -92,6 +99,9 @@ class KnownReader {
   Bytes bytes_;
   const KeyedBlock* decoded_ = nullptr;
   std::vector<KnownVariant> records_;
+  /// No variant starts here, so the next alleles of a sorted file often need no search.
+  const KnownIndex* gap_index_ = nullptr;
+  io::Span gap_;
 };
 
 }  // namespace varfed::pack

@@ -61,14 +61,21 @@ void UndeclaredNames::examine(const io::VcfRecord& record) {
 }
 
 void UndeclaredNames::examine_info(std::string_view info) {
-  while (!info.empty()) {
+  for (size_t last = 0; !info.empty();) {
     const std::string_view entry = take_until(info, ';');
+    size_t& next = recent_info_keys_[last].next;
+    const std::string& expected = recent_info_keys_[last = next].name;
+    if (entry.size() > expected.size() && entry[expected.size()] == '=' &&
+        entry.starts_with(expected)) {
+      continue;
+    }
     const std::string_view key = entry.substr(0, entry.find('='));
     if (key.empty()) continue;
     const auto letter = [key](size_t place) { return size_t{static_cast<uint8_t>(key[place])}; };
     const size_t hash =
         key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
-    std::string& recent = recent_info_keys_[hash % recent_info_keys_.size()];
+    last = next = hash % recent_info_keys_.size();
+    std::string& recent = recent_info_keys_[last].name;
     if (recent == key) continue;
     recent = key;
     if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) continue;

@@ -27,7 +27,11 @@ class UndeclaredNames {
   void examine_info(std::string_view info);
 
   Kind contigs_, filters_, formats_, info_keys_;
-  std::array<std::string, 1024> recent_info_keys_;  ///< by a hash, which is quicker than the set
+  struct RecentKey {
+    std::string name;
+    size_t next = 0;  ///< the one that last followed it, which usually does again
+  };
+  std::array<RecentKey, 1024> recent_info_keys_;  ///< by a hash, which is quicker than the set
   Declarations declarations_;
 };
 
