@@ -1,10 +1,10 @@
 // ./dev bench [PART...] runs varfed beside its peers and prints the tables of docs/speed.md.
-import { networks, sum, trees } from "./compare/kernels.ts";
+import { networks, phenotype, sum, trees } from "./compare/kernels.ts";
 import type { Ratio } from "./compare/measure.ts";
 import { cores, scoring } from "./compare/scoring.ts";
 import { waits } from "./compare/waits.ts";
 
-const comparisons = { scoring, trees, networks, sum, cores };
+const comparisons = { scoring, phenotype, trees, networks, sum, cores };
 const parts = [...Object.keys(comparisons), "waits"];
 const asked = process.argv.length > 2 ? process.argv.slice(2) : parts;
 if (!asked.every((part) => parts.includes(part))) {

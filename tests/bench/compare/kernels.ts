@@ -93,6 +93,20 @@ export async function trees(): Promise<Ratio[]> {
   ];
 }
 
+export async function phenotype(): Promise<Ratio[]> {
+  const peers = Object.entries(python("peer_hpo.py") as Record<string, number>);
+  const [way, diseasesASecond] = peers.reduce((best, next) => (next[1] > best[1] ? next : best));
+  const env = { VARFED_ONTOLOGY: join(root, "build/wasm/hpo.vfhpo") };
+  return [
+    {
+      work: "Matching 10 terms against 10,000 diseases",
+      peer: `hpo3, by ${way}`,
+      peerSeconds: 1e4 / diseasesASecond,
+      ...times(await kernel("match_phenotype", env), (one) => 1e4 / one.items_per_second),
+    },
+  ];
+}
+
 export async function networks(): Promise<Ratio[]> {
   const peers = python("peer_networks.py") as Record<string, number>;
   const ratios: Ratio[] = [];

@@ -33,6 +33,18 @@ const thousandSamples = () =>
     data("vcf/1000G_100samples.chr20_exonic.vcf.gz"),
   );
 
+/** Gives a VCF's records a child, a father and a mother, with generated genotypes. */
+const trioOf = (vcf: string) =>
+  printed(
+    "trio.vcf.gz",
+    String.raw`zcat "$1" | cut -f1-8 | awk -v OFS='\t' '
+      function written(n) { return (n == 2 ? 1 : 0) "/" (n > 0 ? 1 : 0) ":30:60:" 30 - 15 * n "," 15 * n }
+      /^##/ { print; next } /^#/ { print $0, "FORMAT", "child", "father", "mother"; next }
+      { a = rand() < 0.5; b = rand() < 0.5
+        print $0, "GT:DP:GQ:AD", written(a + b), written(a + (rand() < 0.5)), written(b + (rand() < 0.5)) }' | bgzip`,
+    vcf,
+  );
+
 export async function waits(): Promise<[string, number][]> {
   const score = (input: string, pack = realPack()) => ["score", input, "--pack", pack];
   const genome = generatedGenome();
@@ -40,6 +52,10 @@ export async function waits(): Promise<[string, number][]> {
     "tenth.vcf.gz",
     `zcat "$1" | awk '/^#/ || NR % 10 == 0' | bgzip`,
     genome.vcf,
+  );
+  const ped = printed(
+    "trio.ped",
+    "echo f child father mother 0 2; echo f father 0 0 1 1; echo f mother 0 0 2 1",
   );
   const jobs: [string, string[], string?][] = [
     ["One variant", score(printed("one.txt", "echo 20-61098-C-T"))],
@@ -53,6 +69,10 @@ export async function waits(): Promise<[string, number][]> {
     ["gnomAD's 168,372 deletions", score(data("cnv/gnomad_deletions.grch37.tsv.gz"))],
     ["A generated genome", score(genome.vcf, genome.pack)],
     ["… every tenth variant", score(tenth, genome.pack)],
+    [
+      "… as a trio, ranked",
+      ["rank", trioOf(genome.vcf), "--pack", genome.pack, "--ped", ped, "--hpo", "HP:0001250"],
+    ],
     [
       "Training on the panel, cross-validated",
       ["train", panelTable, "--pack", realPack()],
