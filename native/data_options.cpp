@@ -112,4 +112,19 @@ model::Model open_model(const std::string& path) {
   throw UsageError("there is no model {}; the bundled ones are {}", quote(path), join(names, ", "));
 }
 
+Option lab_option(std::string& path) {
+  return {"--lab", &path, "The lab's own classifications, to show beside each variant", "TABLE"};
+}
+
+std::shared_ptr<const score::LabClasses> open_lab(const std::string& path,
+                                                  const annotate::Input& reference) {
+  if (path.empty()) return nullptr;
+  io::FileSource sheet(path);
+  auto lab = std::make_shared<const score::LabClasses>(sheet, reference);
+  say(text("Variants classified in {}: {}", path, lab->size()));
+  for (const std::string& note : lab->notes()) say(note);
+  for (const std::string& contradiction : lab->contradictions()) say(contradiction);
+  return lab;
+}
+
 }  // namespace varfed::native

@@ -6,6 +6,7 @@
 #include "command.hpp"
 #include "evaluate/sampling.hpp"
 #include "model/model.hpp"
+#include "score/lab_classes.hpp"
 
 namespace varfed::native {
 
@@ -39,5 +40,10 @@ features::VariantClass class_named(std::string_view name);
 model::Model open_model(const std::string& path);
 /// A study's --start. Null for "", "bundled" and "scratch".
 std::shared_ptr<const model::Model> open_start(const std::string& path);
+
+Option lab_option(std::string& path);
+/// Null for "". Says what was left out, and which classes ClinVar contradicts.
+std::shared_ptr<const score::LabClasses> open_lab(const std::string& path,
+                                                  const annotate::Input& reference);
 
 }  // namespace varfed::native

@@ -22,7 +22,7 @@ const coreTypes = readFileSync("build/wasm/core.d.ts", "utf8");
 const [, resultType] = /blankResult\(\): (\{[^]*?\n\})/.exec(coreTypes) ?? [];
 if (!resultType) throw new Error("core.d.ts lacks the type of a result.");
 
-for (const name of ["index", "node", "results", "sources"]) {
+for (const name of ["index", "node", "ranking", "results", "sources"]) {
   const source = readFileSync(`wasm/package/${name}.ts`, "utf8").replace(
     'ReturnType<MainModule["blankResult"]>',
     resultType,
@@ -33,7 +33,8 @@ for (const name of ["index", "node", "results", "sources"]) {
 }
 
 const files = ["build/wasm/core.wasm", "models/human.vfprofiles", "build/wasm/licenses.txt"];
-for (const file of [...files, "LICENSE"]) copyFileSync(file, `${folder}/${basename(file)}`);
+for (const file of [...files, "build/wasm/hpo.vfhpo", "LICENSE"])
+  copyFileSync(file, `${folder}/${basename(file)}`);
 copyFileSync("docs/npm.md", `${folder}/README.md`);
 
 const manifest = {
@@ -47,6 +48,7 @@ const manifest = {
   exports: {
     ".": { node: "./node.js", default: "./index.js" },
     "./core.wasm": "./core.wasm",
+    "./hpo.vfhpo": "./hpo.vfhpo",
     "./human.vfprofiles": "./human.vfprofiles",
   },
 };

@@ -42,5 +42,5 @@ endif()
 
 if(NOT EMSCRIPTEN)
   add_executable(solved_cases ranking/solved_cases.cpp ranking/fit.cpp)
-  target_link_libraries(solved_cases PRIVATE varfed_rank bundled_ontology)
+  target_link_libraries(solved_cases PRIVATE test_support varfed_rank bundled_ontology)
 endif()

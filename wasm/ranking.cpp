@@ -6,6 +6,7 @@
 #include "rank/ranking_json.hpp"
 #include "rank/report.hpp"
 #include "rank/variant_filter.hpp"
+#include "score/lab_classes.hpp"
 #include "scoring.hpp"
 
 namespace varfed::wasm {
@@ -171,7 +172,7 @@ std::string classify(const std::string& accepted) {
                        rank::parse_strength(criterion.at("strength").get<std::string>())});
   }
   const rank::Classification result = rank::classify(applied);
-  return js::to_text({{"points", result.points}, {"class", rank::class_name(result.acmg_class)}});
+  return js::to_text({{"points", result.points}, {"class", score::class_name(result.acmg_class)}});
 }
 
 js::Uint8Array seal_case(const std::string& fields, const Files& files,

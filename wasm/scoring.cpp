@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "io/variant_reader.hpp"
 #include "model/bundled.hpp"
+#include "score/lab_classes.hpp"
 #include "score/result_table.hpp"
 
 namespace varfed::wasm {
@@ -51,6 +52,13 @@ std::unique_ptr<pack::Pack> open(const js::Ranges& pack) {
 std::vector<std::string> read_transcripts(const emscripten::val& stream, const pack::Pack* pack) {
   if (stream.isNull()) return {};
   return annotate::read_transcript_list(*js::source(js::Stream(stream)), pack);
+}
+
+std::string review_lab(const js::Stream& sheet, const js::Ranges& ranges) {
+  const auto pack = open(ranges);
+  const score::LabClasses lab(*js::source(sheet), {.pack = pack.get()});
+  return js::to_text(
+      {{"classes", lab.size()}, {"notes", lab.notes()}, {"contradicted", lab.contradictions()}});
 }
 
 std::string provenance_of(const ChunkScorer& scorer) {
@@ -110,12 +118,16 @@ model::Model read_model(const js::Uint8Array& file, const std::string& name) {
 
 ChunkScorer::ChunkScorer(const std::string& name, const js::Uint8Array& header,
                          const js::Ranges& pack, const model::Model& model,
-                         const std::string& sample, const emscripten::val& transcripts)
+                         const std::string& sample, const emscripten::val& transcripts,
+                         const emscripten::val& lab)
     : pack_(open(pack)),
       job_{{name, read_header(name, header), pack_.get(), sample,
             read_transcripts(transcripts, pack_.get())},
            &model},
-      scorer_(job_) {}
+      scorer_(job_) {
+  if (!lab.isNull())
+    job_.lab = std::make_shared<score::LabClasses>(*js::source(js::Stream(lab)), job_.input);
+}
 
 void ChunkScorer::score(const js::Uint8Array& text, double first_line,
                         const js::Uint8Array& chosen) {
@@ -208,7 +220,8 @@ EMSCRIPTEN_BINDINGS(scoring) {
       .function("firstLine", &ChunkReader::first_line);
   class_<ChunkScorer>("ChunkScorer")
       .constructor<const std::string&, const js::Uint8Array&, const js::Ranges&,
-                   const model::Model&, const std::string&, const emscripten::val&>()
+                   const model::Model&, const std::string&, const emscripten::val&,
+                   const emscripten::val&>()
       .function("provenance", provenance_of)
       .function("score", &ChunkScorer::score)
       .function("tally", &ChunkScorer::tally)
@@ -221,6 +234,7 @@ EMSCRIPTEN_BINDINGS(scoring) {
       .function("undeclared", &ChunkScorer::undeclared)
       .function("start", &ChunkScorer::start)
       .function("end", &ChunkScorer::end);
+  emscripten::function("reviewLab", review_lab);
   emscripten::function("columns", columns);
   emscripten::register_type<ResultObject>(result_type().c_str());
   emscripten::function("blankResult", blank_result);

@@ -8,10 +8,11 @@ namespace varfed::wasm {
 /// A Scorer with all that it needs, for a worker that is handed chunks of a file.
 class ChunkScorer {
  public:
-  /// `header` is a VcfHeader's lines. `transcripts` is a stream, or null. `model` must outlive it.
+  /// `header` is a VcfHeader's lines. `transcripts` and `lab` are streams, or null. `model` must
+  /// outlive it.
   ChunkScorer(const std::string& name, const js::Uint8Array& header, const js::Ranges& pack,
               const model::Model& model, const std::string& sample,
-              const emscripten::val& transcripts);
+              const emscripten::val& transcripts, const emscripten::val& lab);
 
   /// The calls below are about this chunk, until the next. `chosen` has a byte for each allele, or
   /// none for all, which every call but `write` and `detail` needs.

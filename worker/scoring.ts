@@ -93,7 +93,15 @@ export async function openScorer(job: Job, header: Bytes): Promise<[ChunkScorer,
     model = modelFile && core.Model.load(modelFile, job.model?.name ?? "");
     const transcripts = job.transcripts && streamOfFile(job.transcripts);
     const used = model ?? bundledModel();
-    const scorer = new core.ChunkScorer(job.file.name, header, pack, used, job.sample, transcripts);
+    const scorer = new core.ChunkScorer(
+      job.file.name,
+      header,
+      pack,
+      used,
+      job.sample,
+      transcripts,
+      null,
+    );
     return [scorer, () => (scorer.delete(), release())];
   } catch (error) {
     release();

@@ -76,8 +76,32 @@ void add_prediction(const RareAllele& allele, Suggestions& found) {
        text("The model's calibrated likelihood ratio is {:.3g}", allele.verdict.likelihood_ratio)});
 }
 
-Suggestions suggest(const RareAllele& allele, float most_frequency) {
+/// `mechanism` says why losing the gene is thought to cause disease; it is empty if nothing does.
+void add_loss(const RareAllele& allele, std::string_view mechanism, Suggestions& found) {
+  const score::LossOfFunction& loss = allele.loss_of_function;
+  const bool is_unknown = loss.outcome == score::LossOfFunction::Outcome::unknown;
+  if (loss.strength() == score::Pvs1::none && !is_unknown) return;
+  std::string reason;
+  loss.append_words(reason);
+  if (!reason.empty()) reason[0] = to_upper(reason[0]);
+  reason += reason.empty() ? "" : ". ";
+  reason += mechanism.empty() ? "Check that losing the gene causes the disease" : mechanism;
+  const auto strength =
+      is_unknown ? very_strong : static_cast<Strength>(static_cast<int>(loss.strength()) - 1);
+  found.push_back({"PVS1", strength, reason, !mechanism.empty() && !is_unknown});
+}
+
+std::string mechanism_of(const Candidate& candidate, bool is_recessive) {
+  const GeneFacts& gene = *candidate.gene;
+  if (candidate.disease == nullptr) return "";
+  if (is_recessive && candidate.factors[factor::two_of_one] == 0) return "The disease is recessive";
+  if (gene.pli >= 0.9F) return text("Healthy people rarely lose a copy (pLI {:.2f})", gene.pli);
+  return "";
+}
+
+Suggestions suggest(const RareAllele& allele, float most_frequency, std::string_view mechanism) {
   Suggestions found;
+  add_loss(allele, mechanism, found);
   if (allele.same_change_is_pathogenic) {
     found.push_back({"PS1", strong,
                      "ClinVar calls the same protein change pathogenic, made by other bases. Check "
@@ -140,13 +164,14 @@ Strength parse_strength(std::string_view name) {
 std::span<const Criterion> criteria() { return all_criteria; }
 
 std::vector<Suggestion> suggest_criteria(const RareAllele& allele) {
-  return suggest(allele, recessive_frequency);
+  return suggest(allele, recessive_frequency, "");
 }
 
 std::vector<Suggestion> suggest_criteria(const FamilyAllele& one, const Candidate& candidate,
                                          const Ranking& ranking) {
   const bool is_recessive = is_biallelic(candidate) || candidate.factors[factor::one_of_two] > 0;
-  Suggestions found = suggest(*one.allele, is_recessive ? recessive_frequency : dominant_frequency);
+  Suggestions found = suggest(*one.allele, is_recessive ? recessive_frequency : dominant_frequency,
+                              mechanism_of(candidate, is_recessive));
   if (candidate.segregation.mode == Mode::de_novo) add_de_novo(candidate, ranking, found);
   add_other_allele(one, candidate, found);
   std::ranges::stable_sort(found, {}, [](const Suggestion& suggestion) {
@@ -180,12 +205,6 @@ Classification classify(std::span<const Criterion> accepted) {
                       : points < 10                ? 4
                                                    : 5;
   return result;
-}
-
-std::string_view class_name(int acmg_class) {
-  constexpr std::string_view names[] = {"benign", "likely benign", "uncertain", "likely pathogenic",
-                                        "pathogenic"};
-  return names[acmg_class - 1];
 }
 
 }  // namespace varfed::rank

@@ -45,7 +45,4 @@ struct Classification {
 /// Throws for a criterion that is unknown, repeated, or at a strength that it cannot have.
 Classification classify(std::span<const Criterion> accepted);
 
-/// From "benign" for 1 to "pathogenic" for 5.
-std::string_view class_name(int acmg_class);
-
 }  // namespace varfed::rank

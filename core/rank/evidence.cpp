@@ -5,7 +5,7 @@
 
 #include "base/exact_math.hpp"
 #include "base/format.hpp"
-#include "rank/acmg.hpp"
+#include "score/lab_classes.hpp"
 
 namespace varfed::rank {
 namespace {
@@ -70,7 +70,7 @@ void add_allele(const FamilyAllele& one, const Candidate& candidate, Reasons& re
        {std::pair("ClinVar", allele.clinvar), {"this lab", allele.lab}}) {
     if (reported.acmg_class == 0) continue;
     (reported.is_pathogenic() ? reasons.supporting : reasons.against)
-        .push_back(text("{} classes {} as {}", who, it, class_name(reported.acmg_class)));
+        .push_back(text("{} classes {} as {}", who, it, score::class_name(reported.acmg_class)));
   }
   if (allele.same_change_is_pathogenic || allele.other_change_is_pathogenic) {
     reasons.supporting.push_back(
@@ -101,7 +101,7 @@ float effect_of(const RareAllele& allele, const GeneFacts& gene) {
 }
 
 bool is_loss(const RareAllele& allele) {
-  if (allele.kind == AlleleKind::duplication) return false;
+  if (allele.kind == AlleleKind::duplication || allele.loss_of_function.is_doubtful()) return false;
   // A deletion without terms is one that only the person's sex shows to be a loss.
   return annotate::is_loss_of_function(allele.terms) ||
          (allele.kind == AlleleKind::deletion &&

@@ -13,11 +13,6 @@ namespace {
 /// Each allele of a gene is tried with this many of its strongest, so that pairs grow linearly.
 constexpr size_t most_partners = 50;
 
-bool is_single_heterozygous(Mode mode) {
-  return mode == Mode::dominant || mode == Mode::x_linked_dominant ||
-         mode == Mode::incomplete_penetrance || mode == Mode::carrier;
-}
-
 /// Whether a single allele is worth listing, once its mode is known.
 bool is_plausible(const Candidate& candidate) {
   const RareAllele& allele = *candidate.alleles[0]->allele;
@@ -129,14 +124,14 @@ void Ranking::add_gene(const GeneAlleles& gene) {
 
 void Ranking::order() {
   std::ranges::sort(candidates_, {}, order_key);
-  // A deletion of many genes stands once, under its best. A heterozygous allele does not stand
-  // alone below its own pair.
+  // A deletion of many genes stands once, under its best. An allele of a pair is no
+  // mere carrier.
   std::set<std::vector<const FamilyAllele*>> listed;
   std::set<const FamilyAllele*> paired;
   std::map<std::string_view, uint32_t> ranks;
   std::vector<Candidate> kept;
   for (Candidate& candidate : candidates_) {
-    if (is_single_heterozygous(candidate.segregation.mode) && paired.contains(candidate.alleles[0]))
+    if (candidate.segregation.mode == Mode::carrier && paired.contains(candidate.alleles[0]))
       continue;
     if (!listed.insert(candidate.alleles).second) continue;
     if (candidate.alleles.size() > 1)

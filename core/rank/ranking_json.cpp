@@ -175,6 +175,7 @@ json ranking_json(const Ranking& ranking, std::vector<std::string> notes) {
 
 std::string key_of(const RareAllele& allele) {
   const std::vector<std::string>& cells = allele.cells;
+  if (cells[0] == ".") return cells[score::column_named("name")];
   const std::string key = text("{}-{}-{}-{}", cells[0], cells[1], cells[2], cells[3]);
   return cells[3].starts_with('<') ? text("{}-{}", key, allele.end) : key;
 }

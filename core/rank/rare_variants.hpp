@@ -8,6 +8,7 @@
 #include "base/bytes.hpp"
 #include "model/verdict.hpp"
 #include "rank/sample_checks.hpp"
+#include "score/loss_of_function.hpp"
 
 namespace varfed::rank {
 
@@ -56,6 +57,7 @@ struct AlleleFacts {
   Linkage linkage = Linkage::autosomal;
   annotate::Terms terms = 0;
   model::Verdict verdict;
+  score::LossOfFunction loss_of_function;
   float frequency = -1;
   float spliceai = -1;
   Reported clinvar;

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "io/copy_number.hpp"
 #include "score/columns.hpp"
+#include "score/lab_classes.hpp"
 
 namespace varfed::rank {
 namespace {
@@ -25,24 +26,16 @@ bool is_in_short_rna(const annotate::Effect& effect) {
          effect.model->biotype.find("pseudogene") == std::string_view::npos;
 }
 
-Reported reported_in(const pack::ClinvarRecord& record) {
-  using enum pack::Significance;
-  const pack::Significance given = record.significance;
-  if (pack::is_pathogenic(given))
-    return {static_cast<int8_t>(given == pathogenic ? 5 : 4), record.stars};
-  if (pack::is_benign(given)) return {static_cast<int8_t>(given == benign ? 1 : 2), record.stars};
-  return {static_cast<int8_t>(given >= uncertain && given < risk_factor ? 3 : 0), record.stars};
-}
-
 bool is_reported_pathogenic(const score::Result& result) {
-  return reported_in(result.known.clinvar).is_pathogenic();
+  return pack::is_pathogenic(result.known.clinvar.significance) || result.lab.acmg_class >= 4;
 }
 
 bool is_common(const score::Result& result) {
   const auto frequency = static_cast<float>(result.known.frequency.value_or(0));
   // ClinVar has old, unreviewed claims about alleles that most people have.
   const bool is_exempt = is_reported_pathogenic(result) &&
-                         (frequency < stand_alone_frequency || result.known.clinvar.is_reviewed());
+                         (frequency < stand_alone_frequency || result.known.clinvar.is_reviewed() ||
+                          result.lab.acmg_class >= 4);
   return frequency > recessive_frequency && !is_exempt;
 }
 
@@ -172,11 +165,15 @@ RareAllele VariantFilter::describe(const score::ScoredChunk& chunk, size_t index
                    .linkage = linkage_of(build_, variant.contig, (variant.start + variant.end) / 2),
                    .terms = result.terms,
                    .verdict = result.verdict,
+                   .loss_of_function = result.loss_of_function,
                    .frequency = static_cast<float>(result.known.frequency.value_or(-1)),
                    .spliceai = static_cast<float>(result.known.spliceai.value_or(-1)),
-                   .clinvar = reported_in(result.known.clinvar),
+                   .clinvar = {score::acmg_class_of(result.known.clinvar.significance),
+                               result.known.clinvar.stars},
+                   .lab = {result.lab.acmg_class},
                    .same_change_is_pathogenic = result.known.same_change_is_pathogenic,
                    .other_change_is_pathogenic = result.known.other_change_is_pathogenic}};
+  if (!variant.is_placed()) rare.identity = hash_text(result.hgvs_protein, hash_text(result.gene));
   score::Row row(chunk, index);
   for (const score::Column& column : score::columns) rare.cells.emplace_back(column.text(row));
   read_genotypes(chunk.records[result.record], chunk.alleles[index].alt_index, rare.genotypes);
@@ -186,7 +183,8 @@ RareAllele VariantFilter::describe(const score::ScoredChunk& chunk, size_t index
 void VariantFilter::add_small(const score::ScoredChunk& chunk, size_t index, RareVariants& kept) {
   const score::Result& result = chunk.results[index];
   const bool is_suspect = may_harm(result.terms) || result.verdict.call == model::Call::damaging ||
-                          is_reported_pathogenic(result) || result.known.spliceai >= splicing_score;
+                          is_reported_pathogenic(result) || result.lab.acmg_class == 3 ||
+                          result.known.spliceai >= splicing_score;
   const bool is_in_rna = (result.terms & (term::non_coding_exon | term::mature_mirna)) != 0;
   if (result.gene.empty() || !(is_suspect || is_in_rna)) {
     ++kept.counts.harmless;

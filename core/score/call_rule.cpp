@@ -25,6 +25,8 @@ bool is_reviewed_pathogenic(const annotate::Known& known) {
 std::string_view evidence_against_tolerated(const Result& result) {
   using enum pack::Significance;
   const pack::ClinvarRecord& clinvar = result.known.clinvar;
+  if (result.lab.acmg_class >= 4)
+    return "it scores as tolerated, but this lab classed it as 4 or 5";
   if (clinvar.is_reviewed() && suggests_effect(clinvar.significance)) {
     switch (clinvar.significance) {
       case conflicting_with_pathogenic:
@@ -50,7 +52,11 @@ std::string_view evidence_against_tolerated(const Result& result) {
   return {};
 }
 
-std::string_view evidence_against_damaging(const annotate::Known& known) {
+std::string_view evidence_against_damaging(const Result& result) {
+  const annotate::Known& known = result.known;
+  if (result.lab.acmg_class == 1 || result.lab.acmg_class == 2) {
+    return "it scores as damaging, but this lab classed it as 1 or 2";
+  }
   if (known.clinvar.is_reviewed() && pack::is_benign(known.clinvar.significance)) {
     return "it scores as damaging, but ClinVar calls it benign or likely benign";
   }
@@ -118,7 +124,7 @@ void overrule(Result& result) {
   if (verdict.call == model::Call::uncertain) return;
   const std::string_view evidence = verdict.call == model::Call::tolerated
                                         ? evidence_against_tolerated(result)
-                                        : evidence_against_damaging(result.known);
+                                        : evidence_against_damaging(result);
   if (evidence.empty()) return;
   verdict.call = model::Call::uncertain;
   verdict.high_confidence = false;
@@ -169,7 +175,7 @@ std::string explain_call(const Result& result) {
     return words + '.';
   }
   const std::string_view evidence = own.call == tolerated ? evidence_against_tolerated(result)
-                                                          : evidence_against_damaging(result.known);
+                                                          : evidence_against_damaging(result);
   const size_t but = evidence.find(", but ");
   return text("{}{}.", words, evidence.substr(but == std::string_view::npos ? 0 : but + 6));
 }

@@ -212,6 +212,19 @@ inline constexpr auto columns = std::to_array<Column>({
   {.name = "name", .title = "Given as", .description = "The HGVS name or rsID that the input gave",
    .info_key = io::name_info_key, .filter = search, .in_table = true,
    .text = [](Row& row) { return row.allele.name; }},
+  {.name = "lab_class", .title = "Lab's class",
+   .description = "The latest class in the lab's own sheet, from 1 for benign to 5 for pathogenic",
+   .info_key = "VARFED_LAB_CLASS", .kind = word, .words = "1|2|3|4|5", .shared = by_the_rest,
+   .filter = choice, .in_table = true,
+   .text = [](Row& row) {
+     return row.result.lab.acmg_class != 0 ? row.integer(row.result.lab.acmg_class) : ""; }},
+  {.name = "lab_history", .title = "In this lab", .description = "Its classes there, with their dates",
+   .info_key = "VARFED_LAB_HISTORY",
+   .text = [](Row& row) { return row.result.lab.history; }},
+  {.name = "lab_same_codon", .title = "Lab's classes at this residue",
+   .description = "Other variants of this residue in the lab's sheet",
+   .info_key = "VARFED_LAB_SAME_CODON",
+   .text = [](Row& row) { return row.result.lab.same_codon; }},
 });
 // clang-format on
 

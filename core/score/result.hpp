@@ -12,6 +12,13 @@
 
 namespace varfed::score {
 
+/// What a lab's own sheet says of one allele.
+struct LabFacts {
+  int8_t acmg_class = 0;        ///< the latest, from 1 for benign to 5; 0 for none
+  std::string_view history;     ///< such as "classified 4 here in March 2023; 3 in June 2019"
+  std::string_view same_codon;  ///< the lab's other changes of its residue, joined by "&"
+};
+
 /// The answer for one ALT allele. Texts are empty where there is nothing to say.
 struct Result {
   uint32_t record = 0;  ///< its place in ScoredChunk::records
@@ -40,6 +47,7 @@ struct Result {
   std::string_view depth;
   io::Carried carried = io::Carried::unknown;
   annotate::Known known;
+  LabFacts lab;
   char base_before = 'N';  ///< for an allele written as "-", which a VCF must anchor
 };
 

@@ -7,6 +7,7 @@
 #include "features/deletion.hpp"
 #include "model/bundled.hpp"
 #include "score/call_rule.hpp"
+#include "score/lab_classes.hpp"
 
 namespace varfed::score {
 namespace {
@@ -131,6 +132,10 @@ void Scorer::add_annotation(const io::Allele& allele, Result& result) {
   const annotate::Variant& variant = annotated.variant;
   if (variant.contig != contig_) contig_ = keep(variant.contig);
   result.variant = {contig_, variant.start, variant.end, keep(variant.ref), keep(variant.alt)};
+  if (job_.lab) {
+    result.lab = job_.lab->find(allele, annotated, joined_);
+    result.lab.same_codon = keep(result.lab.same_codon);
+  }
   add_genes(annotated, result);
   if (!annotated.scorable()) return;
   add_effect(annotated, result);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <memory_resource>
 
 #include "features/featurizer.hpp"
@@ -7,10 +8,13 @@
 
 namespace varfed::score {
 
+class LabClasses;
+
 /// What every Scorer of one run shares. It must outlive them, as must the pack and the model.
 struct ScoreJob {
   annotate::Input input;
   const model::Model* model = nullptr;
+  std::shared_ptr<const LabClasses> lab;
 };
 
 /// A lab's or a study's model, followed by the bundled one for what it did not learn. The names of

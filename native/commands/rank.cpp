@@ -50,6 +50,7 @@ class Rank : public Command {
          .help = "The proband's sex (default: as stated elsewhere, or as the genotypes show)",
          .choices = {"female", "male"}},
         {"--genes", &genes_, "Rank only these genes: a list, or PanelApp's export", "FILE"},
+        lab_option(lab_),
         {"--keep-doubtful", &keeps_doubtful_,
          "Also rank genotypes that fail a filter, or on depth, quality or allele balance"},
         {"--ontology", &ontology_,
@@ -63,26 +64,28 @@ class Rank : public Command {
 
   void run() override {
     std::vector<std::string> read = inputs_;
-    read.insert(read.end(), {pack_, hpo_, ped_, genes_, model_, transcripts_});
+    read.insert(read.end(), {pack_, hpo_, ped_, genes_, model_, transcripts_, lab_});
     refuse_to_overwrite(output_, read);
     std::optional<pack::Pack> pack;
     if (!pack_.empty()) pack = pack::open_pack(pack_);
-    const model::Model model = open_model(model_);
+    model::Model model = open_model(model_);
+    if (!model_.empty() && !model_.starts_with("bundled")) model = score::with_bundled(model);
     const rank::Ontology ontology = open_ontology();
-    std::vector<std::string> transcripts;
+    score::ScoreJob shared{{.pack = pack ? &*pack : nullptr}, &model};
     if (!transcripts_.empty()) {
       io::FileSource list(transcripts_);
-      transcripts = annotate::read_transcript_list(list, pack ? &*pack : nullptr);
+      shared.input.transcripts = annotate::read_transcript_list(list, shared.input.pack);
     }
+    shared.lab = open_lab(lab_, shared.input);
 
     std::deque<OpenFile> files;
     std::vector<score::ScoreJob> jobs;
     std::vector<std::string> samples;
     for (const std::string& path : inputs_) {
       const OpenFile& file = files.emplace_back(path, threads_);
-      jobs.push_back(
-          {{file.source.name(), file.reader.header(), pack ? &*pack : nullptr, "", transcripts},
-           &model});
+      annotate::Input& input = jobs.emplace_back(shared).input;
+      input.name = file.source.name();
+      input.header = file.reader.header();
       for (const std::string& sample : file.reader.header().samples) samples.push_back(sample);
     }
     if (samples.empty()) samples.emplace_back(rank::unnamed_sample);
@@ -181,7 +184,7 @@ class Rank : public Command {
   }
 
   std::vector<std::string> inputs_, notes_;
-  std::string pack_, hpo_, ped_, sample_, sex_, genes_, ontology_, model_, transcripts_;
+  std::string pack_, hpo_, ped_, sample_, sex_, genes_, ontology_, model_, transcripts_, lab_;
   std::string output_ = "-";
   bool keeps_doubtful_ = false;
   int64_t threads_ = available_cores();

@@ -29,12 +29,13 @@ class Score : public Command {
             {"--sample", &sample_, "Whose genotypes to show (default: the first)", "NAME"},
             {"--transcripts", &transcripts_, "The lab's own transcripts, to report for their genes",
              "FILE"},
+            lab_option(lab_),
             {"--provenance", &provenance_, "Start a TSV with ## lines that say how it was made"},
             threads_option(threads_)};
   }
 
   void run() override {
-    refuse_to_overwrite(output_, {input_, pack_, model_, transcripts_});
+    refuse_to_overwrite(output_, {input_, pack_, model_, transcripts_, lab_});
     io::FileSource source(input_);
     std::optional<pack::Pack> pack;
     if (!pack_.empty()) pack = pack::open_pack(pack_);
@@ -48,6 +49,7 @@ class Score : public Command {
       io::FileSource list(transcripts_);
       job.input.transcripts = annotate::read_transcript_list(list, job.input.pack);
     }
+    job.lab = open_lab(lab_, job.input);
 
     OutputFile output(output_);
     score::OutputFormat format = score::format_of(format_.empty() ? output_ : "." + format_);
@@ -66,7 +68,7 @@ class Score : public Command {
   }
 
  private:
-  std::string input_, pack_, model_, format_, sample_, transcripts_;
+  std::string input_, pack_, model_, format_, sample_, transcripts_, lab_;
   std::string output_ = "-";
   bool provenance_ = false;
   int64_t threads_ = available_cores();

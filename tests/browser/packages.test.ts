@@ -5,7 +5,18 @@ import { dirname, join } from "node:path";
 import { before, describe, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import * as ui from "../support/browser.ts";
-import { data, realData, realPack, root, rows, run, scratch, varfed } from "../support/command.ts";
+import type { Ranked } from "../../wasm/package/index.ts";
+import {
+  data,
+  exomePack,
+  realData,
+  realPack,
+  root,
+  rows,
+  run,
+  scratch,
+  varfed,
+} from "../support/command.ts";
 
 const file = scratch();
 const exome = data("vcf/Corpas_exome.Pfeiffer_spiked.vcf.gz");
@@ -33,6 +44,36 @@ describe("the npm package", () => {
     );
     const native = varfed(["score", exome, "--pack", realPack()]);
     ok(shell('node score.js "$@"', exome, realPack()) === native);
+  });
+
+  test("ranks a real trio in Node as the command does", realData, () => {
+    const ped =
+      "f NA12878x2_80 NA12891_14 NA12892_18 2 2\nf NA12891_14 0 0 1 1\nf NA12892_18 0 0 2 1";
+    const hpo = ["HP:0001250", "HP:0001263", "!HP:0000252"];
+    const sheet = "Gene,cDNA,Class\nIFIH1,c.1641+1G>C,3\n";
+    file(
+      "rank.js",
+      `import { load, openFile } from "varfed";
+       const [input, pack] = process.argv.slice(2).map((path) => openFile(path));
+       const varfed = await load();
+       const options = ${JSON.stringify({ hpo, family: ped, lab: sheet })};
+       const ranked = await varfed.rank(input, { ...options, pack });
+       const verdict = varfed.classify([{ code: "PVS1", strength: "very strong" }]);
+       console.log(JSON.stringify({ ...ranked, verdict }));`,
+    );
+    const trio = data("exome/CEPH_trio.vcf.gz");
+    const native = varfed([
+      ...["rank", trio, "--pack", exomePack(), "--hpo", hpo.join()],
+      ...["--ped", file("trio.ped", ped), "--lab", file("lab.csv", sheet)],
+    ]);
+    const ranked = JSON.parse(shell('node rank.js "$@"', trio, exomePack())) as Ranked & {
+      verdict: unknown;
+    };
+    ok(ranked.tsv === native);
+    match(native, /classified 3 here/);
+    const deNovo = ranked.candidates.find(({ inheritance }) => inheritance === "de_novo");
+    ok(deNovo?.alleles[0]?.criteria.some(({ code }) => code === "PS2"));
+    deepEqual(ranked.verdict, { points: 8, class: "likely pathogenic" });
   });
 
   test("has types that a strict program compiles against, and errors that can be read", () => {

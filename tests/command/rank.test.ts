@@ -5,11 +5,11 @@ import { test } from "node:test";
 import {
   attempt,
   data,
+  exomePack,
   realData,
   rows,
   run,
   scratch,
-  sharedPack,
   varfed,
 } from "../support/command.ts";
 
@@ -19,13 +19,7 @@ const [child, father, mother] = ["NA12878x2_80", "NA12891_14", "NA12892_18"];
 const ped = (name: string, dad: string, mum: string) =>
   file(name, `f ${child} ${dad} ${mum} 2 2\nf ${dad} 0 0 1 1\nf ${mum} 0 0 2 1\n`);
 
-const pack = () =>
-  sharedPack("rank", [
-    ...["--genome", data("exome/genome.fa.gz"), "--genes", data("exome/genes.gff3.gz")],
-    ...["--gene-table", data("cnv/annotation/genes.tsv.gz")],
-    ...["--frequencies", data("exome/gnomad_common.grch38.vcf.gz")],
-  ]);
-const rank = (...args: string[]) => rows(varfed(["rank", ...args, "--pack", pack()]));
+const rank = (...args: string[]) => rows(varfed(["rank", ...args, "--pack", exomePack()]));
 const keyOf = (row: Record<string, string>) => [row.chrom, row.pos, row.alt].join(" ");
 
 function bcftools(args: string[], input?: string) {
@@ -34,11 +28,14 @@ function bcftools(args: string[], input?: string) {
   return stdout;
 }
 
-test("each mode of inheritance in the CEPH trio equals a recount with bcftools", realData, (t) => {
-  const ranked = rank(trio, "--ped", ped("trio.ped", father, mother));
+/** Compares each mode with bcftools' count, and returns the counts. `source` is a VCF and options. */
+function recount(...source: string[]) {
+  const rankWith = (family: string) => rows(varfed(["rank", ...source, "--ped", family]));
+  const ranked = rankWith(ped("trio.ped", father, mother));
+  const counts: Record<string, number> = {};
 
   // Scoring supplies each allele's gene, consequence and frequency. The rest is bcftools'.
-  const scored = varfed(["score", trio, "--pack", pack(), "--format", "vcf"]);
+  const scored = varfed(["score", ...source, "--format", "vcf"]);
   const withBalance = bcftools(["+fill-tags", "--", "-t", "FORMAT/VAF"], scored);
   const harmful = ["HIGH", "MODERATE"].map((impact) => `VARFED_IMPACT="${impact}"`);
   harmful.push('VARFED_CONSEQUENCE~"splice_region"', 'VARFED_CONSEQUENCE~"5th_base"');
@@ -48,7 +45,7 @@ test("each mode of inheritance in the CEPH trio equals a recount with bcftools",
       "-f",
       ".,PASS",
       "-i",
-      `(VARFED_AF="." || VARFED_AF<=0.01) && (${harmful.join(" || ")} || VARFED_CALL="damaging")`,
+      `VARFED_CLINVAR~"athogenic$" || (VARFED_AF="." || VARFED_AF<=0.01) && (${harmful.join(" || ")} || VARFED_CALL="damaging")`,
     ],
     bcftools(["norm", "-m", "-any"], withBalance),
   );
@@ -70,18 +67,18 @@ test("each mode of inheritance in the CEPH trio equals a recount with bcftools",
   const inHomozygousParent = anyParent(hom);
   const deNovo = [...where(`${het(0)} && ${absent(1)} && ${absent(2)}`).keys()];
   const parents = [1, 2].map((at) => ({ has: where(het(at)), lacks: where(absent(at)) }));
-  // Two in one gene, unless a parent has both or, with neither new, a parent has none.
+  const mayBeNew = where('GT[1]="RR" && GT[2]="RR"');
+  // Two in one gene, unless a parent has both, or has neither while neither may be new.
   const mayBeInTrans = (pair: string[]) =>
     !pair.some((key) => inHomozygousParent.has(key)) &&
     parents.every(
       ({ has, lacks }) =>
         !pair.every((key) => has.has(key)) &&
-        (!pair.every((key) => lacks.has(key)) || pair.some((key) => deNovo.includes(key))),
+        (!pair.every((key) => lacks.has(key)) || pair.some((key) => mayBeNew.has(key))),
     );
-  const compound = [...hets].flatMap(([key, gene]) =>
-    [...hets].some(([other, its]) => other !== key && its === gene && mayBeInTrans([key, other]))
-      ? [key]
-      : [],
+  const byGene = Map.groupBy(hets.keys(), (key) => hets.get(key));
+  const compound = [...byGene.values()].flatMap((keys) =>
+    keys.filter((key) => keys.some((other) => other !== key && mayBeInTrans([key, other]))),
   );
   const homozygous = [...where(hom(0)).keys()].filter((key) => !inHomozygousParent.has(key));
 
@@ -91,7 +88,7 @@ test("each mode of inheritance in the CEPH trio equals a recount with bcftools",
   for (const [mode, keys] of Object.entries(expected)) {
     ok(keys.length > 0, mode);
     deepEqual(found(ranked, mode), keys.sort(), mode);
-    t.diagnostic(`${mode}: ${keys.length}`);
+    counts[mode] = keys.length;
   }
 
   // With the mother affected too, what she and the child have and the father lacks is dominant.
@@ -99,15 +96,38 @@ test("each mode of inheritance in the CEPH trio equals a recount with bcftools",
     "dominant.ped",
     `f ${child} ${father} ${mother} 2 2\nf ${father} 0 0 1 1\nf ${mother} 0 0 2 2\n`,
   );
-  const dominant = where(`${het(0)} && ${absent(1)} && (${het(2)} || ${hom(2)})`);
-  const trusted = rank(trio, "--ped", inherited).filter(
+  const veryRare = '(VARFED_AF="." || VARFED_AF<=0.001)';
+  const dominant = where(`${veryRare} && ${het(0)} && ${absent(1)} && (${het(2)} || ${hom(2)})`);
+  const trusted = rankWith(inherited).filter(
     (row) =>
       /^father \S+ absent/.test(row.relatives ?? "") &&
-      !/doubtful|unknown/.test(row.relatives ?? ""),
+      !/doubtful|unknown/.test(row.relatives ?? "") &&
+      !(Number(row.population_af) > 0.001),
   );
   deepEqual(found(trusted, "dominant", "carrier"), [...dominant.keys()].sort());
-  t.diagnostic(`dominant: ${dominant.size}`);
+  return JSON.stringify({ ...counts, dominant: dominant.size });
+}
+
+test("each mode of inheritance in the CEPH trio equals a recount with bcftools", realData, (t) => {
+  t.diagnostic(recount(trio, "--pack", exomePack()));
 });
+
+test(
+  "so it does for every SNV of the trio, each made a stop in a generated gene",
+  realData,
+  (t) => {
+    const declared =
+      '##INFO=<ID=CSQ,Number=.,Type=String,Description="Format: Allele|Consequence|SYMBOL">';
+    const annotated = bcftools(["view", "-M2", "-v", "snps", "-e", 'GT="./1"', trio])
+      .replace("#CHROM", `${declared}\n#CHROM`)
+      .replace(
+        /^(chr\w+)\t(\d+)\t\S+\t\w\t(\w)\t\S+\t\S+\t/gm,
+        (start, chrom: string, pos: string, alt: string) =>
+          `${start}CSQ=${alt}|stop_gained|${chrom}_${pos.slice(0, -3)};`,
+      );
+    t.diagnostic(recount(file("annotated.vcf", annotated.replaceAll(";.\t", "\t"))));
+  },
+);
 
 test(
   "a file for each person gives the joint file's de novo, and a stranger is noticed",
@@ -129,7 +149,7 @@ test(
         "rank",
         ...files,
         "--pack",
-        pack(),
+        exomePack(),
         "--ped",
         ped("check.ped", dad, mum),
       ]).stderr.match(/^Warning.*/gm) ?? [];
@@ -152,7 +172,7 @@ test(
       "rank",
       input,
       "--pack",
-      pack(),
+      exomePack(),
       "--hpo",
       terms,
       "--threads",
@@ -168,7 +188,7 @@ test(
       "first.vcf",
       exome.replace(/^#CHROM.*\n/m, (header) => header + planted),
     );
-    equal(varfed(["rank", first2, "--pack", pack(), "--hpo", ids, "--threads", "3"]), stdout);
+    equal(varfed(["rank", first2, "--pack", exomePack(), "--hpo", ids, "--threads", "3"]), stdout);
     deepEqual(
       new Set(rank(input, "--genes", file("panel.txt", "FBN1\nFBN2")).map((row) => row.gene)).has(
         "FBN1",

@@ -3,6 +3,7 @@
 #include "dataset/clinvar.hpp"
 #include "dataset/labelled.hpp"
 #include "io/gzip.hpp"
+#include "score/lab_classes.hpp"
 #include "target.hpp"
 #include "tiny_genome.hpp"
 
@@ -76,6 +77,10 @@ void run_tables(std::string_view input) {
   if (kind == "clinvar") return convert_clinvar(input, submissions);
   if (kind == "submissions") return convert_clinvar(clinvar_vcf, input);
   io::MemorySource source("table", std::string(input));
+  if (kind == "lab") {
+    score::LabClasses(source, {.pack = &tiny_genome()}).contradictions();
+    return;
+  }
   if (kind == "transcripts") {
     annotate::read_transcript_list(source, &tiny_genome());
     return;
@@ -90,7 +95,8 @@ void run_tables(std::string_view input) {
 }
 
 std::vector<std::string> table_seeds() {
-  return {"clinvar\n" + clinvar_vcf, "submissions\n" + submissions, "variants\n" + clinvar_vcf};
+  return {"clinvar\n" + clinvar_vcf, "submissions\n" + submissions, "variants\n" + clinvar_vcf,
+          "lab\nVariant;Class;Date\n1-111-A-G;4;13/04/2023\n1-111-A-G;VUS;4-Mar-19\n"};
 }
 
 }  // namespace

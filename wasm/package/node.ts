@@ -7,11 +7,20 @@ export type * from "./index.ts";
 
 const readBeside = (name: string) => readFileSync(join(import.meta.dirname, name));
 
-export const load = (
+export async function load(
   wasm?: BufferSource | WebAssembly.Module,
   profiles?: Uint8Array | Ranges,
-): Promise<Varfed> =>
-  loadFrom(wasm ?? readBeside("core.wasm"), profiles ?? readBeside("human.vfprofiles"));
+): Promise<Varfed> {
+  const varfed = await loadFrom(
+    wasm ?? readBeside("core.wasm"),
+    profiles ?? readBeside("human.vfprofiles"),
+  );
+  return {
+    ...varfed,
+    rank: (inputs, options) =>
+      varfed.rank(inputs, { ...options, ontology: options?.ontology ?? readBeside("hpo.vfhpo") }),
+  };
+}
 
 /** A file that is read as needed, so it may be larger than memory. */
 export function openFile(path: string): Ranges & { close(): void } {

@@ -59,11 +59,26 @@ TEST(Acmg, NeverTakesAnUnknownFrequencyForRarity) {
   EXPECT_EQ(codes_of(suggest_criteria({{.frequency = 0.06F, .clinvar = {5, 3}}})), "BA1?");
 }
 
+TEST(Acmg, SuggestsWhatIsKnownOfTheAllele) {
+  RareAllele missense{{.frequency = 0, .other_change_is_pathogenic = true}};
+  missense.verdict.evidence = model::Evidence::pp3_moderate;
+  EXPECT_EQ(codes_of(suggest_criteria(missense)), "PM5 PM2 PP3");
+  EXPECT_EQ(suggest_criteria(missense).back().strength, moderate);
+  missense.same_change_is_pathogenic = true;
+  missense.verdict.evidence = model::Evidence::bp4_very_strong;
+  EXPECT_EQ(codes_of(suggest_criteria(missense)), "PS1 PM2 BP4");
+  EXPECT_EQ(suggest_criteria(missense).back().strength, strong);
+  const RareAllele stop{{.loss_of_function = {score::LossOfFunction::Outcome::decay}}};
+  EXPECT_EQ(codes_of(suggest_criteria(stop)), "PVS1? PM2?");
+}
+
 TEST(Acmg, UsesTheFamily) {
   RareVariants variants = rare_variants({vcf(
       "kid dad mum", stop("FIT1", "1 5", "GT 0/1 0/0 0/0") + stop("TOE1", "2 5", "GT 0/1 0/1 0/0") +
                          stop("TOE1", "2 9", "GT 0/1 0/0 0/1"))});
   variants.alleles[1].clinvar = {5, 2};
+  for (RareAllele& allele : variants.alleles)
+    allele.loss_of_function = {score::LossOfFunction::Outcome::decay};
   const Ranking ranking(variants, ontology(),
                         {{{"kid"},
                           {"dad", Role::father, {}, Status::unaffected},
@@ -77,9 +92,9 @@ TEST(Acmg, UsesTheFamily) {
     }
   }
   // Three variants cannot confirm the parents.
-  EXPECT_TRUE(codes[0].ends_with("PM6")) << codes[0];
-  EXPECT_TRUE(codes[1].ends_with("PM3?")) << codes[1];
-  EXPECT_TRUE(codes[2].ends_with("PM3")) << codes[2];
+  EXPECT_EQ(codes[0], "PVS1? PM2? PM6");
+  EXPECT_EQ(codes[1], "PVS1 PM2? PM3?");
+  EXPECT_EQ(codes[2], "PVS1 PM2? PM3");
 }
 
 TEST(CaseFile, OpensOnlyWholeAndWithItsPassphrase) {
