@@ -34,11 +34,13 @@ bool is_one_of(std::string_view word, std::string_view words) {
 
 bool looks_like_gene(std::string_view word) {
   constexpr std::string_view other_capitals =
-      "ACMG AD AND BA1 BP4 BP7 BS1 BS2 CDNA CNV DNA GENE GRCH37 GRCH38 HET HG19 HG38 HGVS HOM ID "
-      "IN LB LOF LP MANE MLPA NGS OF OMIM OR PCR PM1 PM2 PM3 PM5 PP3 PS1 PS2 PS3 PS4 PVS1 RNA SNP "
-      "SNV THE VAF VUS WES WGS";
+      "ACMG AD AND BA1 BENIGN BP4 BP7 BS1 BS2 CDNA CLASS CNV DNA EXON GENE GRCH37 GRCH38 HET HG19 HG38 HGVS HOM ID "
+      "IN LB LIKELY LOF LP MANE MLPA NGS OF OMIM OR PCR PM1 PM2 PM3 PM5 PP3 PS1 PS2 PS3 PS4 PVS1 RNA SNP "
+      "SNV THE VAF VARIANT VUS WES WGS";
   if (word.size() < 2 || word.size() > longest_symbol || !is_capital(word[0])) return false;
   const bool in_capitals = std::ranges::all_of(word, [](char c) { return c == to_upper(c); });
+  // No symbol is as long as PATHOGENIC without a digit or a hyphen.
+  if (word.size() >= 9 && std::ranges::all_of(word, is_capital)) return false;
   const bool open_frame = word[0] == 'C' && word.find("orf") <= 3;
   return (in_capitals || open_frame) && !is_one_of(word, other_capitals);
 }
@@ -164,7 +166,8 @@ std::vector<Token> tokens_of(std::string_view rest, CoordinatesLength coordinate
   bool has_gene = false;
   for (size_t at = 0; at + 1 < tokens.size(); ++at) {
     Token& token = tokens[at];
-    const Token& next = tokens[at + 1];
+    const bool skips = tokens[at + 1].kind == Token::accession && at + 2 < tokens.size();
+    const Token& next = tokens[at + 1 + skips];
     const bool follows_gene = at > 0 && tokens[at - 1].is_gene();
     if (token.kind == Token::protein && token.prefix == 0 && next.is_change() &&
         next.before.find('(') == npos && !follows_gene &&

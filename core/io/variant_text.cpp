@@ -385,9 +385,11 @@ bool VariantColumns::append_names(std::string& out) const {
     return std::string(is_bare && !starts_with_variant(change) ? prefix : "").append(change);
   };
   const auto append = [&](std::string_view change) {
+    // Where a cell holds two changes, it is not clear which has which protein change.
+    const bool is_one = change.find_first_of(";,/") == std::string_view::npos;
     return mentions_variant(change) &&
            append_listed_variants(
-               text("{} {} {} {}", cell(gene_), cell(transcript_), change, cell(protein_)),
+               text("{} {} {} {}", cell(gene_), cell(transcript_), change, is_one ? cell(protein_) : ""),
                table_.lines(), out);
   };
   const std::string_view whole = cell(whole_variant_);

@@ -43,6 +43,8 @@ TEST(Names, AreFoundHoweverAReportSpellsThem) {
       {"BRAF-V600E", "BRAF p.V600E"},
       {"TP53 p.Arg175His (c.524G>A)", "TP53 c.524G>A p.Arg175His"},
       {"C1S c.880T>C", "C1S c.880T>C"},
+      {"SEC24D NM_014822.4 c.613C>T", "NM_014822.4(SEC24D):c.613C>T"},
+      {"BRCA1 HETEROZYGOUS c.181T>G", "BRCA1 c.181T>G"},
       {"C1R R301P", "C1R p.R301P"},
       {"CFTR \u0394F508", "CFTR p.deltaF508"},
       {"m.3243A>G", "m.3243A>G"},
