@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "annotate/file_build.hpp"
-#include "annotate/transcript_list.hpp"
+#include "annotate/transcript_choice.hpp"
 #include "js.hpp"
 #include "model/bundled.hpp"
 #include "pack/pack.hpp"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "annotate/transcript_list.hpp"
+#include "annotate/transcript_choice.hpp"
 #include "base/strings.hpp"
 #include "io/variant_reader.hpp"
 #include "model/bundled.hpp"

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "annotate/variant.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "io/allele.hpp"
 
 namespace varfed::annotate {

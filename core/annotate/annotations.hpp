@@ -7,7 +7,7 @@
 
 #include "annotate/annotation_entries.hpp"
 #include "annotate/transcript_choice.hpp"
-#include "annotate/variant.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "io/allele.hpp"
 
 namespace varfed::io {

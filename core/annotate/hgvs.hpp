@@ -1,6 +1,6 @@
 #pragma once
 
-#include "annotate/effect.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "annotate/spliced.hpp"
 
 namespace varfed::annotate {

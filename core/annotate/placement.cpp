@@ -52,6 +52,16 @@ int64_t room_behind(const Strand& strand, const Change& change) {
   }
 }
 
+Change trimmed(const Strand& strand, Change change) {
+  for (; change.length() > 0 && change.alt.starts_with(strand.base(change.start)); ++change.start) {
+    change.alt.remove_prefix(1);
+  }
+  for (; change.length() > 0 && change.alt.ends_with(strand.base(change.end - 1)); --change.end) {
+    change.alt.remove_suffix(1);
+  }
+  return change;
+}
+
 Change shifted(Change change, int64_t shift, std::string& storage) {
   change.start += shift;
   change.end += shift;
@@ -132,14 +142,9 @@ void Placement::split_at_splice_site(const Spliced& spliced) {
   }
 }
 
-void Placement::add_trimmed(const Strand& strand, Change piece) {
-  for (; piece.length() > 0 && piece.alt.starts_with(strand.base(piece.start)); ++piece.start) {
-    piece.alt.remove_prefix(1);
-  }
-  for (; piece.length() > 0 && piece.alt.ends_with(strand.base(piece.end - 1)); --piece.end) {
-    piece.alt.remove_suffix(1);
-  }
-  if (piece.length() > 0 || !piece.alt.empty()) pieces.push_back(piece);
+void Placement::add_trimmed(const Strand& strand, const Change& piece) {
+  const Change rest = trimmed(strand, piece);
+  if (rest.length() > 0 || !rest.alt.empty()) pieces.push_back(rest);
 }
 
 }  // namespace varfed::annotate

@@ -14,6 +14,8 @@ inline constexpr int64_t longest_false_intron = 12;
 /// sequence.
 int64_t room_ahead(const Strand& strand, const Change& change);
 int64_t room_behind(const Strand& strand, const Change& change);
+/// Without the bases at its ends that it leaves as they are.
+Change trimmed(const Strand& strand, Change change);
 /// The change moved by `shift` bases through its repeat. `storage` holds the result's bases.
 Change shifted(Change change, int64_t shift, std::string& storage);
 /// Whether it replaces, or inserts between, the first or the last two bases of an intron.
@@ -39,7 +41,7 @@ class Placement {
   void place_indel(const Spliced& spliced);
   void split_at_equal_bases(const Strand& strand);
   void split_at_splice_site(const Spliced& spliced);
-  void add_trimmed(const Strand& strand, Change piece);
+  void add_trimmed(const Strand& strand, const Change& piece);
 
   std::string inserted_;
 };

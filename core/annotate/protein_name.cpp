@@ -65,16 +65,7 @@ int64_t place_of(const Spliced& spliced, int64_t position) {
 Hgvs names_of(const Spliced& spliced, const Located& located) {
   Hgvs names;
   if (!located.symbol.empty()) return names;
-  Change change = {located, located.alt};
-  // A name may repeat bases that it does not change.
-  for (; change.length() > 0 && change.alt.starts_with(spliced.strand.base(change.start));
-       ++change.start) {
-    change.alt.remove_prefix(1);
-  }
-  for (; change.length() > 0 && change.alt.ends_with(spliced.strand.base(change.end - 1));
-       --change.end) {
-    change.alt.remove_suffix(1);
-  }
+  Change change = trimmed(spliced.strand, {located, located.alt});
   if (change.length() == 0 && change.alt.empty()) return names;
   if (change.length() == 1 && change.alt.size() == 1) {
     change.snv_ref = spliced.strand.base(change.start);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "annotate/genetic_code.hpp"
-#include "annotate/variant.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "pack/pack.hpp"
 
 // Everything here reads in the gene's direction. On the reverse strand, the range [start, end)

@@ -3,7 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "annotate/effect.hpp"
+#include "annotate/annotated_allele.hpp"
+#include "io/source.hpp"
 #include "pack/pack.hpp"
 
 namespace varfed::annotate {
@@ -20,6 +21,13 @@ class TranscriptList {
  private:
   std::vector<std::string> names_;
 };
+
+/// A lab's transcripts, one a line or in a table beside their genes. An accession that the pack
+/// lacks is an error, since the gene would otherwise be reported on another transcript unnoticed.
+std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack);
+
+/// The same list, line for line, with nothing but its transcripts' names, and so safe to store.
+std::string transcript_names(io::Source& source, const pack::Pack* pack);
 
 /// Says which of a pack's transcripts stand for their genes.
 class TranscriptChoice {

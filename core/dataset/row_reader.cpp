@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "annotate/variant.hpp"
+#include "annotate/annotated_allele.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "io/span.hpp"

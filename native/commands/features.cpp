@@ -1,4 +1,4 @@
-#include "annotate/transcript_list.hpp"
+#include "annotate/transcript_choice.hpp"
 #include "base/strings.hpp"
 #include "command.hpp"
 #include "console.hpp"

@@ -2,7 +2,7 @@
 #include <deque>
 #include <filesystem>
 
-#include "annotate/transcript_list.hpp"
+#include "annotate/transcript_choice.hpp"
 #include "base/strings.hpp"
 #include "command.hpp"
 #include "console.hpp"

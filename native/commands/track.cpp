@@ -1,6 +1,6 @@
 #include "score/track.hpp"
 
-#include "annotate/transcript_list.hpp"
+#include "annotate/transcript_choice.hpp"
 #include "base/strings.hpp"
 #include "command.hpp"
 #include "console.hpp"

@@ -1,5 +1,5 @@
 // What users bring to be scored or trained on.
-#include "annotate/transcript_list.hpp"
+#include "annotate/transcript_choice.hpp"
 #include "dataset/clinvar.hpp"
 #include "dataset/labelled.hpp"
 #include "io/gzip.hpp"
