@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "annotate/annotated_allele.hpp"
 #include "annotate/annotation_entries.hpp"
 #include "annotate/transcript_choice.hpp"
-#include "annotate/annotated_allele.hpp"
 #include "io/allele.hpp"
 
 namespace varfed::io {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "annotate/genetic_code.hpp"
 #include "annotate/annotated_allele.hpp"
+#include "annotate/genetic_code.hpp"
 #include "pack/pack.hpp"
 
 // Everything here reads in the gene's direction. On the reverse strand, the range [start, end)

@@ -4,7 +4,7 @@
 
 #include "base/error.hpp"
 #include "dataset/row_reader.hpp"
-#include "io/variant_text.hpp"
+#include "io/variant_columns.hpp"
 
 namespace varfed::dataset {
 namespace {

@@ -7,7 +7,7 @@
 #include "base/strings.hpp"
 #include "io/span.hpp"
 #include "io/table_layout.hpp"
-#include "io/variant_text.hpp"
+#include "io/variant_columns.hpp"
 #include "io/vcf_record.hpp"
 #include "pack/contigs.hpp"
 

@@ -8,7 +8,7 @@
 #include "features/group.hpp"
 #include "features/residues.hpp"
 #include "io/table_layout.hpp"
-#include "io/variant_text.hpp"
+#include "io/variant_columns.hpp"
 
 namespace varfed::dataset {
 namespace {

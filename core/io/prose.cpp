@@ -34,8 +34,10 @@ bool is_one_of(std::string_view word, std::string_view words) {
 
 bool looks_like_gene(std::string_view word) {
   constexpr std::string_view other_capitals =
-      "ACMG AD AND BA1 BENIGN BP4 BP7 BS1 BS2 CDNA CLASS CNV DNA EXON GENE GRCH37 GRCH38 HET HG19 HG38 HGVS HOM ID "
-      "IN LB LIKELY LOF LP MANE MLPA NGS OF OMIM OR PCR PM1 PM2 PM3 PM5 PP3 PS1 PS2 PS3 PS4 PVS1 RNA SNP "
+      "ACMG AD AND BA1 BENIGN BP4 BP7 BS1 BS2 CDNA CLASS CNV DNA EXON GENE GRCH37 GRCH38 HET HG19 "
+      "HG38 HGVS HOM ID "
+      "IN LB LIKELY LOF LP MANE MLPA NGS OF OMIM OR PCR PM1 PM2 PM3 PM5 PP3 PS1 PS2 PS3 PS4 PVS1 "
+      "RNA SNP "
       "SNV THE VAF VARIANT VUS WES WGS";
   if (word.size() < 2 || word.size() > longest_symbol || !is_capital(word[0])) return false;
   const bool in_capitals = std::ranges::all_of(word, [](char c) { return c == to_upper(c); });

@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "io/prose.hpp"
 #include "io/table_layout.hpp"
+#include "io/variant_columns.hpp"
 #include "io/variant_text.hpp"
 #include "io/vcf_record.hpp"
 

@@ -1,51 +1,17 @@
 #include "io/variant_text.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <vector>
 
 #include "base/letter_search.hpp"
 #include "base/strings.hpp"
+#include "io/copy_number.hpp"
 #include "io/prose.hpp"
 #include "io/span.hpp"
-#include "io/table_layout.hpp"
 #include "io/vcf_record.hpp"
-#include "io/written_number.hpp"
 
 namespace varfed::io {
 namespace {
-
-const Names variant_names{"variant", "variant_id", "gnomAD_ID"};
-const Names coding_names{"hgvs_c",         "cDNA",       "cDNA_change", "c_change",
-                         "c_dot",          "hgvs_cDNA",  "hgvs_coding", "nucleotide_change",
-                         "coding_change",  "CDS_change", "DNA_change",  "nucleotide",
-                         "c_nomenclature", "cNomen",     "c_hgvs",      "cDNA_variant",
-                         "variant_cDNA",   "c_notation", "hgvs",        "mutation"};
-const Names protein_names{"hgvs_p",       "protein_change", "p_change",          "p_dot",
-                          "hgvs_protein", "aa_change",      "amino_acid_change", "p_nomenclature",
-                          "pNomen",       "p_hgvs",         "p_notation"};
-const Names other_name_names{"hgvs_g", "rsID", "dbSNP"};
-const Names transcript_names{
-    "transcript",         "transcript_id",        "RefSeq", "RefSeq_transcript", "RefSeq_id",
-    "reference_sequence", "reference_transcript", "NM",     "NM_number",         "Feature"};
-
-struct Fields {
-  std::string_view chrom;
-  int64_t pos = 0;
-  std::string_view ref = "N";
-  std::string alt;  ///< empty for a BED line, until its other columns are read
-  std::optional<int64_t> end;
-  char separator = 0;  ///< what follows the chromosome in a list
-};
-
-void append_line(const Fields& fields, std::string& out) {
-  (out += fields.chrom) += '\t';
-  append_integer(out, fields.pos);
-  (((out += "\t.\t") += fields.ref) += '\t') += fields.alt;
-  out += fields.end ? "\t.\t.\tEND=" : "\t.\t.\t.";
-  if (fields.end) append_integer(out, *fields.end);
-  out += '\n';
-}
 
 bool is_allele(std::string_view word) {
   return !word.empty() && word.find_first_not_of("ACGTNacgtn-*") == std::string_view::npos;
@@ -70,7 +36,7 @@ std::string_view take_word(std::string_view& rest, std::string_view separators) 
 }
 
 /// Reads REF and ALT, which may be several, as in "C T,G" and "C/T/G".
-bool take_alleles(std::string_view& line, char separator, Fields& fields) {
+bool take_alleles(std::string_view& line, char separator, Coordinates& fields) {
   const std::string separators = std::string(" \t\"/,;>") + separator;
   std::string_view rest = line;
   const std::string_view ref = take_word(rest, separators);
@@ -90,7 +56,7 @@ bool take_alleles(std::string_view& line, char separator, Fields& fields) {
 }
 
 /// Reads what follows the position: REF and ALT, perhaps after an ID or an end, or an end alone.
-bool take_change(std::string_view& rest, Fields& fields) {
+bool take_change(std::string_view& rest, Coordinates& fields) {
   // "1:100-C-T" changes its separator.
   const char separator = fields.separator == ':' && rest.starts_with('-') ? '-' : fields.separator;
   if (take_alleles(rest, separator, fields)) return true;
@@ -112,9 +78,9 @@ bool take_change(std::string_view& rest, Fields& fields) {
 }
 
 /// The variant at the start of `rest`, which is moved past it.
-std::optional<Fields> take_variant(std::string_view& rest) {
+std::optional<Coordinates> take_variant(std::string_view& rest) {
   skip(rest, " \t\"");
-  Fields fields{.chrom = rest.substr(0, rest.find_first_of(" \t\",;:-|"))};
+  Coordinates fields{.chrom = rest.substr(0, rest.find_first_of(" \t\",;:-|"))};
   rest.remove_prefix(fields.chrom.size());
   skip(rest, "\"");
   if (fields.chrom.empty() || rest.empty()) return std::nullopt;
@@ -144,8 +110,8 @@ std::optional<Fields> take_variant(std::string_view& rest) {
 }
 
 /// The next variant on the line after `last`. `between` gets the text that comes before it.
-std::optional<Fields> take_later_variant(std::string_view& rest, const Fields& last,
-                                         std::string_view& between) {
+std::optional<Coordinates> take_later_variant(std::string_view& rest, const Coordinates& last,
+                                              std::string_view& between) {
   constexpr std::string_view gaps = " \t,;";
   between = rest;
   for (size_t at = 0; (at = between.find_first_of(gaps, at)) != std::string_view::npos;) {
@@ -154,7 +120,7 @@ std::optional<Fields> take_later_variant(std::string_view& rest, const Fields& l
     const char before = trim({between.data() - 1, at + 1}).back();
     const bool is_listed = before == ',' || before == ';';
     rest = between.substr(at);
-    std::optional<Fields> next = take_variant(rest);
+    std::optional<Coordinates> next = take_variant(rest);
     // The further columns of a row are often three numbers, or the same variant in other words.
     if (next && next->alt.empty() && !(is_listed && next->separator == ' ')) next.reset();
     if (next && next->separator == '\t') next.reset();
@@ -171,7 +137,7 @@ std::optional<Fields> take_later_variant(std::string_view& rest, const Fields& l
 }
 
 /// Reads the columns that follow a symbolic allele or a BED line's end.
-void read_later_columns(std::string_view rest, const LineReader& lines, Fields& fields) {
+void read_later_columns(std::string_view rest, const LineReader& lines, Coordinates& fields) {
   constexpr size_t most_columns = 12;
   const std::string separators = fields.separator == '\t' && rest.starts_with('\t')
                                      ? "\t"
@@ -184,20 +150,16 @@ void read_later_columns(std::string_view rest, const LineReader& lines, Fields& 
   if (fields.alt.empty()) fields.alt = symbolic_alt(bed_change(columns, fields.chrom, lines));
 }
 
-bool is_alt_cell(std::string_view cell) {
-  return std::ranges::all_of(split(cell, ','), [](auto alt) { return is_vcf_allele(trim(alt)); });
-}
-
 void append_coordinates(std::string_view line, const LineReader& lines, std::string& out) {
-  for (std::optional<Fields> variant = take_variant(line); variant;) {
+  for (std::optional<Coordinates> variant = take_variant(line); variant;) {
     std::string_view columns;
-    std::optional<Fields> next = take_later_variant(line, *variant, columns);
+    std::optional<Coordinates> next = take_later_variant(line, *variant, columns);
     if (variant->alt.empty() || variant->alt.ends_with('>')) {
       read_later_columns(columns, lines, *variant);
     }
-    if (is_sequence(variant->ref) && is_alt_cell(variant->alt) && variant->pos >= 0 &&
+    if (is_sequence(variant->ref) && are_vcf_alleles(variant->alt) && variant->pos >= 0 &&
         variant->pos <= longest_contig && !variant->chrom.starts_with('#')) {
-      append_line(*variant, out);
+      append_vcf_line(*variant, out);
     } else {
       append_unread(text("line {}: the position or the alleles on {} cannot be read",
                          lines.line_number(), quote(variant->chrom)),
@@ -225,7 +187,7 @@ size_t coordinates_length(std::string_view words) {
   }
   words = words.substr(0, end);
   std::string_view rest = words;
-  const std::optional<Fields> found = take_variant(rest);
+  const std::optional<Coordinates> found = take_variant(rest);
   return found && !found->alt.empty() && found->alt[0] != '<' ? words.size() - rest.size() : 0;
 }
 
@@ -239,7 +201,7 @@ void append_placeless(std::string_view alt, std::string_view key, std::string_vi
 /// Whether a line that starts with coordinates is a row of columns, or holds nothing else.
 bool is_row(std::string_view line) {
   std::string_view rest = line;
-  const std::optional<Fields> first = take_variant(rest);
+  const std::optional<Coordinates> first = take_variant(rest);
   if (!first) return false;
   const bool has_columns = first->separator != ':' && first->separator != '-';
   const bool on_chromosome = is_chromosome_name(first->chrom);
@@ -251,6 +213,19 @@ bool is_row(std::string_view line) {
 }
 
 }  // namespace
+
+void append_vcf_line(const Coordinates& fields, std::string& out) {
+  (out += fields.chrom) += '\t';
+  append_integer(out, fields.pos);
+  (((out += "\t.\t") += fields.ref) += '\t') += fields.alt;
+  out += fields.end ? "\t.\t.\tEND=" : "\t.\t.\t.";
+  if (fields.end) append_integer(out, *fields.end);
+  out += '\n';
+}
+
+bool are_vcf_alleles(std::string_view cell) {
+  return std::ranges::all_of(split(cell, ','), [](auto alt) { return is_vcf_allele(trim(alt)); });
+}
 
 bool starts_with_variant(std::string_view line) { return take_variant(line).has_value(); }
 
@@ -288,143 +263,6 @@ bool append_listed_variants(std::string_view line, const LineReader& lines, std:
 
 void append_unread(std::string_view reason, std::string& out) {
   append_placeless(unread_alt, unread_key, reason, out);
-}
-
-Names VariantColumns::expected_names() {
-  Names all{"loc.start", "loc.end", "c"};
-  for (const Names* names : {&chrom_names, &pos_names, &end_names, &ref_names, &alt_names,
-                             &variant_names, &coding_names, &protein_names, &other_name_names}) {
-    all.insert(all.end(), names->begin(), names->end());
-  }
-  return all;
-}
-
-VariantColumns::VariantColumns(const TableReader& table) : table_(table), copy_number_(table) {
-  const bool has_coordinates = table.find(chrom_names) && table.find(pos_names) &&
-                               (table.find(alt_names) || table.find(end_names));
-  // Beside coordinates, names serve only the rows that lack them, so two of a kind are no error.
-  const auto find = [&](const Names& names) -> std::optional<size_t> {
-    for (const std::string_view name : has_coordinates ? names : Names()) {
-      const auto fits = [name](const std::string& heading) {
-        return is_heading_for(heading, name);
-      };
-      const auto found = std::ranges::find_if(table.names(), fits);
-      if (found != table.names().end()) return found - table.names().begin();
-    }
-    return has_coordinates ? std::nullopt : table.find(names);
-  };
-  coding_ = find(coding_names);
-  protein_ = find(protein_names);
-  whole_variant_ = find(variant_names);
-  if (!whole_variant_ && !has_coordinates) whole_variant_ = find(other_name_names);
-  // Labs also head these columns "c.", "p." and "Protein".
-  if (!coding_ && !has_coordinates) coding_ = find({"c"});
-  if (!protein_ && (coding_ || whole_variant_)) protein_ = find({"protein", "p"});
-  if (coding_ || protein_ || whole_variant_) {
-    gene_ = find(gene_names);
-    transcript_ = find(transcript_names);
-    if (!has_coordinates) return;
-  }
-  chrom_ = table.require(chrom_names);
-  end_ = table.find(end_names);
-  if (end_ && !table.find(ref_names) && !table.find(alt_names)) {
-    pos_ = table.require(start_names);
-    // The columns that tell ExomeDepth's, DECoN's and DNAcopy's tables.
-    spans_count_from_one_ =
-        table.find({"start.p", "start.b", "reads.expected", "loc.start"}).has_value();
-    return;
-  }
-  pos_ = table.require(pos_names);
-  ref_ = table.require(ref_names);
-  alt_ = table.require(alt_names);
-  spans_count_from_one_ = true;  // ANNOVAR's, whose REF is 0
-}
-
-std::vector<size_t> VariantColumns::columns() const {
-  std::vector<size_t> read;
-  for (const auto& column :
-       {chrom_, pos_, end_, ref_, alt_, whole_variant_, gene_, transcript_, coding_, protein_}) {
-    if (column) read.push_back(*column);
-  }
-  if (end_) std::ranges::copy(copy_number_.columns(), std::back_inserter(read));
-  return read;
-}
-
-std::string_view VariantColumns::build() const {
-  if (!pos_) return {};
-  const std::string heading = name_key(table_.names()[*pos_]);
-  if (heading.ends_with("grch37") || heading.ends_with("hg19")) return "GRCh37";
-  return heading.ends_with("grch38") || heading.ends_with("hg38") ? "GRCh38" : "";
-}
-
-std::string VariantColumns::first_flaw(bool is_span) const {
-  const std::string_view chrom = table_.cell(*chrom_);
-  if (chrom.empty() || chrom.starts_with('#') || chrom.find('\t') != std::string_view::npos) {
-    return table_.describe_cell(*chrom_, "which is no chromosome");
-  }
-  const bool needs_end = is_span || (end_ && table_.cell(*alt_).starts_with('<'));
-  for (const size_t column : {*pos_, needs_end ? *end_ : *pos_}) {
-    const WrittenNumber number = read_written_number(table_.cell(column));
-    if (number.with_point.value_or(number.with_comma.value_or(-1)) < 0) {
-      return table_.describe_cell(column, "which is no position");
-    }
-  }
-  constexpr std::string_view no_allele = "which is no allele (for no bases, write '-')";
-  if (is_span) return "";
-  if (!is_sequence(table_.cell(*ref_))) return table_.describe_cell(*ref_, no_allele);
-  return is_alt_cell(table_.cell(*alt_)) ? "" : table_.describe_cell(*alt_, no_allele);
-}
-
-bool VariantColumns::append_names(std::string& out) const {
-  const auto cell = [this](std::optional<size_t> column) {
-    return column && !is_missing(table_.cell(*column)) ? table_.cell(*column) : "";
-  };
-  const auto prefixed = [](std::string_view prefix, std::string_view change) {
-    const bool is_bare = !change.empty() && change.find_first_of(".:") == std::string_view::npos &&
-                         (is_digit(change[0]) || change[0] == '-' || change[0] == '*');
-    return std::string(is_bare && !starts_with_variant(change) ? prefix : "").append(change);
-  };
-  const auto append = [&](std::string_view change) {
-    // Where a cell holds two changes, it is not clear which has which protein change.
-    const bool is_one = change.find_first_of(";,/") == std::string_view::npos;
-    return mentions_variant(change) &&
-           append_listed_variants(
-               text("{} {} {} {}", cell(gene_), cell(transcript_), change, is_one ? cell(protein_) : ""),
-               table_.lines(), out);
-  };
-  const std::string_view whole = cell(whole_variant_);
-  if (starts_with_variant(whole)) return append_listed_variants(whole, table_.lines(), out);
-  if (append(prefixed("c.", cell(coding_))) || append(whole)) return true;
-  // The protein's change serves alone only where none of the DNA is given.
-  return cell(coding_).empty() && mentions_variant(cell(protein_)) &&
-         append_listed_variants(text("{} {} {}", cell(gene_), cell(transcript_), cell(protein_)),
-                                table_.lines(), out);
-}
-
-std::string VariantColumns::append_row(std::string& out) const {
-  if (!table_.misfit().empty()) return table_.misfit();
-  if (!chrom_) {
-    if (append_names(out)) return "";
-    return table_.describe_cell(coding_.value_or(whole_variant_.value_or(protein_.value_or(0))),
-                                "which is not a variant such as c.181T>G or 1-20915172-C-T");
-  }
-  const std::string_view alt = alt_ ? table_.cell(*alt_) : "";
-  const bool is_span = !alt_ || (end_ && table_.cell(*ref_) == "0" && (alt == "-" || alt == "0"));
-  if (std::string flaw = first_flaw(is_span); !flaw.empty()) return append_names(out) ? "" : flaw;
-
-  Fields fields{.chrom = table_.cell(*chrom_), .pos = table_.integer(*pos_)};
-  if (is_span && spans_count_from_one_) fields.pos = std::max<int64_t>(fields.pos - 1, 0);
-  if (!is_span) fields.ref = table_.cell(*ref_);
-  if (!alt_) {
-    fields.alt = symbolic_alt(copy_number_.change(fields.chrom).value_or(SpanChange::loss));
-  } else if (alt == "0" || alt == "<CNV>") {
-    fields.alt = symbolic_alt(copy_number_.change(fields.chrom).value_or(SpanChange::unstated));
-  } else {
-    fields.alt = is_span ? "<DEL>" : alt;
-  }
-  if (end_ && fields.alt.starts_with('<')) fields.end = table_.integer(*end_);
-  append_line(fields, out);
-  return "";
 }
 
 }  // namespace varfed::io

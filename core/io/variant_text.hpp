@@ -3,24 +3,26 @@
 #include <optional>
 #include <string>
 
-#include "io/copy_number.hpp"
-#include "io/table.hpp"
+#include "io/lines.hpp"
 #include "io/variant_name.hpp"
 
 // Variants that are not written as VCF. Each becomes a VCF line, so that one parser checks them
 // all.
 namespace varfed::io {
 
-// What tables call the columns that locate a variant.
-inline const Names chrom_names{"chrom", "chromosome", "chr", "contig", "seqname", "seqnames"};
-inline const Names pos_names{"pos", "position", "start", "start_position", "chromStart", "begin"};
-inline const Names start_names{"start", "chromStart", "start_position", "begin", "loc.start"};
-inline const Names end_names{"end", "chromEnd", "end_position", "stop", "loc.end"};
-inline const Names ref_names{"ref", "reference", "ref_allele", "reference_allele", "ref_base"};
-inline const Names alt_names{"alt",        "alternate",        "alternative",
-                             "alt_allele", "alternate_allele", "alternative_allele",
-                             "alt_base",   "mutant",           "Tumor_Seq_Allele2"};
-inline const Names gene_names{"gene", "gene_symbol", "gene_name", "symbol", "Hugo_Symbol"};
+/// A variant by its coordinates.
+struct Coordinates {
+  std::string_view chrom;
+  int64_t pos = 0;
+  std::string_view ref = "N";
+  std::string alt;  ///< empty for a BED line, until its other columns are read
+  std::optional<int64_t> end;
+  char separator = 0;  ///< what follows the chromosome in a list
+};
+
+void append_vcf_line(const Coordinates& fields, std::string& out);
+/// Whether the parser takes the text as a record's ALTs.
+bool are_vcf_alleles(std::string_view cell);
 
 /// Whether a line starts as "1,20915172,C,T", "1-20915172-C-T", "1:20915172C>T" or a BED line do.
 bool starts_with_variant(std::string_view line);
@@ -36,30 +38,5 @@ bool append_listed_variants(std::string_view line, const LineReader& lines, std:
 /// Appends a VCF line that stands for a row which holds no variant. Its allele is `unread_alt`,
 /// and has `reason` as its note.
 void append_unread(std::string_view reason, std::string& out);
-
-/// The columns of a table that locate its variants.
-class VariantColumns {
- public:
-  /// The names by which such a table's header is recognised.
-  static Names expected_names();
-
-  explicit VariantColumns(const TableReader& table);
-  /// Appends the VCF line for the table's current row, or returns why it holds no variant.
-  [[nodiscard]] std::string append_row(std::string& out) const;
-  /// Those that it reads.
-  std::vector<size_t> columns() const;
-  /// The one that a heading such as "Position (GRCh37)" names; else empty.
-  std::string_view build() const;
-
- private:
-  std::string first_flaw(bool is_span) const;
-  bool append_names(std::string& out) const;
-
-  const TableReader& table_;
-  CopyNumberColumns copy_number_;
-  std::optional<size_t> chrom_, pos_, end_, ref_, alt_;
-  std::optional<size_t> whole_variant_, gene_, transcript_, coding_, protein_;
-  bool spans_count_from_one_ = false;
-};
 
 }  // namespace varfed::io
