@@ -1,7 +1,7 @@
 """Runs Flower's SecAgg+ over 8 sites, and prints its seconds as JSON.
 
-    peer_flower.py together LENGTH...    all parties on one thread; the median round
-    peer_flower.py apart LENGTH...       a process for each site; from their start to the end
+    peer_flower.py together LENGTH...    all parties on one thread
+    peer_flower.py apart LENGTH...       a process for each site
 
 There is a round for each LENGTH. The sites train nothing, and messages go through memory or pipes
 in place of Flower's SuperLink, which polls. Both choices favour Flower.
@@ -53,6 +53,7 @@ def site_at(node):
 
 def serve(node, pipe):
     answer = site_at(node)
+    pipe.send("ready")
     while True:
         pipe.send(answer(pipe.recv()))
 
@@ -82,6 +83,8 @@ class Apart(Grid):
         for node in NODES:
             self.pipes[node], theirs = spawn.Pipe()
             spawn.Process(target=serve, args=(node, theirs), daemon=True).start()
+        for pipe in self.pipes.values():
+            pipe.recv()
 
     def send_and_receive(self, messages, timeout=None):
         for message in messages:
@@ -108,10 +111,16 @@ def main(mode, *lengths):
     )
     context = LegacyContext(context_of(1), ServerConfig(num_rounds=len(lengths)), strategy)
     workflow = DefaultWorkflow(fit_workflow=SecAggPlusWorkflow(len(NODES), THRESHOLD))
-    workflow(Together() if mode == "together" else Apart(), context)
+    grid = Together() if mode == "together" else Apart()
+    connected = time.perf_counter()
+    workflow(grid, context)
     assert len(strategy.ends) == len(lengths)
-    rounds = np.diff(strategy.ends)
-    print(json.dumps(statistics.median(rounds) if mode == "together" else strategy.ends[-1] - START))
+    seconds = {
+        "a_round": statistics.median(np.diff([connected, *strategy.ends])),
+        "connected": strategy.ends[-1] - connected,
+        "whole": strategy.ends[-1] - START,
+    }
+    print(json.dumps(seconds))
 
 
 TaskIdentity.run_id, TaskIdentity.node_id, TaskIdentity.task_id = 1, 1, 1

@@ -1,12 +1,11 @@
 // A whole study of real processes on this machine, on the panel's training rows:
 //   node tests/bench/study.ts SITES DELAY_MS [OPTION OF `study new`]...
-// Eight sites are the real submitters; for any other number the rows are dealt out in turn.
 import { once } from "node:events";
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
-import { gunzipSync } from "node:zlib";
-import { data, realPack, rows } from "../support/command.ts";
-import { freePort, roster } from "../support/study.ts";
+import { realPack } from "../support/command.ts";
+import { freePort } from "../support/study.ts";
+import { panelSites } from "./compare/inputs.ts";
 
 const [sites = 8, delay = 0] = process.argv.slice(2, 4).map(Number);
 const options = process.argv.slice(4);
@@ -33,20 +32,7 @@ function cpuSeconds(pid: number | undefined) {
   return { own: pair(13), children: pair(15) };
 }
 
-const names = Array.from({ length: sites }, (_, site) => String(site));
-const { file, study } = roster(names);
-const panel = rows(gunzipSync(readFileSync(data("snv/clinvar_panel.grch37.tsv.gz"))).toString());
-const train = panel.filter((row) => row.split === "train");
-const submitters = [...new Set(train.map((row) => row.site))];
-const columns = ["chrom", "pos", "ref", "alt", "label"];
-names.forEach((name, site) => {
-  const own = train.filter((row, at) =>
-    sites === submitters.length ? row.site === submitters[site] : at % sites === site,
-  );
-  const lines = [columns, ...own.map((row) => columns.map((column) => row[column]))];
-  file(`${name}.tsv`, lines.map((cells) => cells.join("\t") + "\n").join(""));
-});
-
+const { names, file, study } = panelSites(sites);
 const pack = ["--pack", realPack()];
 const port = await freePort();
 const address = `ws://127.0.0.1:${String(delay > 0 ? await delayed(port) : port)}`;

@@ -74,3 +74,16 @@ export async function race(runs: number, ...contenders: (() => number | Promise<
   // The first run fills the system's cache of files.
   return times.map((each) => median(each.slice(1)));
 }
+
+/** What a peer's script prints, as JSON. */
+export function python(script: string, env: Record<string, string> = {}, args: string[] = []): unknown {
+  const program = join(process.env.VARFED_PEERS ?? "", "bin/python");
+  return JSON.parse(output(program, [join(root, "tests/bench", script), ...args], env));
+}
+
+/** Flower's seconds for secure sums of these lengths. */
+export const flower = (parties: "together" | "apart", lengths: number[]) =>
+  python("peer_flower.py", { OMP_NUM_THREADS: "1" }, [parties, ...lengths.map(String)]) as Record<
+    "a_round" | "connected" | "whole",
+    number
+  >;

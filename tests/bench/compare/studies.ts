@@ -1,0 +1,74 @@
+// A default study of the eight real sites, beside Flower's SecAgg+ with the same rounds and lengths.
+import { addPack, openBrowser, serve } from "../../support/browser.ts";
+import { realPack } from "../../support/command.ts";
+import * as federate from "../../support/federate.ts";
+import { freePort } from "../../support/study.ts";
+import { panelSites } from "./inputs.ts";
+import { flower, median, type Ratio } from "./measure.ts";
+
+interface Event {
+  time: number;
+  event: string;
+  detail?: string;
+}
+
+/** From the aggregator's account: each sum's length, and the seconds since the last site came. */
+function account(said: string) {
+  const events = said
+    .split("\n")
+    .filter((line) => line.startsWith("{"))
+    .map((line) => JSON.parse(line) as Event);
+  const last = (name: string) => events.findLast(({ event }) => event === name)?.time ?? NaN;
+  return {
+    lengths: events
+      .filter(({ event }) => event === "sum")
+      .map(({ detail = "" }) => Number(/(\d+) values/.exec(detail)?.[1])),
+    connected: last("finished") - last("connected"),
+  };
+}
+
+async function newStudy() {
+  const sites = panelSites(8);
+  const address = `ws://127.0.0.1:${await freePort()}`;
+  return { ...sites, ...sites.study("bench", address, ["--pack", realPack()]) };
+}
+
+async function asProcesses() {
+  const { names, file, aggregate, join } = await newStudy();
+  const start = performance.now();
+  const aggregator = await aggregate();
+  const members = names.map((name) =>
+    join(name, ["--data", file(`${name}.tsv`), "--pack", realPack()]),
+  );
+  for (const member of [...members, aggregator]) await member.succeeds();
+  return { whole: (performance.now() - start) / 1000, ...account(aggregator.said()) };
+}
+
+async function inChromium() {
+  const { names, file, path, aggregate } = await newStudy();
+  const aggregator = await aggregate();
+  using server = await serve();
+  await using browsers = new AsyncDisposableStack();
+  for (const name of names) {
+    const { page } = browsers.use(await openBrowser(server.address));
+    await addPack(page, realPack());
+    await federate.restoreKey(page, file(`${name}.key`));
+    await federate.join(page, path, file(`${name}.tsv`));
+  }
+  await aggregator.succeeds();
+  return account(aggregator.said()).connected;
+}
+
+export async function studies(): Promise<Ratio[]> {
+  const runs = [await asProcesses(), await asProcesses(), await asProcesses()];
+  const peers = runs.map(({ lengths }) => flower("apart", lengths));
+  const row = (measure: "whole" | "connected") => ({
+    peer: "Flower SecAgg+",
+    peerSeconds: median(peers.map((one) => one[measure])),
+    native: median(runs.map((one) => one[measure])),
+  });
+  return [
+    { work: `A default study of 8 sites, in ${runs[0]?.lengths.length} sums`, ...row("whole") },
+    { work: "… from when the last site connects", ...row("connected"), wasm: await inChromium() },
+  ];
+}
