@@ -2,9 +2,10 @@
 import { networks, phenotype, sum, trees } from "./compare/kernels.ts";
 import type { Ratio } from "./compare/measure.ts";
 import { cores, scoring } from "./compare/scoring.ts";
+import { studies } from "./compare/studies.ts";
 import { waits } from "./compare/waits.ts";
 
-const comparisons = { scoring, phenotype, trees, networks, sum, cores };
+const comparisons = { scoring, phenotype, trees, networks, sum, studies, cores };
 const parts = [...Object.keys(comparisons), "waits"];
 const asked = process.argv.length > 2 ? process.argv.slice(2) : parts;
 if (!asked.every((part) => parts.includes(part))) {

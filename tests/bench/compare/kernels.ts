@@ -3,7 +3,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { realPack, root, scratch, varfed } from "../../support/command.ts";
 import { panelTable } from "./inputs.ts";
-import { inChromiumWorker, output, work, type Ratio } from "./measure.ts";
+import { flower, inChromiumWorker, output, python, work, type Ratio } from "./measure.ts";
 
 interface Kernel {
   cpu_time: number;
@@ -57,11 +57,6 @@ const times = (both: Record<"native" | "wasm", Kernel>, seconds: (one: Kernel) =
 });
 const whole = (one: Kernel) => one.cpu_time / 1000;
 const aMillionRows = (one: Kernel) => 1e6 / one.items_per_second;
-
-function python(script: string, env: Record<string, string> = {}): unknown {
-  const program = join(process.env.VARFED_PEERS ?? "", "bin/python");
-  return JSON.parse(output(program, [join(root, "tests/bench", script)], env));
-}
 
 type PeerTrees = Record<
   string,
@@ -124,8 +119,8 @@ export async function networks(): Promise<Ratio[]> {
 export const sum = async (): Promise<Ratio[]> => [
   {
     work: "One secure sum",
-    peer: "Flower SecAgg+, as timed on another day",
-    peerSeconds: 0.55,
+    peer: "Flower SecAgg+",
+    peerSeconds: flower("together", Array<number>(9).fill(600)).a_round,
     ...times(await kernel("secure_sum/exact/sites:8/values:600", {}, underNode), whole),
   },
 ];
