@@ -41,20 +41,20 @@ export const fullPack = () =>
 
 /** Eight sites are the panel's real submitters. For any other number its rows are dealt out. */
 export function panelSites(sites: number) {
-const names = Array.from({ length: sites }, (_, site) => String(site));
-const members = roster(names);
-const panel = rows(gunzipSync(readFileSync(panelTable)).toString());
-const train = panel.filter((row) => row.split === "train");
-const submitters = [...new Set(train.map((row) => row.site))];
-const columns = ["chrom", "pos", "ref", "alt", "label"];
-names.forEach((name, site) => {
-  const own = train.filter((row, at) =>
-    sites === submitters.length ? row.site === submitters[site] : at % sites === site,
-  );
-  const lines = [columns, ...own.map((row) => columns.map((column) => row[column]))];
-  members.file(`${name}.tsv`, lines.map((cells) => cells.join("\t") + "\n").join(""));
-});
-return { names, ...members };
+  const names = Array.from({ length: sites }, (_, site) => String(site));
+  const members = roster(names);
+  const panel = rows(gunzipSync(readFileSync(panelTable)).toString());
+  const train = panel.filter((row) => row.split === "train");
+  const submitters = [...new Set(train.map((row) => row.site))];
+  const columns = ["chrom", "pos", "ref", "alt", "label"];
+  names.forEach((name, site) => {
+    const own = train.filter((row, at) =>
+      sites === submitters.length ? row.site === submitters[site] : at % sites === site,
+    );
+    const lines = [columns, ...own.map((row) => columns.map((column) => row[column]))];
+    members.file(`${name}.tsv`, lines.map((cells) => cells.join("\t") + "\n").join(""));
+  });
+  return { names, ...members };
 }
 
 /** A generated genome of 5 million variants, and its pack. They take 13 GB while they are made. */

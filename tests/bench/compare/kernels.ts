@@ -11,9 +11,6 @@ interface Kernel {
   auc: number;
 }
 
-const underNode = (flags: string[]) =>
-  Promise.resolve(output("node", [join(root, "build/wasm/varfed_bench.cjs"), ...flags]));
-
 /** Each variable names a file, which the worker gets a copy of. */
 function inChromium(flags: string[], env: Record<string, string>) {
   const file = scratch();
@@ -42,12 +39,12 @@ function inChromium(flags: string[], env: Record<string, string>) {
 }
 
 /** The first benchmark whose name matches, natively and as wasm. Times are in milliseconds. */
-async function kernel(filter: string, env: Record<string, string> = {}, asWasm = inChromium) {
+async function kernel(filter: string, env: Record<string, string> = {}) {
   const flags = [`--benchmark_filter=${filter}`, "--benchmark_format=json"];
   const first = (json: string) => (JSON.parse(json) as { benchmarks: [Kernel] }).benchmarks[0];
   return {
     native: first(output(join(root, "build/native/varfed_bench"), flags, env)),
-    wasm: first(await asWasm(flags, env)),
+    wasm: first(await inChromium(flags, env)),
   };
 }
 
@@ -121,6 +118,6 @@ export const sum = async (): Promise<Ratio[]> => [
     work: "One secure sum",
     peer: "Flower SecAgg+",
     peerSeconds: flower("together", Array<number>(9).fill(600)).a_round,
-    ...times(await kernel("secure_sum/exact/sites:8/values:600", {}, underNode), whole),
+    ...times(await kernel("secure_sum/exact/sites:8/values:600"), whole),
   },
 ];

@@ -76,7 +76,11 @@ export async function race(runs: number, ...contenders: (() => number | Promise<
 }
 
 /** What a peer's script prints, as JSON. */
-export function python(script: string, env: Record<string, string> = {}, args: string[] = []): unknown {
+export function python(
+  script: string,
+  env: Record<string, string> = {},
+  args: string[] = [],
+): unknown {
   const program = join(process.env.VARFED_PEERS ?? "", "bin/python");
   return JSON.parse(output(program, [join(root, "tests/bench", script), ...args], env));
 }
