@@ -72,7 +72,7 @@ class Track : public Command {
     output.write(as_bytes(score::track_header(format)));
     score::Holdback results(job.input,
                             [&](std::string_view part) { output.write(as_bytes(part)); });
-    const ChunkStep step = [format](const score::ScoredChunk& scored, QuickText& out) {
+    ChunkStep step = [format](const score::ScoredChunk& scored, QuickText& out) {
       score::write_track(scored, format, out);
     };
     score_chunks(reader, job, threads_, [&] { return step; }, results);
