@@ -78,7 +78,7 @@ void weigh_loss_of_function(Result& result) {
     verdict.likelihood_ratio = std::max(verdict.likelihood_ratio, truncating);
     return;
   }
-  if (is_null || loss.outcome == LossOfFunction::Outcome::unknown) return;
+  if (is_null || (loss.outcome == LossOfFunction::Outcome::unknown && !loss.is_doubtful())) return;
   verdict.high_confidence = false;
   if (verdict.loss_of_function) verdict.likelihood_ratio *= loss.is_doubtful() ? 0.05F : 0.5F;
   if (loss.is_doubtful() && !is_reviewed_pathogenic(result.known)) {

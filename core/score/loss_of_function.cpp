@@ -163,17 +163,29 @@ LossOfFunction judge_new_stop(const Spliced& spliced, const annotate::Change& ch
   return truncated(spliced, intact, intact + 3 * std::ssize(protein.added) - growth);
 }
 
-/// Without sequence, only an exon's number can tell.
-LossOfFunction judge_annotation(const annotate::Effect& effect) {
+/// The share of the protein from the first changed residue on; 0 if nothing tells its length.
+float share_from_change(annotate::Annotator& annotator) {
+  const annotate::Effect& effect = annotator.annotated().effect;
+  int64_t before = effect.protein_position - 1;
+  int64_t length = effect.protein_length;
+  if (const protein::Place place = length == 0 ? annotator.profile_place() : protein::Place{}) {
+    before = static_cast<int64_t>(place.index);
+    length = static_cast<int64_t>(place.profile->size());
+  }
+  if (before < 0 || length == 0) return 0;
+  return static_cast<float>(std::max<int64_t>(length - before, 1)) / static_cast<float>(length);
+}
+
+/// Without sequence, only an exon's number tells of decay.
+LossOfFunction judge_annotation(annotate::Annotator& annotator) {
+  const annotate::Effect& effect = annotator.annotated().effect;
   if ((effect.terms & term::transcript_ablation) != 0) return {gene_deleted};
-  if (annotate::is_canonical_splice(effect.terms) || effect.exon == 0) return {unknown};
   if ((effect.terms & term::start_lost) != 0) return {start_lost};
-  if (effect.exon + 1 < effect.exon_count) return {decay};
-  if (effect.exon != effect.exon_count) return {unknown};
-  if (effect.protein_position == 0 || effect.protein_length == 0) return {escapes_decay};
-  const int32_t lost = std::max(effect.protein_length - effect.protein_position + 1, 1);
-  return {.outcome = escapes_decay,
-          .share_lost = static_cast<float>(lost) / static_cast<float>(effect.protein_length)};
+  if (annotate::is_canonical_splice(effect.terms)) return {unknown};
+  if (effect.exon > 0 && effect.exon + 1 < effect.exon_count) return {decay};
+  const bool in_last_exon = effect.exon > 0 && effect.exon == effect.exon_count;
+  return {.outcome = in_last_exon ? escapes_decay : unknown,
+          .share_lost = share_from_change(annotator)};
 }
 
 }  // namespace
@@ -184,7 +196,7 @@ LossOfFunction judge_loss_of_function(annotate::Annotator& annotator) {
   const bool loses_start = (effect.terms & term::start_lost) != 0;
   const bool is_candidate = annotate::is_loss_of_function(effect.terms) || loses_start;
   if (!is_candidate && !variant.is_large_deletion()) return {};
-  if (effect.model == nullptr) return is_candidate ? judge_annotation(effect) : LossOfFunction{};
+  if (effect.model == nullptr) return is_candidate ? judge_annotation(annotator) : LossOfFunction{};
   if (!effect.model->is_coding()) return {variant.is_large_deletion() ? none : outside_coding};
   const Spliced& spliced = annotator.spliced(effect);
   if (variant.is_large_deletion()) {
@@ -206,13 +218,13 @@ Pvs1 LossOfFunction::strength() const {
 
 bool LossOfFunction::is_doubtful() const {
   if (outcome == splice_site_rescued || outcome == outside_coding) return true;
-  return outcome == escapes_decay && share_lost > 0 && share_lost <= tail_of_a_protein;
+  return (outcome == escapes_decay || outcome == unknown) && share_lost > 0 && share_lost <= tail_of_a_protein;
 }
 
 void LossOfFunction::append_words(std::string& out) const {
   constexpr std::string_view words[] = {
       "",
-      "the annotation does not tell whether it escapes nonsense-mediated decay",
+      "without its gene's sequence, escape from nonsense-mediated decay cannot be judged",
       "nonsense-mediated decay is expected",
       "no protein is made",
       "it escapes nonsense-mediated decay",

@@ -26,7 +26,7 @@ struct LossOfFunction {
 
   Outcome outcome = Outcome::none;
   bool by_splicing = false;  ///< the outcome is that of skipping the exon
-  /// Of the protein's residues, for `escapes_decay`, `in_frame` and `start_lost`; 0 if unknown.
+  /// Of the protein's residues; 0 where that is not known, or no protein is expected.
   float share_lost = 0;
 
   Pvs1 strength() const;

@@ -116,6 +116,23 @@ TEST_F(MadeUpGene, ALostStartAndDeletedExonsAreJudgedToo) {
   EXPECT_EQ(loss(end_of(0) + 8, 52, "").outcome, none);
 }
 
+TEST_F(MadeUpGene, AnAnnotationIsJudgedByItsExonAndTheProfilesLength) {
+  const io::VcfHeader header{
+      .info_keys = {{"CSQ", ".", "Format: Allele|Consequence|SYMBOL|EXON|Protein_position|Amino_acids"}},
+      .columns = 8};
+  const ScoreJob annotated{{"vep.vcf", header}, &model};
+  Scorer without_pack(annotated);
+  for (const char* place : {"11/27|1982|S", "27/27|3326|K", "|3326|K"}) {
+    chunk.text += text("13\t5\t.\tA\tT\t.\t.\tCSQ=T|stop_gained|BRCA2|{}/*\n", place);
+  }
+  const std::vector<Result>& results = without_pack.score(chunk).results;
+  EXPECT_EQ(results[0].loss_of_function.outcome, decay);
+  EXPECT_EQ(results[1].note, "it escapes nonsense-mediated decay, and it loses 3% of the protein");
+  EXPECT_EQ(results[1].verdict.call, model::Call::uncertain);
+  EXPECT_EQ(results[2].loss_of_function.outcome, unknown);
+  EXPECT_EQ(results[2].verdict.call, model::Call::uncertain);
+}
+
 TEST_F(MadeUpGene, ATranscriptThatNothingChoseOverAnotherIsFlagged) {
   change(starts[0] + 40, 1, "G");
   const std::vector<Result>& results = scorer.score(chunk).results;
