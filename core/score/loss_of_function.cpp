@@ -218,7 +218,8 @@ Pvs1 LossOfFunction::strength() const {
 
 bool LossOfFunction::is_doubtful() const {
   if (outcome == splice_site_rescued || outcome == outside_coding) return true;
-  return (outcome == escapes_decay || outcome == unknown) && share_lost > 0 && share_lost <= tail_of_a_protein;
+  return (outcome == escapes_decay || outcome == unknown) && share_lost > 0 &&
+         share_lost <= tail_of_a_protein;
 }
 
 void LossOfFunction::append_words(std::string& out) const {

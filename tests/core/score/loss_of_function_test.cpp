@@ -118,7 +118,8 @@ TEST_F(MadeUpGene, ALostStartAndDeletedExonsAreJudgedToo) {
 
 TEST_F(MadeUpGene, AnAnnotationIsJudgedByItsExonAndTheProfilesLength) {
   const io::VcfHeader header{
-      .info_keys = {{"CSQ", ".", "Format: Allele|Consequence|SYMBOL|EXON|Protein_position|Amino_acids"}},
+      .info_keys = {{"CSQ", ".",
+                     "Format: Allele|Consequence|SYMBOL|EXON|Protein_position|Amino_acids"}},
       .columns = 8};
   const ScoreJob annotated{{"vep.vcf", header}, &model};
   Scorer without_pack(annotated);
