@@ -5,6 +5,7 @@ import type { RankedAllele } from "../wasm/package/ranking.ts";
 import type { Provenance, Result, Summary } from "../wasm/package/results.ts";
 import { core } from "./core.ts";
 import { openScorer, type Bytes, type Chunk, type Job, type ScoredRows } from "./scoring.ts";
+import { writeWorkbook } from "./workbook.ts";
 
 /** core/score/result_table.hpp says what these two mean. */
 export interface Condition {
@@ -130,7 +131,17 @@ async function open(job: Job, header: Bytes) {
     checkGenes,
     /** The numbers of the view's rows, in its order. */
     numbers,
-    resultsOf,
+    /** `about` fills a second sheet, of names and values. */
+    workbookOf(wanted: Uint32Array, about: string[][]) {
+      function* parts() {
+        for (let first = 0; first < wanted.length; first += 1000)
+          yield resultsOf(wanted.subarray(first, first + 1000)).map((row) => Object.values(row));
+      }
+      return writeWorkbook([
+        { name: "Variants", header: columnsOf(core).map(({ name }) => name), parts: parts() },
+        { name: "About", header: ["name", "value"], parts: [about] },
+      ]);
+    },
     tsvOf: (wanted: Uint32Array) => table.rows(bytesOf(wanted), true),
     /** The view as a mask for each chunk. */
     masks: () => table.masks() as Bytes[],

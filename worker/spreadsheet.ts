@@ -1,8 +1,5 @@
 import { unzipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
-import writeWorkbook from "write-excel-file/universal";
-
-type Cell = string | number | null;
 
 /** Unpacked. Reading takes seven times as much memory, and a tab that runs out of it dies. */
 const largestWorkbook = 200e6;
@@ -20,9 +17,6 @@ function cellText(cell: unknown): string {
   const oneLine = text.replace(/[\t\r\n]+/g, " ");
   return /[",;|]/.test(oneLine) ? `"${oneLine.replaceAll('"', '""')}"` : oneLine;
 }
-
-/** The one workbook that this worker will write. */
-const sheetsToWrite: Record<string, Cell[][]> = {};
 
 export const spreadsheet = {
   /**
@@ -47,31 +41,5 @@ export const spreadsheet = {
       const lines = data.map((row) => `${row.map(cellText).join("\t")}\n`);
       return new File(lines, filled.length > 1 ? `${file.name} (${sheet})` : file.name);
     });
-  },
-
-  /** A sheet's first row is its header. */
-  addRows: (sheet: string, rows: Cell[][]) => void (sheetsToWrite[sheet] ??= []).push(...rows),
-
-  /** Text stays text, whatever it starts with. */
-  write(): Promise<Blob> {
-    const longestCell = 32_767;
-    const fit = (cell: Cell) => (typeof cell === "string" ? cell.slice(0, longestCell) : cell);
-    const width = (rows: Cell[][], column: number) =>
-      Math.min(
-        Math.max(...rows.slice(0, 200).map((row) => String(row[column] ?? "").length)) + 2,
-        70,
-      );
-    const written = Object.entries(sheetsToWrite).map(([sheet, rows]) => {
-      const [header = [], ...body] = rows;
-      const bold = header.map((name) => ({ value: String(name), fontWeight: "bold" as const }));
-      const columns = header.map((_, column) => ({ width: width(rows, column) }));
-      return {
-        sheet,
-        columns,
-        stickyRowsCount: 1,
-        data: [bold, ...body.map((row) => row.map(fit))],
-      };
-    });
-    return writeWorkbook(written).toBlob();
   },
 };

@@ -107,7 +107,7 @@ test("alleles are filtered by their frequency, and those without one stay", asyn
 });
 
 test("markup and formulas in a file stay text, in the page and in a workbook", async () => {
-  const genes = ["<img/src/onerror>", "@SUM(A1)", "+1+1"];
+  const genes = ["<img/src/onerror>", "@SUM(A1)é", "+1+1"];
   const hostile = example
     .replace("|F5|", `|${genes[0]}|`)
     .replace("|HBB|", `|${genes[1]}|`)

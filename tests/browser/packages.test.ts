@@ -181,7 +181,7 @@ test("the page lists its hashes, and a build in another folder gives the same by
 
 test("each form carries the notices of the libraries inside it", () => {
   const core = ["Frank Denis", "Eric Biggers", "Niels Lohmann", "Mozilla Public License"];
-  const page = [...core, "## musl", "## fflate", "## write-excel-file", "## preact"];
+  const page = [...core, "## musl", "## fflate", "## read-excel-file", "## preact"];
   for (const [name, credits] of Object.entries({
     "lib/varfed/licenses.txt": [...core, "## openssl", "## zstd", "GCC RUNTIME LIBRARY EXCEPTION"],
     "npm/licenses.txt": [...core, "## emscripten"],

@@ -1,7 +1,7 @@
 import type { Query } from "../../worker/results.ts";
 import type { Bytes } from "../../worker/scoring.ts";
 import { count, download } from "../ui/index.ts";
-import { inWorker } from "../workers.ts";
+import { untilAborted } from "../workers.ts";
 import { describeFilters } from "./filters.tsx";
 import { runPass } from "./pool.ts";
 import type { Run } from "./session.ts";
@@ -18,6 +18,7 @@ export interface Export {
 }
 
 const mostSheetRows = 200_000;
+const rowsAtOnce = 50_000;
 const all = new Uint8Array();
 
 /** What every export says of itself. */
@@ -31,25 +32,20 @@ export function about({ job, columns, provenance }: Run, query: Query | null) {
   return Object.entries(lines).map(([name, value]) => [name, value.replace(/\s+/g, " ")] as const);
 }
 
-/** The numbers of the rows to export, `size` at a time. */
-async function* inParts(what: Export, size: number, inInputOrder: boolean) {
-  const numbers = what.query
-    ? await what.run.results.numbers(0, what.rows)
-    : Uint32Array.from({ length: what.rows }, (_, number) => number);
-  if (what.query && inInputOrder) numbers.sort();
-  for (let first = 0; first < numbers.length; first += size) {
-    what.signal.throwIfAborted();
-    what.progress(first / numbers.length);
-    yield numbers.slice(first, first + size);
-  }
-}
+/** In the table's order, or in the input's for every row. */
+const numbersOf = async ({ run, query, rows }: Export) =>
+  query ? run.results.numbers(0, rows) : Uint32Array.from({ length: rows }, (_, number) => number);
 
 async function asTsv(what: Export) {
   const { run, query } = what;
   const parts: BlobPart[] = about(run, query).map(([name, value]) => `##varfed_${name}=${value}\n`);
   parts.push(`${run.columns.map(({ name }) => name).join("\t")}\n`);
-  for await (const numbers of inParts(what, 50_000, true))
-    parts.push(new Blob([await run.results.tsvOf(numbers)]));
+  const numbers = (await numbersOf(what)).sort();
+  for (let first = 0; first < numbers.length; first += rowsAtOnce) {
+    what.signal.throwIfAborted();
+    what.progress(first / numbers.length);
+    parts.push(new Blob([await run.results.tsvOf(numbers.slice(first, first + rowsAtOnce))]));
+  }
   return parts;
 }
 
@@ -93,20 +89,8 @@ async function asWorkbook(what: Export) {
       `A workbook takes at most ${count(mostSheetRows)} rows. Filter further, or export a TSV.`,
     );
   }
-  const facts = [["name", "value"], ...about(what.run, what.query).map((line) => [...line])];
-  return inWorker(async ({ spreadsheet }) => {
-    await spreadsheet.addRows("Variants", [what.run.columns.map(({ name }) => name)]);
-    // In parts, because copying rows to a worker holds up the page.
-    for await (const numbers of inParts(what, 2000, false)) {
-      const part = await what.run.results.resultsOf(numbers);
-      await spreadsheet.addRows(
-        "Variants",
-        part.map((result) => Object.values({ ...result })),
-      );
-    }
-    await spreadsheet.addRows("About", facts);
-    return spreadsheet.write();
-  }, what.signal);
+  const facts = about(what.run, what.query).map((line) => [...line]);
+  return untilAborted(what.run.results.workbookOf(await numbersOf(what), facts), what.signal);
 }
 
 export const fileStem = (file: File) =>
