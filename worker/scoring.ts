@@ -14,6 +14,15 @@ export interface Job {
   /** Null for the bundled one. */
   model: FileRef | null;
   transcripts: File | null;
+  /** The lab's own classifications. */
+  lab: File | null;
+}
+
+export interface LabReview {
+  classes: number;
+  /** The rows that were left out, and why. */
+  notes: string[];
+  contradicted: string[];
 }
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -100,7 +109,7 @@ export async function openScorer(job: Job, header: Bytes): Promise<[ChunkScorer,
       used,
       job.sample,
       transcripts,
-      null,
+      job.lab && streamOfFile(job.lab),
     );
     return [scorer, () => (scorer.delete(), release())];
   } catch (error) {
@@ -146,7 +155,12 @@ async function open(job: Job, header: Bytes, outputName: string) {
   });
 }
 
+async function reviewLab(sheet: File, ref: FileRef | null) {
+  using pack = ref && (await openRanges(ref));
+  return JSON.parse(core.reviewLab(streamOfFile(sheet), pack)) as LabReview;
+}
+
 export type Input = ReturnType<typeof read>;
 export type Scorer = Awaited<ReturnType<typeof open>>;
 
-export const scoring = { read, open, warm: () => void bundledModel() };
+export const scoring = { read, open, reviewLab, warm: () => void bundledModel() };

@@ -34,7 +34,8 @@ const escaped = (text: string) =>
   });
 
 const letters = (column: number): string =>
-  (column >= 26 ? letters(Math.floor(column / 26) - 1) : "") + String.fromCharCode(65 + (column % 26));
+  (column >= 26 ? letters(Math.floor(column / 26) - 1) : "") +
+  String.fromCharCode(65 + (column % 26));
 
 /** Text stays text, whatever it starts with. */
 function* sheetXml({ header, parts }: Sheet): Generator<string> {
@@ -85,7 +86,10 @@ export function writeWorkbook(sheets: Sheet[]): Blob {
   }
   const links = (targets: [kind: string, path: string][]) => [
     `<Relationships xmlns="${schemas}/package/2006/relationships">`,
-    ...targets.map(([kind, path], at) => `<Relationship Id="rId${at + 1}" Type="${relationships}/${kind}" Target="${path}"/>`),
+    ...targets.map(
+      ([kind, path], at) =>
+        `<Relationship Id="rId${at + 1}" Type="${relationships}/${kind}" Target="${path}"/>`,
+    ),
     "</Relationships>",
   ];
   const inside: [kind: string, path: string][] = [
@@ -105,7 +109,9 @@ export function writeWorkbook(sheets: Sheet[]): Blob {
   add("xl/_rels/workbook.xml.rels", links(inside));
   add("xl/workbook.xml", [
     `<workbook ${main} xmlns:r="${relationships}"><bookViews><workbookView/></bookViews><sheets>`,
-    ...sheets.map(({ name }, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="rId${at + 1}"/>`),
+    ...sheets.map(
+      ({ name }, at) => `<sheet name="${name}" sheetId="${at + 1}" r:id="rId${at + 1}"/>`,
+    ),
     "</sheets></workbook>",
   ]);
   add("xl/styles.xml", [styles]);

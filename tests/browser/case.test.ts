@@ -205,9 +205,33 @@ test("files dropped on the results open", async () => {
   await page.getByRole("button", { name: "Rank by phenotype or family" }).waitFor();
 });
 
+test(
+  "the lab's classes stand beside a candidate, and are kept only by choice",
+  realData,
+  async () => {
+    const sheet = file(
+      "classes.csv",
+      "Variant;Class;Date\n4-1804392-G-A;4;14/03/2023\n17-43106487-A-C;2;20/06/2019\n",
+    );
+    await ui.press(page, "Clear patient");
+    await ui.addPack(page, exomePack());
+    await ui.show(page, "Score");
+    await ui.choose(page, "Use the lab's classifications", sheet);
+    await page.locator(".lines", { hasText: /c\.181T>G.*ClinVar/ }).waitFor();
+    ok(!(await stored(page)).join().includes("classes.csv"));
+    await ui.press(page, "Keep the sheet");
+    await page.getByText("which is kept in this browser").waitFor();
+    await page.reload();
+    await openAfresh([trio, ped, phenopacket]);
+    await first(/FGFR3[^]*classified 4 here in March 2023/);
+    await ui.press(page, "Clear patient");
+    await ui.press(page, "Remove the sheet");
+    await page.getByText("Results can show how your lab").waitFor();
+    ok(!(await stored(page)).join().includes("classes.csv"));
+  },
+);
+
 test("three exomes give the command's rows, and a trio its ranking", realData, async () => {
-  await ui.press(page, "Clear patient");
-  await ui.addPack(page, exomePack());
   for (const person of ["NA12878", "NA19240", "HG01112"]) {
     const exome = data(`exome/${person}.exome.vcf.gz`);
     await scoreFiles(page, exome);

@@ -58,6 +58,7 @@ export function versionsOf({ job, provenance }: Run): Record<string, string> {
     ClinVar: clinvar,
     model,
     transcripts: job.transcripts?.name ?? "default",
+    "lab's sheet": job.lab?.name ?? "none",
   };
 }
 

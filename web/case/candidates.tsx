@@ -1,7 +1,7 @@
 import type { Candidate, Inheritance, TermMatch } from "../../wasm/package/ranking.ts";
 import { selected, type Run } from "../score/session.ts";
 import { geneCheckWords } from "../score/summary.ts";
-import { Badge, count, Notice, plural, Progress, Select, Tick } from "../ui/index.ts";
+import { Badge, count, Lines, Notice, plural, Progress, Select, Tick } from "../ui/index.ts";
 import { analysing, analysis, candidatesAtOnce, listing, type Analysis } from "./analysis.ts";
 import { isShortlisted, keepDoubtful, observed, readingNotes, toggleFinding } from "./state.ts";
 import { AlleleFacts, alleleName, inheritanceWords, matchWords, resultOf } from "./words.tsx";
@@ -72,16 +72,6 @@ function Card({ candidate, run, files }: { candidate: Candidate; run: Run; files
       })}
       <Reasons {...candidate} />
     </li>
-  );
-}
-
-export function Lines({ of }: { of: string[] }) {
-  return (
-    <ul class="lines">
-      {of.map((line) => (
-        <li key={line}>{line}</li>
-      ))}
-    </ul>
   );
 }
 

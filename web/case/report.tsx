@@ -1,11 +1,11 @@
 import type { Term } from "../../wasm/package/ranking.ts";
 import { choice } from "../data/offers.ts";
 import { ReportFrame } from "../score/report.tsx";
-import { view, type Run } from "../score/session.ts";
+import { labRefusal, view, type Run } from "../score/session.ts";
 import { unscoredWords } from "../score/summary.ts";
-import { Facts, Notice } from "../ui/index.ts";
+import { Facts, Lines, Notice } from "../ui/index.ts";
 import { versionsOf, type Analysis } from "./analysis.ts";
-import { Lines, panelGaps } from "./candidates.tsx";
+import { panelGaps } from "./candidates.tsx";
 import { conclusion, excluded, observed, panel, readingNotes, reference } from "./state.ts";
 import { shortlist, type Finding } from "./state.ts";
 import { alleleName, inheritanceWords, resultOf } from "./words.tsx";
@@ -68,6 +68,7 @@ export function CaseReport({ run, found }: { run: Run; found: Analysis }) {
     ...(choice.value?.pack?.info.partial
       ? ["The pack is partial: many genes have no sequence in it."]
       : []),
+    ...(labRefusal.value ? [labRefusal.value] : []),
     ...panelGaps(found),
     ...found.notes,
     ...readingNotes.value,

@@ -2,7 +2,7 @@
 import type { Column } from "../../wasm/package/columns.ts";
 import type { Genotype, Inheritance, RankedAllele, TermMatch } from "../../wasm/package/ranking.ts";
 import type { Result } from "../../wasm/package/results.ts";
-import { isFurther, Value } from "../score/columns.tsx";
+import { furtherFacts, Value } from "../score/columns.tsx";
 import { CallBadge, changeWords, consequenceWords, hgvsWords } from "../score/words.tsx";
 import { numberText, scoreText, variantName } from "../score/words.tsx";
 import { sentence } from "../ui/index.ts";
@@ -37,12 +37,9 @@ export function matchWords({ term, kind, sign, percent }: TermMatch): string {
 export const alleleName = (result: Result) =>
   (result.size ? changeWords(result) : hgvsWords(result)) || variantName(result, 12);
 
-/** What is known of an allele, in two lines. */
 export function AlleleFacts(props: { allele: RankedAllele; gene: string; columns: Column[] }) {
   const result = resultOf(props.allele, props.gene);
-  const known = props.columns.filter(
-    (column) => isFurther(column) && column.inTable && result[column.name] !== null,
-  );
+  const known = furtherFacts(props.columns, result);
   const frequency = result.population_af;
   return (
     <>

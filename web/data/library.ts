@@ -23,6 +23,12 @@ export const ontologies = new Shelf<string>("ontologies", {
   verify: (client, file) => client.ranking.useOntology(file),
 });
 
+/** The lab's own classifications. A sheet is read against each patient's pack, and not before. */
+export const labSheets = new Shelf<null>("classifications", {
+  describe: () => Promise.resolve(null),
+  verify: () => Promise.resolve(),
+});
+
 interface KeptList {
   version: 1;
   name: string;
@@ -56,13 +62,13 @@ export function forgetTranscripts(): void {
 }
 
 export const restoreLibrary = () =>
-  Promise.all([packs, models, ontologies].map((shelf) => shelf.restore()));
+  Promise.all([packs, models, ontologies, labSheets].map((shelf) => shelf.restore()));
 
 /** For a kiosk: what is here now is its own, and whatever a visitor adds or chooses goes. */
 export function sealLibrary(): void {
   const list = transcripts.value;
   onClear(() => (transcripts.value = list));
-  for (const shelf of [models, ontologies]) onClear(shelf.seal());
+  for (const shelf of [models, ontologies, labSheets]) onClear(shelf.seal());
   const ownPacks = packs.seal();
   // From a stick a kiosk starts with no pack, so those that it is given stay. They are public data.
   const firstPack = () => packs.choose(packs.entries.value[0] ?? null);

@@ -59,6 +59,14 @@ const merged: Name[] = ["pos", "ref", "alt", "other_genes", "carried", "note"];
 export const isFurther = ({ name }: Column) =>
   !(name in first || name in last || merged.includes(name));
 
+const inPanel: Name[] = ["confidence", "impact", "transcript", "hgvs_c", "model", "zygosity"];
+
+/** The columns of a row that neither the table nor the panel draws in a way of its own. */
+export const furtherFacts = (columns: Column[], row: Result) =>
+  columns.filter(
+    (one) => isFurther(one) && !inPanel.includes(one.name) && (row[one.name] ?? null) !== null,
+  );
+
 /** Where the user has chosen otherwise than the declaration. */
 export const chosenColumns = signal<Partial<Record<Name, boolean>>>({});
 export const isChosen = ({ name, inTable }: Column) => chosenColumns.value[name] ?? inTable;

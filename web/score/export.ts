@@ -27,6 +27,7 @@ export function about({ job, columns, provenance }: Run, query: Query | null) {
     file: job.file.name,
     rows: query ? describeFilters(query, columns) : "all",
     transcripts: job.transcripts?.name ?? "default",
+    lab: job.lab?.name ?? "none",
     ...provenance,
   };
   return Object.entries(lines).map(([name, value]) => [name, value.replace(/\s+/g, " ")] as const);

@@ -2,7 +2,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Detail, Effect, Row } from "../../worker/results.ts";
 import { count, Facts, Notice, plural, sentence } from "../ui/index.ts";
-import { isFurther, Value } from "./columns.tsx";
+import { furtherFacts, Value } from "./columns.tsx";
 import { Contributions, GeneFigure, TrackFigure } from "./figures.tsx";
 import { latestOnly } from "./latest.ts";
 import "./panel.css";
@@ -118,17 +118,6 @@ function Details({ run, row, detail }: { run: Run; row: Row; detail: Detail }) {
   );
 }
 
-/** Every column that the panel has no other place for. */
-function furtherFacts({ columns }: Run, row: Row) {
-  const elsewhere = ["confidence", "impact", "transcript", "hgvs_c", "model", "zygosity"];
-  const filled = columns.filter(({ name }) => row[name] !== null && !elsewhere.includes(name));
-  return Object.fromEntries(
-    filled
-      .filter(isFurther)
-      .map((column) => [column.title, <Value key={column.name} column={column} row={row} />]),
-  );
-}
-
 export function Panel({
   run,
   row,
@@ -186,7 +175,12 @@ export function Panel({
             .filter(Boolean)
             .join(", "),
           Frequency: numberText(row.population_af),
-          ...furtherFacts(run, row),
+          ...Object.fromEntries(
+            furtherFacts(run.columns, row).map((column) => [
+              column.title,
+              <Value key={column.name} column={column} row={row} />,
+            ]),
+          ),
         }}
       />
       {error && <Notice tone="danger">{error}</Notice>}

@@ -7,7 +7,7 @@ import { openInput, runPass, startPool, type Pool } from "./pool.ts";
 import type { Detail, Query, Results, Row, View } from "../../worker/results.ts";
 import type { Bytes, Input, Job, ScoredRows } from "../../worker/scoring.ts";
 import { built } from "../data/building.ts";
-import { models, packs, transcripts } from "../data/library.ts";
+import { labSheets, models, packs, transcripts } from "../data/library.ts";
 import { choice, choosePack } from "../data/offers.ts";
 import { kiosk, onClear } from "../kiosk.ts";
 import { isExample } from "./example.ts";
@@ -48,6 +48,7 @@ export const files = signal<File[]>([]);
 export const asked = signal<{ file: File; sample: string; means: string } | null>(null);
 export const status = signal<Status | null>(null);
 export const run = signal<Run | null>(null);
+export const labRefusal = signal("");
 export const query = signal(noFilters);
 export const view = signal<(View & { query: Query }) | null>(null);
 export const selected = signal<Row | null>(null);
@@ -92,6 +93,7 @@ function dropResults() {
   const results = run.value?.results;
   void results?.close().finally(() => results[releaseProxy]());
   buildSettled = false;
+  labRefusal.value = "";
   batch(() => (run.value = view.value = selected.value = null));
 }
 
@@ -162,6 +164,21 @@ async function fillTable(job: Job, signal: AbortSignal) {
   finish(undefined);
 }
 
+/** A sheet of another build, say, must not keep a patient from being scored. */
+async function labSheetFor(pack: Job["pack"], signal: AbortSignal): Promise<File | null> {
+  const ref = labSheets.active.value?.file;
+  if (!ref) return null;
+  try {
+    const sheet = ref instanceof File ? ref : await ref.getFile();
+    await (await warmPool()).results.scoring.reviewLab(sheet, pack);
+    return sheet;
+  } catch (error) {
+    signal.throwIfAborted();
+    labRefusal.value = `The lab's classes are not shown: ${(error as Error).message}`;
+    return null;
+  }
+}
+
 export function score(file: File, sample = ""): void {
   dropResults();
   const { signal } = (scoring = new AbortController());
@@ -187,6 +204,7 @@ export function score(file: File, sample = ""): void {
       pack: chosen.pack?.file ?? null,
       model: isExample(file) ? null : (models.active.value?.file ?? null),
       transcripts: transcripts.value,
+      lab: isExample(file) ? null : await labSheetFor(chosen.pack?.file ?? null, signal),
     };
     await fillTable(job, signal);
   };

@@ -1,9 +1,9 @@
 import { useState } from "preact/hooks";
-import { chooseTranscripts, forgetTranscripts, transcripts } from "../data/library.ts";
 import { OpenCase } from "../case/file.tsx";
 import { PackStatus } from "../data/get.tsx";
-import { Card, DropZone, Field, FileButton, TaskStatus, useTask } from "../ui/index.ts";
+import { Card, DropZone, Field } from "../ui/index.ts";
 import { example, exampleCase } from "./example.ts";
+import { Lab } from "./lab.tsx";
 import { begin, lockedCase } from "./open.ts";
 
 function Paste() {
@@ -30,27 +30,6 @@ function Paste() {
         </button>
       </div>
     </Card>
-  );
-}
-
-function Transcripts() {
-  const task = useTask();
-  const chosen = transcripts.value;
-  const choose = ([file]: [File, ...File[]]) =>
-    task.run(`Reading ${file.name}`, (_, signal) => chooseTranscripts(file, signal));
-  return (
-    <>
-      <div class="row muted">
-        Genes are reported on{" "}
-        {chosen ? `the transcripts of ${chosen.name}.` : "their MANE or canonical transcripts."}
-        {chosen ? (
-          <button onClick={forgetTranscripts}>Use the usual ones</button>
-        ) : (
-          <FileButton label="Use the lab's list" onFiles={choose} />
-        )}
-      </div>
-      <TaskStatus task={task} />
-    </>
   );
 }
 
@@ -85,7 +64,7 @@ export function Start({ open }: { open: (dropped: File[]) => void }) {
         <Paste />
       </div>
       <PackStatus />
-      <Transcripts />
+      <Lab />
       <p class="muted">For research use. A call is a prediction, not a clinical classification.</p>
     </div>
   );

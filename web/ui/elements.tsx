@@ -59,6 +59,14 @@ export function Tick(props: { label: string; checked: boolean; onChange: (on: bo
   );
 }
 
+export const Lines = ({ of }: { of: string[] }) => (
+  <ul class="lines" hidden={of.length === 0}>
+    {of.map((line) => (
+      <li key={line}>{line}</li>
+    ))}
+  </ul>
+);
+
 /** Names and values in two columns. Those without a value are left out. */
 export function Facts({ of }: { of: Record<string, ComponentChildren> }) {
   return (

@@ -3,6 +3,7 @@ export {
   Card,
   Facts,
   Field,
+  Lines,
   Notice,
   Progress,
   Select,
