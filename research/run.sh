@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Reruns both papers' experiments on $VARFED_DATA, or only those named, as in `run.sh headline`.
+# Reruns the experiments on $VARFED_DATA, or only those named, as in `run.sh headline`.
 # The reports land in build/experiments. A run that was stopped goes on from where it was.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -21,7 +21,8 @@ done
 "${pack[@]}" --genes "$VARFED_DATA/grch37/dialects/hg19_refFlat.txt.gz" \
   --gene-network "$annotation/string_v12_edges.tsv.gz" -o "$VARFED_PACKS/deletions.vfpack"
 
-[ $# -gt 0 ] || set -- headline grid federated defaults noise-settings fathmm-xf
+[ $# -gt 0 ] || set -- study headline grid federated defaults noise-settings fathmm-xf
 for name in "$@"; do
+  [ "$name" != study ] || ./dev run node scripts/models/by_folds.ts "$VARFED_PACKS/start.vfmodel"
   "$varfed" simulate --experiment "research/experiments/$name.json" -o "build/experiments/$name"
 done

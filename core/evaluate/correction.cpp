@@ -38,6 +38,20 @@ float corrected(const learn::ScoredRow& row, const model::Correction& correction
   return model::shifted(row.score, correction.shift(dataset::Stratum::missense, row.gene));
 }
 
+GeneGain::Figures figures_of(std::span<const learn::ScoredRow> rows) {
+  std::vector<float> benign;
+  for (const learn::ScoredRow& row : rows) {
+    if (row.label == 0) benign.push_back(row.score);
+  }
+  std::ranges::sort(benign, std::greater());
+  const float threshold = benign.empty() ? 0 : benign[benign.size() / 40];
+  const auto is_found = [&](const learn::ScoredRow& row) {
+    return row.label == 1 && row.score > threshold;
+  };
+  return {auc_of(rows), static_cast<double>(std::ranges::count_if(rows, is_found)) /
+                            static_cast<double>(rows.size() - benign.size())};
+}
+
 }  // namespace
 
 void add_missense(const dataset::Dataset& data, std::span<const float> scores,
@@ -117,6 +131,11 @@ std::vector<learn::ScoredRow> cross_fitted(std::span<const learn::ScoredRow> row
     }
   }
   return result;
+}
+
+GeneGain gain_of(const model::Correction& correction, std::span<const learn::ScoredRow> rows,
+                 std::span<const learn::ScoredRow> cross_fitted_rows) {
+  return {correction.offsets.size(), figures_of(rows), figures_of(cross_fitted_rows)};
 }
 
 std::optional<Agreement> agreement_of(std::span<const learn::ScoredRow> rows) {
@@ -203,7 +222,7 @@ Trained train_correction(const model::Model& start, dataset::Labelled& labelled,
       text("A lab's correction, without noise, of {}.", named_in_full(start));
 
   const std::vector<learn::ScoredRow> held_out = cross_fitted(rows);
-  trained.gene_gain = {correction.offsets.size(), auc_of(rows), auc_of(held_out)};
+  trained.gene_gain = gain_of(correction, rows, held_out);
   trained.held_out.method =
       text("{} folds of variants, with genes shared; a correction of model {}", folds,
            start.hash.substr(0, 16));

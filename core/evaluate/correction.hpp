@@ -38,6 +38,9 @@ double auc_of(std::span<const learn::ScoredRow> rows, const model::Correction& c
 /// Each row's score, shifted by offsets that were fitted to other variants, in five folds.
 std::vector<learn::ScoredRow> cross_fitted(std::span<const learn::ScoredRow> rows);
 
+GeneGain gain_of(const model::Correction& correction, std::span<const learn::ScoredRow> rows,
+                 std::span<const learn::ScoredRow> cross_fitted_rows);
+
 /// Whether labels are plainly the wrong way round, doubtful or fine, with the figure in words.
 struct Agreement {
   enum class Level : uint8_t { agrees, doubtful, reversed };

@@ -25,11 +25,15 @@ struct Evaluation {
   std::string add_on;                   ///< its track, if there is one
 };
 
-/// What offsets add to the AUC of missense rows, each shifted by those fitted to other variants.
+/// What offsets add for missense rows, each shifted by those fitted to other variants.
 struct GeneGain {
+  struct Figures {
+    double auc = 0;
+    double found = 0;  ///< the share of pathogenic rows that score above all but 2.5% of the benign
+  };
   size_t genes = 0;
-  double auc_without = 0;
-  double auc_with = 0;
+  Figures without;
+  Figures with;
 };
 
 struct Trained {

@@ -204,8 +204,7 @@ Trained ModelTraining::finish(std::span<const Bytes> results) const {
     if (options_.gene_offsets) add_missense(data, held_out.scores, missense);
     if (!missense.empty()) {
       submodel.corrections = {fit_gene_offsets("Known variants in the gene", missense)};
-      trained.gene_gain = {submodel.corrections[0].offsets.size(), auc_of(missense),
-                           auc_of(cross_fitted(missense))};
+      trained.gene_gain = gain_of(submodel.corrections[0], missense, cross_fitted(missense));
     }
     trained.model.submodels.push_back(std::move(submodel));
   }

@@ -14,15 +14,14 @@ namespace {
 constexpr int64_t unit = 1 << 16;
 constexpr size_t line_bins = 8;
 constexpr double bin_width = 1.5;
-constexpr size_t noised_counting_sums = 4;
 
 /// The deviation of genes' true offsets, in log odds.
-constexpr double prior_deviation = 1.2;
+constexpr double prior_deviation = 1;
 /// Under noise a residual counts up to this. Most are smaller, so a tight clip saves more in noise
 /// than it loses in signal.
-constexpr double clip = 0.25;
+constexpr double clip = 0.15;
 /// About the share of rows' curvature, and of their variance, that the clip leaves.
-constexpr double kept_by_clip = 0.325;
+constexpr double kept_by_clip = 0.2;
 /// A gene's count must stand this many deviations above 0. Of 20,000 genes without a row, that
 /// lets through fewer than one.
 constexpr double chosen_above = 4;
@@ -247,7 +246,9 @@ double GeneOffsets::trust() const {
 
 std::vector<float> GeneOffsets::offsets() const {
   std::vector<float> all(genes_.size());
-  for (const uint32_t at : chosen_) all[at] = static_cast<float>(genes_[at].offset * trust());
+  // The offsets were fitted beside a steeper line, if the model's log odds are too timid.
+  const double scale = trust() / std::max(line_.slope, 1.0);
+  for (const uint32_t at : chosen_) all[at] = static_cast<float>(genes_[at].offset * scale);
   return all;
 }
 

@@ -47,6 +47,8 @@ LabelLine fit_label_line(std::span<const LabelBin> bins, double noise);
 /// A study's log is replayed through this, so its numbers are part of the study's format.
 class GeneOffsets final : public Summing {
  public:
+  static constexpr size_t noised_counting_sums = 6;
+
   /// `genes` is public and sorted. Rows of other genes help to fit the line alone.
   GeneOffsets(std::span<const std::string> genes, std::span<const ScoredRow> rows, bool noised,
               double largest_offset);

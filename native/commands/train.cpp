@@ -167,7 +167,11 @@ class Train : public LearningCommand {
       say(
           text("{} genes have an offset; with genes shared, the missense AUC is {:.3f} without "
                "them and {:.3f} with",
-               gain->genes, gain->auc_without, gain->auc_with));
+               gain->genes, gain->without.auc, gain->with.auc));
+      say(
+          text("at 2.5% of benign, {:.1f}% of pathogenic missense variants are found without them "
+               "and {:.1f}% with",
+               100 * gain->without.found, 100 * gain->with.found));
     }
     say(text("wrote model {}", model::model_hash(file).substr(0, 16)));
   }

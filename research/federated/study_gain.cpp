@@ -107,10 +107,14 @@ std::vector<double> run_trial(const Trial& trial, uint64_t seed) {
           called / (count(0) + count(1))};
 }
 
-model::Model run_study(federate::LearningPlan plan, Sites sites, uint64_t seed,
-                       const Forgery& forge = {}) {
+auto members_of(federate::LearningPlan plan, Sites sites, uint64_t seed, const Forgery& forge) {
   plan.seed = seed;
-  return federate::simulate(std::move(plan), std::move(sites), {.forge = forge}).front()->model();
+  return federate::simulate(std::move(plan), std::move(sites), {.forge = forge});
+}
+
+model::Model run_study(const federate::LearningPlan& plan, Sites sites, uint64_t seed,
+                       const Forgery& forge = {}) {
+  return members_of(plan, std::move(sites), seed, forge).front()->model();
 }
 
 Sites largest(Sites sites, size_t count) {
@@ -140,13 +144,16 @@ Forgery at_random(uint64_t seed) {
 
 /// Sums that a large honest site could have sent: many rows that agree with the model, a hundred in
 /// every gene, and residuals that push each gene up or down.
-Forgery with_care(size_t genes, uint64_t seed) {
+Forgery with_care(uint64_t seed) {
   return [=](std::span<int64_t> vector, const learn::SumShape& shape, size_t made) {
     for (size_t at = 0; at < vector.size(); ++at) {
-      const bool agrees = (at % 2 == 1) == (at >= vector.size() / 2);
-      const bool is_count = vector.size() == genes && made < 5;
-      const double rows =
-          made == 0 ? (agrees ? 10'000 : 0) : (is_count || mix(seed, at) % 2 == 0 ? 100 : -100);
+      const bool is_count = made <= learn::GeneOffsets::noised_counting_sums;
+      double rows = is_count || mix(seed, at) % 2 == 0 ? 100 : -100;
+      if (made == 0) {
+        const size_t bin = at / 2;
+        const double chance = learn::LabelLine{}.chance(1.5 * (static_cast<double>(bin) - 3.5));
+        rows = 10'000 * (at % 2 == 1 ? chance : 1 - chance);
+      }
       vector[at] += std::llround(shape.sensitivity * rows);
     }
   };
@@ -179,9 +186,14 @@ std::vector<Trial> correction_trials(const Rows& rows) {
        [&plan](Sites sites, uint64_t seed) {
          return run_study(plan, largest(std::move(sites), 4), seed, at_random(seed));
        }},
-      {"four, one forging possible sums", &rows, [&plan](Sites sites, uint64_t seed) {
-         return run_study(plan, largest(std::move(sites), 4), seed,
-                          with_care(plan.terms.genes.size(), seed));
+      {"four, one forging possible sums", &rows,
+       [&plan](Sites sites, uint64_t seed) {
+         return run_study(plan, largest(std::move(sites), 4), seed, with_care(seed));
+       }},
+      {"the same, where the next largest site follows its advice", &rows,
+       [&plan](Sites sites, uint64_t seed) {
+         const auto members = members_of(plan, largest(std::move(sites), 4), seed, with_care(seed));
+         return members[1]->compare().front().recommended ? members[1]->model() : *plan.start;
        }}};
   for (size_t site = 0; site < 4; ++site) {
     const auto reversed = [=](Sites sites, uint64_t seed) {

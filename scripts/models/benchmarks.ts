@@ -68,7 +68,13 @@ const besideCadd = ["--compare", "peer_cadd_raw"];
 export const benchmarks = {
   many_features: () => [data(manyFeatures), ...besideCadd],
   many_features_with_genes: () => [...withGenes(manyFeatures), ...besideCadd],
-  clinvar_panel: () => [data(panel), "--pack", buildPack("genes", "grch37/genes.gff3.gz")],
+  clinvar_panel: () => [
+    data(panel),
+    "--pack",
+    buildPack("genes", "grch37/genes.gff3.gz"),
+    "--groups",
+    "constraint",
+  ],
   clinvar_phylop100: () => withGenes(phylop),
   clinvar_phylop100_undisputed: () => [...withGenes(phylop), "--where", "disputed=no"],
 };

@@ -1,4 +1,4 @@
-// Measures the AUC of each benchmark in docs/training.md, one chromosome left out at a time.
+// Measures the AUC of each benchmark in research/learners.md, one chromosome left out at a time.
 // Arguments choose benchmarks by name.
 import { benchmarks } from "./benchmarks.ts";
 import { markdownTable, subsetsOf, varfed } from "./workshop.ts";

@@ -278,6 +278,7 @@ test("a model is judged on the rows of another set that it was not trained on", 
 
 test("every experiment that comes with varfed can be planned", realData, () => {
   for (const name of ["snvs", "deletions"]) symlinkSync(realPack(), file(`${name}.vfpack`));
+  symlinkSync(join(root, "models/1-profile.vfmodel"), file("start.vfmodel"));
   Object.assign(process.env, { VARFED_DATA: data(""), VARFED_PACKS: file() });
   const folder = join(root, "research/experiments");
   const names = readdirSync(folder).filter((name) => /(?<!sites)\.json$/.test(name));

@@ -255,6 +255,9 @@ struct Usual {
   double learning_rate;
   double even_batches_rate;  ///< where batch_size is 0, and so batches are larger
   double weight_decay;
+  double noised_rate = 10;
+  int32_t noised_rounds = 100;
+  StrategyKind noised_strategy = StrategyKind::fedadam;
 };
 
 DescentSettings read_descent(Settings& settings, SumKind sums, const Usual& usual) {
@@ -268,7 +271,8 @@ DescentSettings read_descent(Settings& settings, SumKind sums, const Usual& usua
     if (read.batch_size == 0) read.batches = settings.integer("batches", 16, 1, 1 << 16);
   }
   const double rate = read.batch_size == 0 ? usual.even_batches_rate : usual.learning_rate;
-  read.learning_rate = settings.number("learning_rate", noised ? 10 : rate, 1e-6, 1e3);
+  read.learning_rate =
+      settings.number("learning_rate", noised ? usual.noised_rate : rate, 1e-6, 1e3);
   // Clipping shortens the gradients that decay pulls against.
   read.weight_decay = settings.number("weight_decay", usual.weight_decay / (noised ? 10 : 1), 0, 1);
   if (noised) {
@@ -284,12 +288,12 @@ NetworkSettings read_network(Settings& settings, SumKind sums, Architecture arch
                              const Usual& usual) {
   const bool noised = sums == SumKind::noised;
   NetworkSettings read{std::move(architecture), read_descent(settings, sums, usual)};
-  read.strategy = read_strategy(settings, noised                    ? StrategyKind::fedadam
+  read.strategy = read_strategy(settings, noised                    ? usual.noised_strategy
                                           : sums == SumKind::secure ? StrategyKind::fedprox
                                                                     : StrategyKind::fedavg);
   read.descent.proximal = read.strategy.proximal;
   // A round moves the model by the mean of the sites' changes, so a study needs more of them.
-  const int32_t rounds = sums == SumKind::local ? 40 : noised ? 100 : 150;
+  const int32_t rounds = sums == SumKind::local ? 40 : noised ? usual.noised_rounds : 150;
   read.rounds = settings.integer("rounds", rounds, 1, 10'000);
   read.decay = settings.flag("decay", true);
   read.pathogenic_weight = settings.number("pathogenic_weight", 1, 1e-3, 1e3);
@@ -302,7 +306,9 @@ NetworkSettings read_network(Settings& settings, SumKind sums, Architecture arch
 }
 
 NetworkSettings read_logistic(Settings& settings, SumKind sums) {
-  return read_network(settings, sums, {logistic_head()}, {0.01, 0.1, 0.001});
+  // Adam would lengthen the steps of the weights that get nothing but noise.
+  return read_network(settings, sums, {logistic_head()},
+                      {0.01, 0.1, 0.005, 16, 80, StrategyKind::fedavg});
 }
 
 NetworkSettings read_mlp(Settings& settings, SumKind sums) {

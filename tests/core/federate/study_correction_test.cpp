@@ -89,7 +89,7 @@ TEST(StudyCorrection, FindsEachGenesOffsetWhateverTheSitesBalanceAndLeavesOtherG
     const model::Correction learnt = correction_in(*members[0]);
     for (size_t gene = 0; gene < genes_with_rows; ++gene) {
       EXPECT_NEAR(learnt.shift(dataset::Stratum::missense, gene_name(gene)), true_offset(gene),
-                  0.7);
+                  0.8);
     }
     EXPECT_LT(learnt.offsets.back().gene, gene_name(genes_with_rows));
     EXPECT_TRUE(members[3]->compare()[0].recommended);
@@ -128,7 +128,7 @@ TEST(StudyCorrection, WithoutNoiseItEqualsALabsCorrectionOfThePooledRows) {
 TEST(StudyCorrection, SitesTooSmallForTheNoiseChangeNothingAndAreToldSoBeforehand) {
   const auto members = simulate(default_plan(), sites_with(3, 12));
   EXPECT_TRUE(correction_in(*members[0]).offsets.empty());
-  EXPECT_LT(members[0]->sums_absorbed(), 6) << "the rest of the budget is not spent";
+  EXPECT_LT(members[0]->sums_absorbed(), 8) << "the rest of the budget is not spent";
   EXPECT_EQ(members[0]->findings().back().level, Finding::Level::warning);
 }
 
@@ -159,7 +159,7 @@ TEST(StudyCorrection, ALargeSiteThatMissesTheFirstSumsIsNoForger) {
   StudyLearning small(default_plan(), {missense(400, 1)});
   StudyLearning large(default_plan(), {missense(20'000, 2)});
   while (!small.done()) {
-    const bool both = small.sums_absorbed() > 4;
+    const bool both = small.sums_absorbed() > learn::GeneOffsets::noised_counting_sums;
     const std::vector<int64_t> values = vector_of(both ? large : small);
     for (StudyLearning* site : {&small, &large}) site->absorb({values, 3, both ? 1U : 2U});
   }
