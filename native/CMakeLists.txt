@@ -1,7 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(CURL 8.16 REQUIRED)
 find_package(OpenSSL REQUIRED)
-find_package(Threads REQUIRED)
 find_path(BOOST_HEADERS boost/beast.hpp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -9,8 +8,7 @@ add_executable(varfed ${sources})
 target_include_directories(varfed PRIVATE .)
 # The work is in the core; optimising options and sockets further only slows the build.
 target_compile_options(varfed PRIVATE -O1)
-target_link_libraries(varfed PRIVATE varfed_research bundled_ontology CLI11::CLI11 CURL::libcurl OpenSSL::SSL
-                                     Threads::Threads)
+target_link_libraries(varfed PRIVATE varfed_research bundled_ontology CLI11::CLI11 CURL::libcurl OpenSSL::SSL)
 target_include_directories(varfed SYSTEM PRIVATE ${BOOST_HEADERS})
 set(profiles ${PROJECT_SOURCE_DIR}/models/human.vfprofiles)
 set_source_files_properties(shipped_profiles.cpp PROPERTIES
