@@ -122,7 +122,7 @@ async function persevere(name: string, url: string, progress: (bytes: number) =>
         throw new Error("The disk, or this browser's share of it, is full.", { cause });
       }
       const [wait, ...later] = waits;
-      if (wait === undefined && kind === "Error") throw cause;
+      if (wait === undefined && kind !== "TypeError" && kind !== "AbortError") throw cause;
       if (wait === undefined) {
         const unreached = "Its server cannot be reached, or does not let a page download it.";
         throw new Error(furthest > 0 ? "The download broke off." : unreached, { cause });

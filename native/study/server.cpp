@@ -209,7 +209,7 @@ class Server {
     }
     const Responder::Page page =
         responder_.page({path, request[http::field::host], connection.address,
-                         request.count("X-Forwarded-For") != 0});
+                         request.contains("X-Forwarded-For")});
     http::response<http::string_body> response(http::int_to_status(page.status), request.version(),
                                                page.text);
     response.set(http::field::content_type, "text/plain; charset=utf-8");

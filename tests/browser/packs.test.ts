@@ -1,5 +1,5 @@
 // The three ways to get a pack: from beside the page, by downloading its sources, and by saving them.
-import { deepEqual, equal, match, ok, rejects } from "node:assert/strict";
+import { deepEqual, equal, match, rejects } from "node:assert/strict";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
@@ -11,7 +11,7 @@ import { openFirefox } from "../support/firefox.ts";
 import { stored } from "../support/leaks.ts";
 import { clinvar, mirror, patientVcf, sourcesOf } from "../support/mirror.ts";
 import { scored, scoreFiles, withoutProvenance } from "../support/scoring.ts";
-import { background } from "../support/study.ts";
+import { background, until } from "../support/study.ts";
 
 const file = scratch();
 const sources = { ...sourcesOf("GRCh38"), ...sourcesOf("GRCh37") };
@@ -93,6 +93,16 @@ test("a file fetches the pack of its build from beside the page, and a kiosk fet
   await scoresAsTheCommand(page, on37, published("GRCh37"));
 });
 
+test("over plain HTTP, where a browser keeps nothing, the pack is fetched for the visit", async () => {
+  using server = await ui.serve(file("site"));
+  await using browser = await ui.openBrowser(server.address.replace("127.0.0.1", "ward.test"), {
+    args: ["--host-resolver-rules=MAP ward.test 127.0.0.1", "--no-proxy-server"],
+  });
+  match(await scoreFiles(browser.page, on37), /^6 of 6/);
+  await ui.show(browser.page, "Data");
+  await browser.page.getByText("For this visit").waitFor();
+});
+
 test("one button builds a pack, going on after a reload, and its ClinVar can be refreshed", async () => {
   using server = await ui.serve();
   using source = await mirror({ ...sources });
@@ -107,11 +117,18 @@ test("one button builds a pack, going on after a reload, and its ClinVar can be 
   source.stallAt = 1_000_000;
   await begin(/^Download 2\.\d+ GB and build the GRCh38 pack/);
   await page.getByText(/Downloading hg38\.2bit: [1-9]/).waitFor();
+  await ui.press(page, "Cancel");
+  // What has come of a file that has changed since is of no use.
+  source.modified = "Sat, 01 Feb 2025 00:00:00 GMT";
+  source.stallAt = 2_000_000;
+  await build(page, /^Download the other/);
+  await until("a fresh start", () => source.starts.length === 3);
+  await until("its first bytes", async () => (await stored(page)).includes("sources/hg38.2bit 2000000"));
   await page.reload();
   source.stallAt = Infinity;
   await begin(/^Download the other/);
   await scoresAsTheCommand(page, on38, pack38);
-  ok(source.starts.length === 2 && (source.starts[1] ?? 0) > 0, String(source.starts));
+  deepEqual(source.starts.slice(2), [0, 2_000_000]);
   await ui.show(page, "Data");
   await page.getByText(info(pack38).fingerprint ?? "").waitFor();
   await ui.show(page, "Score");
