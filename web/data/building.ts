@@ -7,7 +7,7 @@ import { bytes } from "../ui/format.ts";
 import { sharedTask, type ReportProgress } from "../ui/task.tsx";
 import { inWorker, type Client } from "../workers.ts";
 import { packs } from "./library.ts";
-import { datedName, replace, type Pack } from "./offers.ts";
+import { datedName, isNewer, replace, type Pack } from "./offers.ts";
 
 export interface Job {
   build: string;
@@ -113,7 +113,7 @@ async function build(client: Client, job: Job, progress: ReportProgress, signal:
       throw error;
     });
   const { clinvarDate } = await client.library.describePack(new File([made], "The new pack"));
-  if (older && clinvarDate <= older.info.clinvarDate) {
+  if (older && !isNewer({ clinvarDate }, older.info)) {
     await discard(client, sources);
     throw new Error(`That ClinVar, of ${clinvarDate}, is no newer than the pack's.`);
   }

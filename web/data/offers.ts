@@ -35,6 +35,12 @@ const held = (offer: Offer) =>
 /** A pack's name without its ending and the date of its ClinVar. */
 const stem = (name: string) => name.replace(/(-\d{4}-\d\d-\d\d)?( \d+)?\.vfpack$/, "");
 
+const dateOf = (clinvarDate: string) => (clinvarDate === "undated" ? "0" : clinvarDate);
+
+/** Any ClinVar is newer than none, and a dated one than an undated one. */
+export const isNewer = (a: { clinvarDate: string }, b: { clinvarDate: string }) =>
+  dateOf(a.clinvarDate) > dateOf(b.clinvarDate);
+
 export const datedName = (name: string, clinvarDate: string) =>
   `${stem(name)}${/\d/.test(clinvarDate) ? `-${clinvarDate}` : ""}.vfpack`;
 
@@ -45,7 +51,7 @@ const sameButForClinvar = (offer: Offer, { name, info }: Pack) =>
 export const updateOf = (pack: Pack) =>
   offers.value.find(
     (offer) =>
-      !held(offer) && sameButForClinvar(offer, pack) && offer.clinvarDate > pack.info.clinvarDate,
+      !held(offer) && sameButForClinvar(offer, pack) && isNewer(offer, pack.info),
   );
 
 /** Those that are not here in any version. */
@@ -86,7 +92,7 @@ export function fetchOffer(offer: Offer, progress: ReportProgress, signal: Abort
       throw new Error(`${offer.file} is not the pack that this page lists. Reload the page.`);
     }
     const older = packs.entries.value.find((one) => one !== pack && sameButForClinvar(offer, one));
-    if (older && older.info.clinvarDate < offer.clinvarDate) await replace(older, pack);
+    if (older && isNewer(offer, older.info)) await replace(older, pack);
     if (!packs.active.value && !packs.declined.value) packs.choose(pack);
     return pack;
   });
@@ -108,7 +114,7 @@ function inOrderOfPreference(some: Pack[]): Pack[] {
     (a, b) =>
       isChosen(b) - isChosen(a) ||
       Number(a.info.partial) - Number(b.info.partial) ||
-      b.info.clinvarDate.localeCompare(a.info.clinvarDate),
+      dateOf(b.info.clinvarDate).localeCompare(dateOf(a.info.clinvarDate)),
   );
 }
 
