@@ -123,7 +123,9 @@ test("one button builds a pack, going on after a reload, and its ClinVar can be 
   source.stallAt = 2_000_000;
   await build(page, /^Download the other/);
   await until("a fresh start", () => source.starts.length === 3);
-  await until("its first bytes", async () => (await stored(page)).includes("sources/hg38.2bit 2000000"));
+  await until("its first bytes", async () =>
+    (await stored(page)).includes("sources/hg38.2bit 2000000"),
+  );
   await page.reload();
   source.stallAt = Infinity;
   await begin(/^Download the other/);

@@ -50,8 +50,7 @@ const sameButForClinvar = (offer: Offer, { name, info }: Pack) =>
 /** The same pack with a newer ClinVar, if the host has one. */
 export const updateOf = (pack: Pack) =>
   offers.value.find(
-    (offer) =>
-      !held(offer) && sameButForClinvar(offer, pack) && isNewer(offer, pack.info),
+    (offer) => !held(offer) && sameButForClinvar(offer, pack) && isNewer(offer, pack.info),
   );
 
 /** Those that are not here in any version. */
