@@ -159,6 +159,22 @@ dataset::Labelled read_classifications(const Classifications& given,
   return read(given, open_pack(given, nullptr).get(), std::move(options));
 }
 
+dataset::Labelled read_example(const Classifications& given, dataset::LabelledOptions features) {
+  dataset::LabelledOptions options = options_of(given);
+  options.groups = std::move(features.groups);
+  options.columns = std::move(features.columns);
+  options.column_groups = std::move(features.column_groups);
+  options.categories = std::move(features.categories);
+  options.classes = std::move(features.classes);
+  return read(given, open_pack(given, nullptr).get(), std::move(options));
+}
+
+std::shared_ptr<const model::Model> read_start(const js::Uint8Array& file) {
+  const Bytes bytes = js::copy_in(file);
+  if (bytes.empty()) return nullptr;
+  return std::make_shared<const model::Model>(model::load_model(bytes, "the starting model"));
+}
+
 EMSCRIPTEN_BINDINGS(classifications) {
   emscripten::register_type<Classifications>(
       "{ open(): object; pack: object | null; label: string; patient: string; "

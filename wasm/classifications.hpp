@@ -15,5 +15,10 @@ dataset::Labelled read_classifications(const Classifications& given,
 /// With the features that a model takes.
 dataset::Labelled read_classifications(const Classifications& given,
                                        std::vector<dataset::ClassSchema> schemas);
+/// As an example for a new study, with the columns, groups and classes of `features`.
+dataset::Labelled read_example(const Classifications& given, dataset::LabelledOptions features);
+
+/// The model that a study starts from. No bytes give null, which stands for the bundled one.
+std::shared_ptr<const model::Model> read_start(const js::Uint8Array& file);
 
 }  // namespace varfed::wasm

@@ -2,6 +2,7 @@
 // worker/site.ts has the types of the JSON.
 #include <nlohmann/json.hpp>
 
+#include "base/format.hpp"
 #include "classifications.hpp"
 #include "federate/membership.hpp"
 
@@ -104,6 +105,7 @@ federate::Joining joining_of(const val& given, const io::RangeSource* log, doubl
           .allow_no_noise = given["allowNoNoise"].as<bool>(),
           .protect_rows = given["protectRows"].as<bool>(),
           .read_rows = [=] { return read_classifications(Classifications(given["data"]), &study); },
+          .start = read_start(js::Uint8Array(given["start"])),
           .now = static_cast<federate::Time>(now),
           .entropy = privacy::system_entropy()};
 }
@@ -154,6 +156,16 @@ class Membership {
     return js::to_text({{"status", status()}, {"curve", curve}, {"sent", newly_sent()}});
   }
 
+  /// As text, since JavaScript's numbers cannot hold what is sent.
+  string last_update() {
+    json entries = json::array();
+    for (const auto& [own, noised, sent] : member_.site().last_update()) {
+      entries.push_back(
+          {{"own", text("{}", own)}, {"noised", text("{}", noised)}, {"sent", text("{}", sent)}});
+    }
+    return js::to_text(entries);
+  }
+
   js::Uint8Array model() const {
     return js::copy_out(model::save_model(member_.learning().model()));
   }
@@ -188,6 +200,7 @@ class Membership {
             {"advice", status.advice},
             {"notice", status.notice},
             {"spares", status.spares},
+            {"usable", member_.has_result()},
             {"round", status.round},
             {"rounds", member_.learning().planned_sums()},
             {"online", status.online},
@@ -216,6 +229,7 @@ EMSCRIPTEN_BINDINGS(site) {
       .function("receive", &Membership::receive)
       .function("disconnected", &Membership::disconnected)
       .function("news", &Membership::news)
+      .function("lastUpdate", &Membership::last_update)
       .function("model", &Membership::model)
       .function("compare", &Membership::compare);
 }

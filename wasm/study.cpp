@@ -46,7 +46,7 @@ string describe_public_key(const string& line, const string& name) {
   return js::to_text(public_key_json(federate::read_public_key(line, name)));
 }
 
-/// With no packs, the features come from the classifications `example`.
+/// `example` is null, or classifications that show the features.
 string new_study(const string& draft_json, const string& key, const string& passphrase,
                  const val& pack_files, const val& example, const js::Uint8Array& start) {
   const federate::Identity creator = federate::read_key_file(key, passphrase, "this site's key");
@@ -54,17 +54,14 @@ string new_study(const string& draft_json, const string& key, const string& pass
   json learning = draft["learning"];
   learning["settings"] = json::parse(learn::settings_json({draft["settings"].get<string>()}));
   federate::LearningChoice choice = federate::read_choice(js::to_text(learning));
-  if (const Bytes file = js::copy_in(start); !file.empty()) {
-    choice.start_model =
-        std::make_shared<const model::Model>(model::load_model(file, "the starting model"));
-  }
+  choice.start_model = read_start(start);
   federate::StudyTerms terms{.name = draft["name"],
                              .aggregator = draft["aggregator"],
 
                              .budget = std::nullopt,
                              .colluders = draft["colluders"],
                              .deadline = draft["deadline"]};
-  if (!draft["epsilon"].is_null()) terms.budget = privacy::Budget{.epsilon = draft["epsilon"]};
+  if (!draft["epsilon"].is_null()) terms.budget = privacy::Budget{draft["epsilon"], draft["delta"]};
   for (const json& member : draft["members"]) {
     terms.members.push_back(
         {federate::read_public_key(member["line"].get<string>(), "a key"), member["hasData"]});
@@ -73,10 +70,15 @@ string new_study(const string& draft_json, const string& key, const string& pass
   for (const auto& ranges : emscripten::vecFromJSArray<js::Ranges>(pack_files)) {
     packs.emplace_back(js::range_source(ranges));
   }
-  federate::ExampleRows rows;
-  if (packs.empty()) rows = [&] { return read_classifications(Classifications(example)).datasets; };
-  const dataset::LabelledOptions features{.groups = split_lists({draft["groups"].get<string>()}),
+  const auto list = [&draft](const char* key) { return split_lists({draft[key].get<string>()}); };
+  const dataset::LabelledOptions features{.groups = list("groups"),
+                                          .columns = list("columns"),
+                                          .column_groups = list("columnGroups"),
+                                          .categories = list("categories"),
                                           .classes = draft["classes"]};
+  federate::ExampleRows rows;
+  if (!example.isNull())
+    rows = [&] { return read_example(Classifications(example), features).datasets; };
   federate::set_learning(
       terms, federate::plan_learning(choice, terms.budget.has_value(), packs, features, rows),
       packs);
@@ -95,6 +97,7 @@ string describe_study(const string& file, const string& name, const string& own_
   for (const auto& [build, print] : study.packs) {
     packs.push_back({{"build", build}, {"fingerprint", print}});
   }
+  const federate::LearningTerms learning = federate::learning_plan(study).terms;
   json consent = json::array();
   for (const auto& [title, lines, warning] : federate::consent_terms(study)) {
     consent.push_back({{"title", title}, {"lines", lines}, {"warning", warning}});
@@ -107,15 +110,23 @@ string describe_study(const string& file, const string& name, const string& own_
                       {"members", members},
                       {"self", study.find(federate::read_public_key(own_key, "this site's key"))},
                       {"packs", packs},
+                      {"start", learning.start == federate::Start::file ? learning.start_hash : ""},
                       {"consent", consent}});
 }
 
 /// What a site is told of its rows before it agrees.
-string preview_rows(const string& file, const Classifications& data) {
+string preview_rows(const string& file, const Classifications& data, const js::Uint8Array& start) {
   const federate::Study study = federate::read_study(file, "the study");
-  const federate::RowsInUse used =
-      federate::describe_rows(study, read_classifications(data, &study));
-  return js::to_text({{"loneRows", used.lone_rows}, {"lines", used.lines}});
+  dataset::Labelled rows = read_classifications(data, &study);
+  const federate::RowsInUse used = federate::describe_rows(study, rows);
+  const federate::StudyLearning learning(federate::learning_plan(study, read_start(start)),
+                                         std::move(rows.datasets));
+  constexpr std::array<std::string_view, 3> levels = {"note", "warning", "stop"};
+  json findings = json::array();
+  for (const auto& [sentence, level] : learning.findings()) {
+    findings.push_back({{"text", sentence}, {"level", levels.at(static_cast<size_t>(level))}});
+  }
+  return js::to_text({{"loneRows", used.lone_rows}, {"lines", used.lines}, {"findings", findings}});
 }
 
 EMSCRIPTEN_BINDINGS(study) {

@@ -47,6 +47,12 @@ export function rangesOfFile(file: File, blockSize: number, blocksKept: number):
   };
 }
 
+/** A small file, whole. Null gives no bytes. */
+export async function readWhole(ref: FileRef | null) {
+  const file = ref instanceof File ? ref : await ref?.getFile();
+  return new Uint8Array((await file?.arrayBuffer()) ?? new ArrayBuffer(0));
+}
+
 export const streamOfFile = (file: File) => streamOf(rangesOfFile(file, 4 << 20, 1));
 
 /** A pack's bytes. Dispose of them, or the file cannot be removed. */

@@ -2,7 +2,7 @@
 import { transfer } from "comlink";
 import { openClassifications, type Classifications } from "./classifications.ts";
 import { core } from "./core.ts";
-import { openRanges } from "./files.ts";
+import { openRanges, readWhole, type FileRef } from "./files.ts";
 import type { Bytes } from "./scoring.ts";
 import type { Key } from "./study.ts";
 
@@ -24,6 +24,8 @@ export interface Status {
   epsilonSpent: number;
   /** How many more sums can be tried again. */
   spares: number;
+  /** Whether it is over, and has left a model to use. A study that stops early may. */
+  usable?: boolean;
 }
 
 export interface CurvePoint {
@@ -47,11 +49,20 @@ export interface Comparison {
   class: string;
   all_sites: number | null;
   held_out_rows: number;
+  /** False for a correction, which is measured on the rows that it learnt from. */
+  held_out?: boolean;
   shared: number | null;
   own: number | null;
   bundled: number | null;
   recommended: boolean;
   advice: string;
+}
+
+/** One of the largest numbers in an update, at each step on its way out. */
+export interface UpdateEntry {
+  own: string;
+  noised: string;
+  sent: string;
 }
 
 export interface Step {
@@ -77,6 +88,8 @@ export interface Joining {
   log: File;
   /** Null for a coordinator. */
   data: Classifications | null;
+  /** The model that the study starts from, unless that is the bundled one or none. */
+  start: FileRef | null;
   allowNoNoise: boolean;
   /** Whether the noise may protect singly the rows that name no patient. */
   protectRows: boolean;
@@ -95,7 +108,8 @@ export const site = {
     const { file: key, publicKey } = joining.key;
     using data = joining.data && (await openClassifications(joining.data));
     using log = await openRanges(joining.log);
-    member = new core.Membership({ ...joining, key, data, log }, publicKey.line, Date.now());
+    const start = await readWhole(joining.start);
+    member = new core.Membership({ ...joining, key, data, log, start }, publicKey.line, Date.now());
   },
 
   agree: (ledger: string) => member.agree(ledger) as { ledger: string; record: Bytes },
@@ -112,6 +126,8 @@ export const site = {
   disconnected: () => stepOf({ wait: member.disconnected(Date.now()) }),
 
   releaseUnspent: (ledger: string) => member.releaseUnspent(ledger),
+
+  lastUpdate: () => JSON.parse(member.lastUpdate()) as UpdateEntry[],
 
   model: () => member.model(),
 

@@ -1,7 +1,7 @@
 // Keys, study files and ledgers. Each is the text of the file that the command would write.
 import { openClassifications, type Classifications } from "./classifications.ts";
 import { core } from "./core.ts";
-import { openRanges, type FileRef } from "./files.ts";
+import { openRanges, readWhole, type FileRef } from "./files.ts";
 import type { Bytes } from "./scoring.ts";
 
 export interface PublicKey {
@@ -23,14 +23,18 @@ export interface Draft {
   aggregator: string;
   /** Numbered as in core/features/schema.hpp. */
   classes: number[];
-  /** With commas between. */
+  /** These four are lists with commas between, as the command's options of the same names. */
   groups: string;
+  columns: string;
+  columnGroups: string;
+  categories: string;
   /** As a LearningChoice in core/federate/learning/terms.hpp. */
   learning: Record<string, string | number | boolean | undefined>;
   /** KEY=VALUE, with commas between. */
   settings: string;
   /** Null switches noise off. */
   epsilon: number | null;
+  delta: number;
   colluders: number;
   deadline: number;
 }
@@ -45,6 +49,8 @@ export interface Terms {
   /** This site's place among the members. */
   self: number;
   packs: { build: string; fingerprint: string }[];
+  /** The hash of the model that it starts from, unless that is the bundled one or none. */
+  start?: string;
   consent: { title: string; lines: string[]; warning: boolean }[];
 }
 
@@ -84,6 +90,7 @@ export interface RowsInUse {
   /** Rows that name no patient, in a study with noise. */
   loneRows: number;
   lines: string[];
+  findings: { text: string; level: "note" | "warning" | "stop" }[];
 }
 
 /** Above the core's own limit for each of these files. */
@@ -123,9 +130,7 @@ export const studies = {
     const packs = await Promise.all(features.packs.map(openRanges));
     try {
       using example = features.example && (await openClassifications(features.example));
-      const model =
-        features.start instanceof File ? features.start : await features.start?.getFile();
-      const start = new Uint8Array((await model?.arrayBuffer()) ?? new ArrayBuffer(0));
+      const start = await readWhole(features.start);
       return core.newStudy(
         JSON.stringify(draft),
         signer.key,
@@ -146,9 +151,9 @@ export const studies = {
     return { file, terms };
   },
 
-  async previewRows(study: string, data: Classifications) {
+  async previewRows(study: string, data: Classifications, start: FileRef | null) {
     using rows = await openClassifications(data);
-    return JSON.parse(core.previewRows(study, rows)) as RowsInUse;
+    return JSON.parse(core.previewRows(study, rows, await readWhole(start))) as RowsInUse;
   },
 };
 

@@ -1,6 +1,10 @@
 #include "federate/contributor.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "privacy/noise.hpp"
@@ -16,6 +20,14 @@ void check_range(std::span<const int64_t> values, const learn::SumShape& shape, 
       "entry {} of this site's update for round {} is {}, beyond the fixed-point range of ±{}; "
       "it was not sent",
       beyond - values.begin(), round + 1, *beyond, shape.largest);
+}
+
+std::vector<size_t> places_of_largest(std::span<const int64_t> values) {
+  std::vector<size_t> places(std::min<size_t>(5, values.size()));
+  const auto size_at = [values](size_t at) { return std::abs(values[at]); };
+  std::ranges::partial_sort_copy(std::views::iota(size_t{0}, values.size()), places, std::greater(),
+                                 size_at, size_at);
+  return places;
 }
 
 }  // namespace
@@ -95,13 +107,23 @@ Bytes Contributor::masked_vector(privacy::SumMember& member, ByteView task) {
   std::vector<int64_t> values(shape.length);
   replay_.summing().contribute(values);
   check_range(values, shape, setting.id.round);
+  const std::vector<size_t> shown = places_of_largest(values);
+  last_update_.clear();
+  for (const size_t at : shown) last_update_.push_back({values[at]});
   if (replay_.noise()) {
     privacy::add_noise(values, deviation, random_);
     record_.shares_spent += shape.budget_share;
     attempts_.at(setting.id).charge = shape.budget_share;
   }
-  return member.mask(task, privacy::blind(values, replay_.study_key(), setting, member.advert()),
-                     basis);
+  Bytes sent = member.mask(
+      task, privacy::blind(values, replay_.study_key(), setting, member.advert()), basis);
+  // The message ends with the masked values and their tag.
+  const ByteView masked = ByteView(sent).last((values.size() + 1) * sizeof(uint64_t));
+  for (size_t at = 0; at < shown.size(); ++at) {
+    last_update_[at].noised = values[shown[at]];
+    std::memcpy(&last_update_[at].sent, &masked[shown[at] * sizeof(uint64_t)], sizeof(uint64_t));
+  }
+  return sent;
 }
 
 void Contributor::forget_old() {

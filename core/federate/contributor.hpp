@@ -3,8 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "federate/ledger.hpp"
-#include "federate/replay.hpp"
+#include "federate/site.hpp"
 #include "federate/wire.hpp"
 #include "privacy/sum_member.hpp"
 
@@ -26,6 +25,7 @@ class Contributor {
   /// Wipes the secrets of sums that are logged or given up.
   void forget_old();
 
+  const std::vector<UpdateEntry>& last_update() const { return last_update_; }
   /// What was charged for a vector that may yet be logged.
   double shares_in_flight() const;
   /// The current round's SumMember::agreed.
@@ -53,6 +53,7 @@ class Contributor {
   SiteRecord& record_;
   privacy::SecureRandom& random_;
   std::map<privacy::SumId, Attempt> attempts_;
+  std::vector<UpdateEntry> last_update_;
   bool spent_ = false;
 };
 

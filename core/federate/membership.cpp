@@ -92,7 +92,8 @@ void set_learning(StudyTerms& terms, const LearningPlan& plan, std::span<const p
       const features::Plan made = featurizer.plan(features.schema);
       if (!made.usable()) throw Error("the {} pack lacks {}", pack.build(), made.lacking);
     }
-    terms.packs.push_back({pack.build(), pack.reference_fingerprint()});
+    terms.packs.push_back(
+        {pack.build().empty() ? "custom" : pack.build(), pack.reference_fingerprint()});
   }
 }
 
@@ -139,6 +140,11 @@ RowsInUse describe_rows(const Study& study, const dataset::Labelled& rows) {
   return used;
 }
 
+void check_findings(const std::vector<Finding>& findings) {
+  const auto stop = std::ranges::find(findings, Finding::Level::stop, &Finding::level);
+  if (stop != findings.end()) throw Error("{}", stop->text);
+}
+
 Membership::Membership(Joining joining)
     : study_(std::move(joining.study)), self_(study_.find(joining.identity.public_half())) {
   check_version(study_);
@@ -163,6 +169,8 @@ Membership::Membership(Joining joining)
   // A coordinator needs it only at the end, which would be too late to find it missing.
   if (plan.terms.start != Start::scratch) plan.start = starting_model(plan);
   learning_.emplace(std::move(plan), std::move(rows.datasets), std::move(joining.parallel));
+  // Never once it has begun: a stop that depends on private rows would tell the others of them.
+  if (has_data() && !resumes_) check_findings(learning_->findings());
   site_.emplace(study_, joining.identity, limits, site_learning(*learning_),
                 write_site_record(record, study_, self_), joining.entropy);
   if (joining.log != nullptr) site_->recall(*joining.log);
@@ -182,6 +190,12 @@ Bytes Membership::agree(Ledger& ledger) {
 StudySite& Membership::site() {
   if (!agreed_) throw Error("this site has not agreed to the study");
   return *site_;
+}
+
+bool Membership::has_result() const {
+  const SiteStatus& status = site_->status();
+  return status.phase == SitePhase::finished ||
+         (status.ran_out && status.round > 0 && learning_->usable());
 }
 
 void Membership::release_unspent(Ledger& ledger) const {

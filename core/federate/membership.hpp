@@ -52,6 +52,9 @@ struct RowsInUse {
 };
 RowsInUse describe_rows(const Study& study, const dataset::Labelled& rows);
 
+/// Throws if what a site finds in its own rows says that it should not take part.
+void check_findings(const std::vector<Finding>& findings);
+
 /// What a member brings to a study.
 struct Joining {
   Study study;
@@ -90,6 +93,10 @@ class Membership {
   StudySite& site();
   /// Does nothing while the study may still go on.
   void release_unspent(Ledger& ledger) const;
+
+  /// Whether the study has left a model to use: it finished, or it ran out of time or budget after
+  /// the model could make calls.
+  bool has_result() const;
 
   const StudyLearning& learning() const { return *learning_; }
 

@@ -106,6 +106,7 @@ class StudySite::Machine {
   }
 
   const SiteRecord& record() const { return record_; }
+  const std::vector<UpdateEntry>& last_update() const { return contributor_.last_update(); }
 
   SiteStatus status;
   std::vector<Sent> sent;
@@ -329,6 +330,7 @@ SiteStep StudySite::receive(ByteView message, Time now) { return machine_->recei
 Time StudySite::disconnected(Time now) { return machine_->disconnected(now); }
 const SiteStatus& StudySite::status() const { return machine_->status; }
 const SiteRecord& StudySite::record() const { return machine_->record(); }
+const std::vector<UpdateEntry>& StudySite::last_update() const { return machine_->last_update(); }
 const std::vector<Sent>& StudySite::sent() const { return machine_->sent; }
 
 }  // namespace varfed::federate

@@ -66,6 +66,14 @@ struct Sent {
   uint32_t bytes = 0;
 };
 
+/// One of the largest numbers in a site's last update, at each step on its way out. Only the last
+/// is ever sent, and none is stored.
+struct UpdateEntry {
+  int64_t own = 0;
+  int64_t noised = 0;
+  uint64_t sent = 0;
+};
+
 class StudySite {
  public:
   /// `stored` is the last SiteStep::store of this key in this study, or empty. Never run two sites
@@ -89,6 +97,7 @@ class StudySite {
   const SiteStatus& status() const;
   const SiteRecord& record() const;
   const std::vector<Sent>& sent() const;
+  const std::vector<UpdateEntry>& last_update() const;
 
  private:
   class Machine;

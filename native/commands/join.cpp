@@ -142,6 +142,7 @@ class Join : public Command {
 
   void ask_consent(const federate::Study& study, const federate::Membership& member) const {
     say(federate::consent_text(study));
+    if (member.has_data() && member.needs_consent()) say_findings(member.learning());
     if (member.pays_again()) {
       say("This site has agreed to this study before, but its record of what it sent is not here. "
           "Joining again reserves the budget a second time.");
@@ -164,11 +165,12 @@ class Join : public Command {
   void finish(federate::Membership& member) const {
     const federate::SiteStatus& status = member.site().status();
     if (!sent_path_.empty()) write_file(sent_path_, as_bytes(sent_table(member.site().sent())));
-    if (status.phase == federate::SitePhase::stopped) {
+    if (!member.has_result()) {
       if (status.round != 0 && output_ != "-") {
         const std::string path = beside(output_, ".unfinished.vfmodel");
         write_file(path, model::save_model(member.learning().model()));
-        say(text("The last good model, which is not calibrated, is in {}.", path));
+        say(text("The last good model{} is in {}.",
+                 member.learning().usable() ? "" : ", which is not calibrated,", path));
       }
       throw Error("{} {}", status.message, status.advice);
     }

@@ -150,6 +150,7 @@ class StudyCheck : public Command {
     if (!data_.paths.empty()) {
       const federate::StudyLearning fits(federate::learning_plan(study, open_start(start_path_)),
                                          read_site_data(study, data_).datasets);
+      say_findings(fits);
       say("The data fits the study.");
     }
     if (key_path_.empty()) return;

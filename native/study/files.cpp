@@ -70,6 +70,14 @@ dataset::Labelled read_site_data(const federate::Study& study, DataOptions optio
   return rows;
 }
 
+void say_findings(const federate::StudyLearning& learning) {
+  const std::vector<federate::Finding> findings = learning.findings();
+  federate::check_findings(findings);
+  for (const auto& [sentence, level] : findings) {
+    say(level == federate::Finding::Level::note ? sentence : "warning: " + sentence);
+  }
+}
+
 std::string beside(const std::string& path, std::string_view ending) {
   return text("{}{}", fs::path(path).replace_extension().string(), ending);
 }

@@ -22,6 +22,9 @@ federate::Identity open_key(const std::string& path);
 /// A site's rows, with the study's features. Checks the pack first, and says how they were read.
 dataset::Labelled read_site_data(const federate::Study& study, DataOptions options);
 
+/// Says what the site may expect, and throws if it should not take part.
+void say_findings(const federate::StudyLearning& learning);
+
 /// `path` without its extension, and then `ending`.
 std::string beside(const std::string& path, std::string_view ending);
 /// For files that cannot be made again.

@@ -268,6 +268,7 @@ test("a coordinator makes a study of a network in the single file, and Firefox j
   await federate.chooseRows(page, file("example.tsv", generatedTable(9)));
   await page.getByLabel("The study's name").fill("Exact");
   await page.getByLabel("The aggregator's address").fill(await loopback());
+  await page.getByText("Other learners and settings").click();
   await page.getByLabel("Learner").selectOption("mlp");
   await page.getByLabel("Its settings").fill("rounds=5, strategy=fedadam");
   await page.getByLabel("Add no noise").check();
@@ -318,7 +319,14 @@ test("the demonstration runs in one click, says that it is made up, and leaves n
   const { page } = browser;
   await ui.press(page, "Run the demonstration");
   const model = await federate.finishedModel(page);
-  await page.locator(".comparison").waitFor();
+  const advice = await page.locator(".comparison").innerText();
+  match(advice, /^Use the study's model/);
+  const [before, after] = (await page.locator(".comparison b").allInnerTexts()).map(Number);
+  ok(Number(after) > Number(before) + 0.02, advice);
+  const [own = "", , sent = ""] = await page
+    .locator(".one-update tbody tr:first-child td")
+    .allInnerTexts();
+  ok(sent.length > own.length + 3, `${own} was sent as ${sent}`);
   match(await page.locator(".notice.warning").innerText(), /^Generated data/);
   equal(await page.getByRole("button", { name: "Use for scoring" }).count(), 0);
   await ui.checkAccessibility(page);

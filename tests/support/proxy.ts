@@ -37,7 +37,18 @@ export const heartbeats = ({ back }: { back: Buffer[] }) =>
 export function certificate(file: (name: string) => string, name: string) {
   const [path, key] = [file(`${name}.pem`), file(`${name}-key.pem`)];
   execFileSync("openssl", [
-    ...["req", "-x509", "-newkey", "ed25519", "-nodes", "-quiet", "-subj", `/CN=${name}`],
+    ...[
+      "req",
+      "-x509",
+      "-newkey",
+      "ec",
+      "-pkeyopt",
+      "ec_paramgen_curve:P-256",
+      "-nodes",
+      "-quiet",
+      "-subj",
+      `/CN=${name}`,
+    ],
     ...["-addext", `subjectAltName=DNS:${name}`, "-out", path, "-keyout", key],
   ]);
   return { path, key, flags: ["--cert", path, "--cert-key", key], trust: ["--ca", path] };

@@ -3,8 +3,10 @@ import { inWorker } from "../workers.ts";
 import type { RowsInUse, Standing, Terms } from "../../worker/study.ts";
 import { ClassificationsPicker, type Reviewed } from "../classifications/picker.tsx";
 import { useStudyPacks } from "../data/get.tsx";
-import { Card, count, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { models } from "../data/library.ts";
+import { Card, count, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { epsilon, Form, UseKey } from "./parts.tsx";
+import { isUsable } from "./session.ts";
 import { join, type Site } from "./site.ts";
 import type { KeptStudy } from "./store.ts";
 
@@ -58,13 +60,23 @@ function Agreement(props: { site: Site; terms: Terms; hasData: boolean; standing
   );
 }
 
-const HowRowsAreUsed = ({ loneRows, lines }: RowsInUse) => (
+const HowRowsAreUsed = ({ loneRows, lines, findings }: RowsInUse) => (
   <>
     <ul class="rows-in-use">
-      {lines.map((line) => (
-        <li key={line}>{line}</li>
-      ))}
+      {[...lines, ...findings.filter(({ level }) => level === "note").map(({ text }) => text)].map(
+        (line) => (
+          <li key={line}>{line}</li>
+        ),
+      )}
     </ul>
+    {findings.map(
+      ({ text, level }) =>
+        level !== "note" && (
+          <Notice key={text} tone={level === "stop" ? "danger" : "warning"}>
+            {text}
+          </Notice>
+        ),
+    )}
     {loneRows > 0 && (
       <label class="tick">
         <input type="checkbox" name="lone" required />
@@ -91,7 +103,10 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
   const [inUse, setInUse] = useState<RowsInUse>();
   const hasData = terms.members[terms.self]?.hasData ?? false;
   const resumes = hasData ? standing.resumes : !!agreed;
-  const comparing = study.outcome?.status.phase === "finished";
+  const comparing = study.outcome && isUsable(study.outcome.status);
+  const [given, setGiven] = useState<File>();
+  const start =
+    given ?? models.entries.value.find(({ info }) => info.hash === terms.start)?.file ?? null;
   const packs = useStudyPacks(hasData ? terms.packs : []);
 
   useEffect(() => {
@@ -99,10 +114,10 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
     if (!rows) return check.cancel();
     check.run("Checking the rows", async (_, signal) =>
       setInUse(
-        await inWorker(({ studies }) => studies.previewRows(study.file, rows.given), signal),
+        await inWorker(({ studies }) => studies.previewRows(study.file, rows.given, start), signal),
       ),
     );
-  }, [rows]);
+  }, [rows, start]);
 
   const submit = (field: (name: string) => string) =>
     task.run("Opening the key and reading the rows", async (_, signal) => {
@@ -110,6 +125,7 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
       const consent = {
         passphrase: field("passphrase"),
         data: rows?.given ?? null,
+        start,
         counts: rows ? countsOf(rows) : "",
         allowNoNoise: !!field("exact"),
         protectRows: !!field("lone"),
@@ -129,6 +145,17 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
   }
   return (
     <>
+      {terms.start && (!start || given) && (
+        <Card
+          title="The model that the study starts from"
+          actions={<FileButton label="Choose the model" onFiles={([file]) => setGiven(file)} />}
+        >
+          <p class="muted">
+            {given?.name ??
+              "Get its file from the study's creator. It is not in the invitation, which the aggregator reads."}
+          </p>
+        </Card>
+      )}
       {hasData && (
         <ClassificationsPicker
           study={study.file}

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { inWorker } from "../workers.ts";
 import type { Draft, Key } from "../../worker/study.ts";
@@ -18,12 +19,20 @@ function draftOf(field: (name: string) => string, members: Member[]): Draft {
     aggregator: field("aggregator").trim(),
     ...learningOf(field),
     epsilon: field("exact") ? null : Number(field("epsilon")),
+    columns: field("columns"),
+    columnGroups: field("columnGroups"),
+    categories: field("categories"),
+    delta: Number(field("delta")),
     colluders: Number(field("colluders")),
     deadline: Date.now() + Math.round(Number(field("days")) * millisecondsADay),
   };
 }
 
-function Features(props: { chosen: string[]; onChange: (chosen: string[]) => void }) {
+function Features(props: {
+  chosen: string[];
+  onChange: (chosen: string[]) => void;
+  children: ComponentChildren;
+}) {
   const { chosen, onChange } = props;
   const toggle = (name: string) =>
     onChange(chosen.includes(name) ? chosen.filter((other) => other !== name) : [...chosen, name]);
@@ -44,6 +53,7 @@ function Features(props: { chosen: string[]; onChange: (chosen: string[]) => voi
           ))}
         </fieldset>
       )}
+      {props.children}
       {chosen.length === 0 && (
         <p class="muted">
           Without a pack, which you can add under <a href="#data">Data</a>, every site needs a table
@@ -55,6 +65,23 @@ function Features(props: { chosen: string[]; onChange: (chosen: string[]) => voi
   );
 }
 
+const OwnColumns = ({ withPack }: { withPack: boolean }) => (
+  <details open={withPack}>
+    <summary>The example's columns</summary>
+    <div class="row grows">
+      <Field label={withPack ? "Columns to add as features" : "Use only these columns"}>
+        <input name="columns" placeholder="REVEL, phyloP" autocomplete="off" />
+      </Field>
+      <Field label="Columns to treat as one group">
+        <input name="columnGroups" placeholder="splicing=donor+acceptor" autocomplete="off" />
+      </Field>
+      <Field label="Texts that are features, and will be public">
+        <input name="categories" placeholder="assay=loss|normal" autocomplete="off" />
+      </Field>
+    </div>
+  </details>
+);
+
 function Privacy() {
   const [exact, setExact] = useState(false);
   return (
@@ -65,6 +92,13 @@ function Privacy() {
           name="epsilon"
           initial={3}
           range={[0.01, 1000]}
+          disabled={exact}
+        />
+        <NumberField
+          label="Its δ"
+          name="delta"
+          initial={1e-6}
+          range={[1e-30, 1e-3]}
           disabled={exact}
         />
         <NumberField
@@ -100,21 +134,24 @@ export function CreateStudy(props: {
   const [members, setMembers] = useState<Member[]>([{ ...signer.publicKey, hasData: true }]);
   const [chosen, setChosen] = useState(packs.active.value ? [packs.active.value.name] : []);
   const [example, setExample] = useState<Reviewed | null>(null);
-  const files = packs.entries.value.filter(({ name }) => chosen.includes(name)).map((p) => p.file);
-  const withPack = files.length > 0;
+  const [ownColumns, setOwnColumns] = useState(false);
+  const inUse = packs.entries.value.filter(({ name }) => chosen.includes(name));
+  const withPack = inUse.length > 0;
+  const needsExample = !withPack || ownColumns;
 
   const sign = (field: (name: string) => string) =>
     task.run("Signing the study", async (_, signal) => {
       const draft = draftOf(field, members);
-      if (field("start") === "scratch" && draft.classes.length === 0) {
+      if (withPack && field("trains") && draft.classes.length === 0) {
         throw new Error("Choose variants to train on.");
       }
-      if (!withPack && !example) throw new Error("Choose a pack, or an example of the data.");
+      if (needsExample && !example)
+        throw new Error(`Choose ${withPack ? "" : "a pack, or "}an example of the data.`);
       const key = { key: signer.file, passphrase: field("passphrase") };
       const features = {
         start: startOf(field),
-        packs: files,
-        example: withPack ? null : (example?.given ?? null),
+        packs: inUse.map(({ file }) => file),
+        example: needsExample ? (example?.given ?? null) : null,
       };
       const file = await inWorker(({ studies }) => studies.create(draft, key, features), signal);
       // A study that this site's own limits forbid is dropped before anyone has seen it.
@@ -126,8 +163,19 @@ export function CreateStudy(props: {
     <>
       <Heading title="A new study" onBack={props.onBack} />
       <Roster members={members} onChange={setMembers} />
-      <Features chosen={chosen} onChange={setChosen} />
-      {!withPack && <ClassificationsPicker among={[]} onChange={setExample} />}
+      <Features chosen={chosen} onChange={setChosen}>
+        {withPack && (
+          <label class="tick">
+            <input
+              type="checkbox"
+              checked={ownColumns}
+              onChange={() => setOwnColumns(!ownColumns)}
+            />
+            Add features from the columns of the sites' own tables, for a model from scratch
+          </label>
+        )}
+      </Features>
+      {needsExample && <ClassificationsPicker among={inUse} onChange={setExample} />}
       <Card title="Terms">
         <Form onSubmit={sign}>
           <div class="row grows">
@@ -138,7 +186,8 @@ export function CreateStudy(props: {
               <input name="aggregator" required placeholder="wss://agg.example:8470" />
             </Field>
           </div>
-          <LearningFields withPack={withPack} />
+          <LearningFields withPack={withPack} canCorrect={!needsExample} />
+          {needsExample && <OwnColumns withPack={withPack} />}
           <Privacy />
           <UseKey task={task} action="Sign the study" />
         </Form>

@@ -18,7 +18,7 @@ export function learningOf(field: (name: string) => string): Learning {
     settings: field("settings"),
     learning: {
       start: field("start") || "scratch",
-      learner: field("learner"),
+      learner: field("learner") || field("onward"),
       preset: field("paper") && "paper",
       held_out: number("heldOut"),
       client_rate: number("clientRate"),
@@ -40,8 +40,9 @@ const Tick = ({ name, label, checked }: { name: string; label: string; checked?:
   </label>
 );
 
-const FromScratch = ({ withPack }: { withPack: boolean }) => (
+const NewModel = ({ withPack }: { withPack: boolean }) => (
   <>
+    <input type="hidden" name="trains" value="yes" />
     {withPack && (
       <fieldset class="row ticks">
         <legend>Variants to train on</legend>
@@ -93,9 +94,16 @@ const FromScratch = ({ withPack }: { withPack: boolean }) => (
   </>
 );
 
-export function LearningFields({ withPack }: { withPack: boolean }) {
+export function LearningFields({
+  withPack,
+  canCorrect,
+}: {
+  withPack: boolean;
+  canCorrect: boolean;
+}) {
   const [start, setStart] = useState("bundled");
-  if (!withPack) return <FromScratch withPack={false} />;
+  const [onward, setOnward] = useState(false);
+  if (!canCorrect) return <NewModel withPack={withPack} />;
   const options: [string, string][] = [
     ["bundled", "A correction of the bundled model (recommended)"],
     ...models.entries.value.map(({ name, info }): [string, string] => [
@@ -110,7 +118,19 @@ export function LearningFields({ withPack }: { withPack: boolean }) {
         <Select value={start} options={options} onChange={setStart} />
       </Field>
       <input type="hidden" name="start" value={start} />
-      {start === "scratch" && <FromScratch withPack />}
+      {start !== "scratch" && (
+        <label class="tick">
+          <input
+            type="checkbox"
+            name="onward"
+            value="trees"
+            checked={onward}
+            onChange={() => setOnward(!onward)}
+          />
+          Grow more trees on that model, in place of a correction
+        </label>
+      )}
+      {(start === "scratch" || onward) && <NewModel withPack />}
     </>
   );
 }

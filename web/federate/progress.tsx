@@ -83,8 +83,8 @@ export function Curve({ points, rounds }: { points: CurvePoint[]; rounds: number
         />
       )}
       <p class="muted">
-        How the shared model ranks this site's held-out rows. It is never sent.
-        {points.length === 0 && " It needs a few rounds, and held-out rows of both labels."}
+        How the shared model ranks this site's own rows. It is never sent.
+        {points.length === 0 && " It needs a few rounds, and rows of both labels."}
       </p>
     </Card>
   );

@@ -3,6 +3,7 @@ import { models } from "../data/library.ts";
 import { Badge, Card, className, count, download, Facts, Progress } from "../ui/index.ts";
 import { TaskStatus, useTask } from "../ui/index.ts";
 import { fileName } from "./parts.tsx";
+import { isUsable } from "./session.ts";
 import type { Outcome } from "./store.ts";
 
 const Auc = ({ of }: { of: number | null }) => <td class="number">{of?.toFixed(3) ?? "–"}</td>;
@@ -45,6 +46,19 @@ const Comparisons = ({ of }: { of: Comparison[] }) => (
   </table>
 );
 
+const Correction = ({ held_out_rows: rows, bundled, shared, recommended, advice }: Comparison) => (
+  <div class="comparison stack">
+    <p class={recommended ? "recommended" : undefined}>{advice}</p>
+    {bundled !== null && shared !== null && (
+      <p>
+        On this site's {count(rows)} missense rows, the AUC was <b>{bundled.toFixed(3)}</b> before
+        the study and is <b>{shared.toFixed(3)}</b> after it. An AUC of 1 is a perfect ranking, and
+        0.5 is chance. The study learnt from these rows too, so expect less of a gain on new ones.
+      </p>
+    )}
+  </div>
+);
+
 function UseModel({ file, outcome }: { file: File; outcome: Outcome }) {
   const task = useTask();
   if (models.active.value?.info.hash === outcome.hash && !task.running && !task.error) {
@@ -78,7 +92,8 @@ export function Result(props: {
   generated?: boolean;
 }) {
   const { outcome, generated } = props;
-  const finished = outcome.status.phase === "finished";
+  const finished = isUsable(outcome.status);
+  const [first] = outcome.comparison ?? [];
   const name = fileName(props.name, finished ? ".vfmodel" : ".unfinished.vfmodel");
   const actions = (
     <>
@@ -90,10 +105,18 @@ export function Result(props: {
   );
   return (
     <Card title={finished ? "The study's model" : "The last good model"} actions={actions}>
-      {!finished && <p>It is from round {count(outcome.status.round)}, and is not calibrated.</p>}
-      {props.hasData && outcome.comparison && <Comparisons of={outcome.comparison} />}
+      {!finished && (
+        <p>It is from round {count(outcome.status.round)}, and may not be calibrated.</p>
+      )}
+      {props.hasData &&
+        first &&
+        (first.held_out === false ? (
+          <Correction {...first} />
+        ) : (
+          <Comparisons of={outcome.comparison ?? []} />
+        ))}
       {finished && props.comparing && !outcome.comparison && (
-        <Progress label="Training on this site's rows alone, to compare" />
+        <Progress label="Comparing the models on this site's rows" />
       )}
       <Facts
         of={{

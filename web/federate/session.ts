@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
 import { startWorker, untilAborted, type Client } from "../workers.ts";
 import { transfer } from "comlink";
-import type { CurvePoint, Joining, Sent, Status, Step } from "../../worker/site.ts";
+import type { CurvePoint, Joining, Sent, Status, Step, UpdateEntry } from "../../worker/site.ts";
 import type { Outcome } from "./store.ts";
 
 /** Where a session's state goes. It sends nothing until these have returned. */
@@ -22,6 +22,8 @@ export interface Live {
 const millisecondsBetweenDrawings = 200;
 
 export const isOver = ({ phase }: Status) => phase === "finished" || phase === "stopped";
+
+export const isUsable = ({ phase, usable }: Status) => phase === "finished" || usable === true;
 
 /** Drives a site to its end, as core/federate/site.hpp asks. If `keep` throws, nothing is sent. */
 async function runSite(
@@ -54,6 +56,8 @@ async function runSite(
 export class Session {
   readonly live = signal<Live | undefined>(undefined);
   readonly outcome = signal<Outcome | undefined>(undefined);
+  /** Once it is over. It comes from the site's own rows, so it is never stored. */
+  readonly lastUpdate = signal<UpdateEntry[]>([]);
   readonly running = signal(true);
   /** A failure of the browser's. What goes wrong in the study is in its status. */
   readonly error = signal("");
@@ -118,7 +122,8 @@ export class Session {
       untilAborted(site.releaseUnspent(ledger), this.#leaving.signal),
     );
     const outcome = this.outcome.value;
-    if (outcome?.status.phase !== "finished") return;
+    if (!outcome || !isUsable(outcome.status)) return;
+    this.lastUpdate.value = await site.lastUpdate();
     await conclude({ ...outcome, comparison: await site.compare() });
   }
 

@@ -9,7 +9,7 @@ import { fileName, Heading } from "./parts.tsx";
 import { Curve, Rounds } from "./progress.tsx";
 import { Result } from "./result.tsx";
 import { SentCard } from "./sent.tsx";
-import { isOver, type Session } from "./session.ts";
+import { isOver, isUsable, type Session } from "./session.ts";
 import { logOf, pathOf, removeStudy, sessions, standingIn, withdraw, type Site } from "./site.ts";
 import { store, type KeptStudy } from "./store.ts";
 
@@ -26,6 +26,8 @@ const tones: Partial<Record<Phase, Tone>> = {
 
 export function State({ study, session }: Shown) {
   const status = session?.live.value?.status ?? study.outcome?.status;
+  if (status?.phase === "stopped" && isUsable(status))
+    return <Badge tone="good">Ended early</Badge>;
   if (status && (session?.running.value || isOver(status))) {
     return <Badge tone={tones[status.phase] ?? "info"}>{sentence(status.phase)}</Badge>;
   }
@@ -96,7 +98,7 @@ export function StudyView(props: {
   const running = session?.running.value;
   const outcome = session?.outcome.value ?? study.outcome;
   const hasData = terms.members[terms.self]?.hasData;
-  const complete = outcome?.status.phase === "finished" && (!hasData || outcome.comparison);
+  const complete = outcome && isUsable(outcome.status) && (!hasData || outcome.comparison);
   const { standing, refusal } = useStanding(site, study, !running && !complete);
   const invitation = fileName(terms.name, ".json");
 

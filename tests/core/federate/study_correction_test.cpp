@@ -8,9 +8,11 @@
 #include "base/exact_math.hpp"
 #include "base/random.hpp"
 #include "evaluate/correction.hpp"
+#include "federate/membership.hpp"
 #include "federate/simulation.hpp"
 #include "model/calibration.hpp"
 #include "support/errors.hpp"
+#include "support/study_world.hpp"
 
 namespace varfed::federate {
 namespace {
@@ -210,6 +212,98 @@ TEST(StudyCorrection, ItsTermsNameTheStartingModelAndReadBackTheSame) {
                             R"({"learner": "correction", "version": 2, "genes": "B A"})"}) {
     EXPECT_TRUE(fails_with([&] { read_learning(wrong, true); }, "genes"));
   }
+}
+
+/// Three members of a real study on the default terms, with their disks and an aggregator.
+class DefaultStudy : public ::testing::Test {
+ protected:
+  struct Site {
+    dataset::Labelled rows;
+    Ledger ledger;
+    Bytes record = {};
+    std::optional<Membership> member = {};
+    Aggregator::LinkId link = 0;
+  };
+
+  DefaultStudy() {
+    StudyTerms terms = testing::terms_for(sites.size());
+    terms.budget = privacy::Budget{};
+    set_learning(terms, plan, {});
+    study = read_study(create_study(terms, testing::identity_of(0), {}, plan.start), "study.json");
+    aggregator.emplace(study, Waits{}, io::MemoryRangeSource("the log", {}), privacy::Secret{});
+    for (size_t id = 0; id < sites.size(); ++id)
+      sites[id].rows.datasets = {missense(1500, 10 + id)};
+  }
+
+  void start(size_t id) {
+    Site& site = sites[id];
+    site.member.emplace(Joining{.study = study,
+                                .identity = testing::identity_of(id),
+                                .ledger = site.ledger,
+                                .record = site.record,
+                                .protect_rows = true,
+                                .read_rows = [&site] { return site.rows; },
+                                .start = plan.start,
+                                .now = now,
+                                .entropy = testing::entropy_from(++draws)});
+    site.record = site.member->agree(site.ledger);
+    if (site.link != 0) aggregator->disconnect(site.link, now);
+    site.link = draws;
+    hear(site, aggregator->connect(site.link));
+  }
+
+  void hear(Site& site, const Bytes& message) {
+    const SiteStep step = site.member->site().receive(message, now);
+    if (!step.store.empty()) site.record = step.store;
+    for (const Bytes& sent : step.send) aggregator->receive(site.link, sent, now);
+  }
+
+  void exchange() {
+    for (Site& site : sites) {
+      std::ranges::copy(aggregator->take_unstored(), std::back_inserter(log));
+      auto answer = aggregator->answer(site.link, false, now);
+      if (!answer) continue;
+      std::ranges::copy(ByteView(log).subspan(answer->log_offset, answer->log_size),
+                        std::back_inserter(answer->message));
+      hear(site, answer->message);
+    }
+  }
+
+  LearningPlan plan = default_plan();
+  Study study;
+  std::array<Site, 3> sites;
+  std::optional<Aggregator> aggregator;
+  Bytes log;
+  Time now = testing::study_start;
+  uint64_t draws = 0;
+};
+
+TEST_F(DefaultStudy, TenReloadsAtOneOfThreeSitesStillLeaveAModelThatGains) {
+  for (size_t id = 0; id < sites.size(); ++id) start(id);
+  for (int reload = 0; reload < 10; ++reload) {
+    const uint32_t attempt = aggregator->rounds().attempt();
+    while (aggregator->rounds().stage() != privacy::Stage::survivors) exchange();
+    start(2);
+    while (aggregator->rounds().attempt() == attempt) exchange();
+  }
+  EXPECT_EQ(sites[0].member->site().status().spares, 0);
+  for (int trips = 0; trips < 100; ++trips) exchange();
+  for (Site& site : sites) {
+    EXPECT_TRUE(site.member->site().status().ran_out);
+    ASSERT_TRUE(site.member->has_result());
+    const SiteComparison comparison = site.member->learning().compare().at(0);
+    EXPECT_GT(*comparison.shared, *comparison.bundled + 0.005) << comparison.advice;
+  }
+}
+
+TEST_F(DefaultStudy, ReversedLabelsStopASiteBeforeConsentAndNeverAfter) {
+  start(0);
+  for (const size_t id : {0, 1}) {
+    for (uint8_t& label : sites[id].rows.datasets[0].labels) label ^= 1;
+  }
+  EXPECT_TRUE(fails_with([&] { start(1); }, "labels"));
+  EXPECT_TRUE(sites[1].ledger.reservations.empty());
+  start(0);
 }
 
 }  // namespace

@@ -193,6 +193,28 @@ TEST(StudyRun, AfterADroppedLinkASiteRepeatsTheSameBytesAndIsChargedOnce) {
   EXPECT_EQ(world.status(0).epsilon_spent, world.status(1).epsilon_spent);
 }
 
+TEST(StudyRun, WhatASiteShowsOfItsLastUpdateIsWhatItSent) {
+  World world(noised_study(3),
+              {.rounds = 1, .alter = [](size_t, size_t, std::span<int64_t> vector) {
+                 vector[7] = -(int64_t{1} << 40);
+               }});
+  uint64_t on_the_wire = 0;
+  world.on_sent = [&](size_t id, const Bytes& sent) {
+    for (const wire::Part& part : answers_in(sent)) {
+      if (id != 0 || part.stage != privacy::Stage::vector) continue;
+      on_the_wire =
+          privacy::read_array_message<uint64_t>(part.body.subspan(sizeof(privacy::Hash)), "")[7];
+    }
+  };
+  world.start_all();
+  world.settle();
+  const UpdateEntry largest = world.members[0].site->last_update().at(0);
+  EXPECT_EQ(largest.own, -(int64_t{1} << 40));
+  EXPECT_NE(largest.noised, largest.own);
+  EXPECT_LT(std::abs(largest.noised - largest.own), 8 * world.members[0].learning->deviations[0]);
+  EXPECT_EQ(largest.sent, on_the_wire);
+}
+
 TEST(StudyRun, ASiteBacksOffToEightSeconds) {
   World world(signed_study(terms_for(3)));
   world.start(0);
