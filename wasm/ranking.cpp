@@ -1,6 +1,8 @@
 // Ranking, the ACMG worksheet and saved cases. wasm/package/ranking.ts has the types of the JSON.
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <set>
+#include <utility>
 
 #include "rank/case_file.hpp"
 #include "rank/ranking_json.hpp"

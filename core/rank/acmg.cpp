@@ -73,7 +73,7 @@ void add_prediction(const RareAllele& allele, Suggestions& found) {
   // Computational evidence alone must not classify a variant, so it stops at strong.
   found.push_back(
       {level > 0 ? "PP3" : "BP4", static_cast<Strength>(std::min(std::abs(level), 3) - 1),
-       text("The model's calibrated likelihood ratio is {:.3g}", allele.verdict.likelihood_ratio)});
+       text("The model scores it {:.4f}, which is calibrated to this strength", allele.score)});
 }
 
 /// `mechanism` says why losing the gene is thought to cause disease; it is empty if nothing does.

@@ -94,14 +94,16 @@ float effect_of(const RareAllele& allele, const GeneFacts& gene) {
   if (allele.kind == AlleleKind::duplication) return duplication_effect(gene);
   const float ratio = log_of(std::max(allele.verdict.likelihood_ratio, 1e-6F));
   // Benign deletions are mostly heterozygous losses of recessive genes, which do harm the gene.
-  // A report outranks a prediction.
-  const bool is_sure = (allele.kind == AlleleKind::deletion && is_loss(allele)) ||
-                       allele.is_reported_pathogenic() || allele.spliceai >= splicing_score;
-  return std::clamp(ratio, is_sure ? 2 : -strongest_effect, strongest_effect);
+  if (allele.kind == AlleleKind::deletion && is_loss(allele) &&
+      !allele.loss_of_function.is_doubtful()) {
+    return std::clamp(ratio, strongest_effect - 1, strongest_effect);
+  }
+  const bool is_known = allele.is_reported_pathogenic() || allele.spliceai >= splicing_score;
+  return std::clamp(ratio, is_known ? 2 : -strongest_effect, strongest_effect);
 }
 
 bool is_loss(const RareAllele& allele) {
-  if (allele.kind == AlleleKind::duplication || allele.loss_of_function.is_doubtful()) return false;
+  if (allele.kind == AlleleKind::duplication) return false;
   // A deletion without terms is one that only the person's sex shows to be a loss.
   return annotate::is_loss_of_function(allele.terms) ||
          (allele.kind == AlleleKind::deletion &&
@@ -137,8 +139,7 @@ GeneJudge::GeneJudge(const Ontology& ontology, const PhenotypeMatcher& matcher,
   for (const uint32_t index : ontology.diseases_of(symbol)) {
     const Disease& disease = ontology.diseases[index];
     const DiseaseFit fit = matcher.fit(disease);
-    diseases_.push_back({&disease, disease.traits, fit.match, fit.contradiction,
-                         log_of(static_cast<double>(disease.genes.size()))});
+    diseases_.push_back({&disease, disease.traits, fit.match, fit.contradiction});
     gene_traits |= disease.traits;
   }
   // HPO does not say how Orphanet's diseases are inherited.
@@ -196,7 +197,7 @@ void GeneJudge::judge(Candidate& candidate) const {
     Factors factors = of_alleles;
     factors[factor::disease_match] = known.match;
     factors[factor::contradiction] = log_of(1 + known.contradiction);
-    factors[factor::shared_disease] = known.sharing;
+    factors[factor::gene_diseases] = log_of(static_cast<double>(diseases_.size()));
     const uint8_t needed = is_recessive ? Disease::recessive : Disease::dominant;
     if (!any_fits && (known.traits & any_mode) != 0 && (known.traits & needed) == 0) {
       factors[is_recessive ? factor::two_of_one : factor::one_of_two] = 1;

@@ -34,7 +34,6 @@ class GeneJudge {
     uint8_t traits;
     float match;
     float contradiction;
-    float sharing;
   };
 
   void weigh_alleles(Candidate& candidate) const;

@@ -66,7 +66,9 @@ std::vector<PedLine> read_lines(io::Source& source) {
           "a PED line has six columns (family, person, father, mother, sex, affected), not {}",
           cells.size());
     }
-    if (is_one_of(cells[4], {"sex", "gender"})) continue;
+    const bool is_title = std::ranges::count(cells, std::string_view()) + 1 == std::ssize(cells);
+    if (is_title || is_one_of(cells[4], {"sex", "gender"})) continue;
+    if (cells[1].empty()) lines.fail("the second column must name the person");
     const auto sex = parse_sex(cells[4]);
     const auto status = parse_status(cells[5]);
     if (!sex) lines.fail("the sex is {}; write 1 for male, 2 for female or 0", quote(cells[4]));
@@ -113,7 +115,11 @@ const PedLine& find_proband(const std::vector<PedLine>& people, const Samples& s
     if (best == nullptr || parents(person) > parents(*best)) best = &person;
   }
   if (!proband.empty()) throw Error("{} does not list {}", source, quote(proband));
-  if (best == nullptr) throw Error("{} marks no sequenced person as affected, with a 2", source);
+  if (best == nullptr)
+    throw Error(
+        "{} marks no sequenced person as affected: check the names, and that the last column has a "
+        "2",
+        source);
   return *best;
 }
 

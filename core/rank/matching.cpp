@@ -15,6 +15,10 @@ constexpr float least_shown = 1.5F;
 
 float higher(float a, float b) { return a > b ? a : b; }
 
+std::optional<int> quoted_percent(const Disease& disease, size_t sign) {
+  return disease.quotable[sign] != 0 ? std::optional<int>(disease.percents[sign]) : std::nullopt;
+}
+
 }  // namespace
 
 PhenotypeMatcher::PhenotypeMatcher(const Ontology& ontology, const Phenotype& phenotype,
@@ -72,7 +76,7 @@ void PhenotypeMatcher::add_block(std::span<const TermId> terms) {
       const float shared = scores[lane];
       const float gaps =
           weights_.term_gap * (own[lane] - shared) + weights_.sign_gap * (information - shared);
-      scores[lane] = shared - (shared < own[lane] ? gaps : 0);
+      scores[lane] = shared + (shared < own[lane] ? -gaps : weights_.exact);
     }
     values[sign] = scores;
   }
@@ -133,9 +137,9 @@ std::vector<TermMatch> PhenotypeMatcher::explain(const Disease& disease) const {
       if (score <= best) continue;
       best = score;
       match.sign = sign;
-      match.percent = percent;
+      match.percent = quoted_percent(disease, index);
     }
-    if (match.percent > 0) match.kind = relate(match.term, match.sign);
+    if (best > never / 2) match.kind = relate(match.term, match.sign);
     if (match.kind >= TermMatch::Kind::broader && best < least_shown) {
       match = {.term = match.term};
     }
@@ -145,7 +149,7 @@ std::vector<TermMatch> PhenotypeMatcher::explain(const Disease& disease) const {
     const TermId sign = disease.signs[index];
     if (disease.percents[index] > frequent && denied_by_[sign] != no_term) {
       matches.push_back(
-          {denied_by_[sign], TermMatch::Kind::contradicted, sign, disease.percents[index]});
+          {denied_by_[sign], TermMatch::Kind::contradicted, sign, quoted_percent(disease, index)});
     }
   }
   return matches;

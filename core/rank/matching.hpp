@@ -12,6 +12,7 @@ namespace varfed::rank {
 struct MatchWeights {
   float term_gap = 0.4F;  ///< the cost of each unit of information that only the term has
   float sign_gap = 0.4F;  ///< and that only the sign has, unless it is a kind of the term
+  float exact = 1;        ///< what a sign gains by being the term itself, or a kind of it
   float rarity = 0.7F;    ///< of the log of the sign's frequency in the disease
   float breadth = 0.7F;   ///< of the log of the number of signs that a patient with it has
   float chance = 0.5F;    ///< a match that scores less explains nothing
@@ -30,7 +31,7 @@ struct TermMatch {
   TermId term = 0;
   Kind kind = Kind::unexplained;  ///< what the sign is to the term
   TermId sign = 0;
-  uint8_t percent = 0;
+  std::optional<int> percent;  ///< of patients who have the sign, if enough were examined
 };
 
 /// Compares one phenotype with any number of diseases. The ontology must outlive it.

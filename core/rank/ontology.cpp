@@ -67,7 +67,9 @@ void load_diseases(ByteReader& in, Ontology& ontology) {
   for (Disease& disease : ontology.diseases) disease.signs = in.get_array<TermId>();
   for (Disease& disease : ontology.diseases) {
     disease.percents = in.get_array<uint8_t>();
+    disease.quotable = in.get_array<uint8_t>();
     if (disease.percents.size() != disease.signs.size() ||
+        disease.quotable.size() != disease.signs.size() ||
         std::ranges::any_of(disease.signs, [&](TermId t) { return t >= ontology.terms.size(); }) ||
         std::ranges::any_of(disease.percents, [](uint8_t percent) { return percent > 100; })) {
       in.fail("a disease has a sign that cannot be");
@@ -159,7 +161,10 @@ Bytes save_ontology(const Ontology& ontology) {
     put_strings(out, disease.genes);
   }
   for (const Disease& disease : ontology.diseases) out.put_array(disease.signs);
-  for (const Disease& disease : ontology.diseases) out.put_array(disease.percents);
+  for (const Disease& disease : ontology.diseases) {
+    out.put_array(disease.percents);
+    out.put_array(disease.quotable);
+  }
 
   std::string packed;
   io::BgzipCompressor().append(as_text(out.bytes()), packed);

@@ -43,6 +43,8 @@ struct Disease {
   /// Its signs, and the percentage of patients who have each: 0 where it is known to be absent.
   std::vector<TermId> signs;
   std::vector<uint8_t> percents;
+  /// 1 where a percentage comes from enough patients to be quoted.
+  std::vector<uint8_t> quotable;
 };
 
 /// The Human Phenotype Ontology, with the diseases that have a known gene.

@@ -197,6 +197,7 @@ Diseases read_diseases(io::Source& source, const Ontology& ontology) {
   for (const auto& [key, cohort] : cohorts) {
     key.first->signs.push_back(key.second);
     key.first->percents.push_back(cohort.percent());
+    key.first->quotable.push_back(cohort.examined >= 10 ? 1 : 0);
   }
   return diseases;
 }

@@ -134,15 +134,25 @@ class ListReader {
     } else if (words.empty()) {
       line = rest;
     }
+    if (is_header(line)) return;
     items_.clear();
+    line_excludes_ = false;
     // A name may hold a comma, as "Intellectual disability, severe" does.
     for (const std::string_view part : split_any(line, ";\t|")) {
       if (!has_id(part) && (read_remark(part) || read_name(part))) continue;
       for (const std::string_view item : split_any(part, ",")) read_item(item, line);
     }
     for (const auto [term, is_excluded] : items_) {
-      (is_excluded ? phenotype_.excluded : phenotype_.observed).push_back(term);
+      (is_excluded || line_excludes_ ? phenotype_.excluded : phenotype_.observed).push_back(term);
     }
+  }
+
+  /// Under a heading such as "excluded", "true" would deny a term, so that is no header to skip.
+  bool is_header(std::string_view line) const {
+    const auto words = words_of(line);
+    return phenotype_.observed.empty() && !has_id(line) &&
+           std::ranges::count_if(words, is_heading_word) > 1 &&
+           std::ranges::none_of(words, denies) && std::ranges::none_of(words, affirms);
   }
 
   static size_t find_id(std::string_view item) {
@@ -193,12 +203,13 @@ class ListReader {
     return false;
   }
 
-  /// A cell such as "excluded", about the terms before it on its line.
+  /// A cell such as "excluded", about the term before it or, if it comes first, the whole line.
   bool read_remark(std::string_view cell) {
     const auto words = words_of(cell);
     if (words.empty()) return true;
     const auto is_status = [](std::string_view word) { return denies(word) || affirms(word); };
-    if (items_.empty() || !std::ranges::all_of(words, is_status)) return false;
+    if (!std::ranges::all_of(words, is_status)) return false;
+    if (items_.empty()) line_excludes_ = denies(words[0]);
     for (Item& item : items_) {
       if (item.term == items_.back().term) item.is_excluded = denies(words[0]);
     }
@@ -238,6 +249,7 @@ class ListReader {
   std::vector<std::string>& notes_;
   Phenotype phenotype_;
   std::vector<Item> items_;  ///< of the line being read
+  bool line_excludes_ = false;
   bool under_excluded_ = false;
   size_t searches_ = 0;
 };

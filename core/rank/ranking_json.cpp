@@ -61,7 +61,7 @@ json match_json(const TermMatch& match, const Ontology& ontology) {
   return {{"term", term_json(ontology.terms[match.term])},
           {"kind", kinds[static_cast<size_t>(match.kind)]},
           {"sign", has_sign ? term_json(ontology.terms[match.sign]) : json()},
-          {"percent", has_sign ? json(match.percent) : json()}};
+          {"percent", match.percent ? json(*match.percent) : json()}};
 }
 
 }  // namespace

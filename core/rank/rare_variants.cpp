@@ -1,7 +1,9 @@
 #include "rank/rare_variants.hpp"
 
 #include <algorithm>
+#include <array>
 #include <tuple>
+#include <utility>
 
 #include "base/error.hpp"
 

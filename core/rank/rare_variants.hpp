@@ -56,6 +56,7 @@ struct AlleleFacts {
   AlleleKind kind = AlleleKind::small;
   Linkage linkage = Linkage::autosomal;
   annotate::Terms terms = 0;
+  float score = 0;
   model::Verdict verdict;
   score::LossOfFunction loss_of_function;
   float frequency = -1;

@@ -29,7 +29,9 @@ TermLists list_terms(const Candidate& candidate, const Ranking& ranking) {
       lists.unexplained.push_back(term);
     } else if (match.kind == TermMatch::Kind::contradicted) {
       lists.contradicted.push_back(
-          text("{} is excluded, and about {}% of patients have it", sign, int{match.percent}));
+          match.percent
+              ? text("{} is excluded, and about {}% of patients have it", sign, *match.percent)
+              : text("{} is excluded, and the disease has it", sign));
     } else {
       lists.matched.push_back(match.term == match.sign ? term : text("{} (as {})", term, sign));
     }
@@ -65,8 +67,19 @@ void add_result(const std::vector<std::string>& all, size_t first, size_t end,
   }
 }
 
+std::string grouped(uint64_t count) {
+  return count < 1000 ? text("{}", count) : text("{},{:03}", grouped(count / 1000), count % 1000);
+}
+
+std::string in_words(Mode mode) {
+  std::string words(name_of(mode));
+  std::ranges::replace(words, '_', ' ');
+  if (words[1] == ' ') words.replace(0, 2, words[0] == 'x' ? "X-" : "Y-");
+  return mode == Mode::incomplete_penetrance ? "with " + words : words;
+}
+
 void add_count(std::vector<std::string>& parts, uint64_t count, std::string_view words) {
-  if (count > 0) parts.push_back(text("{} {}", count, words));
+  if (count > 0) parts.push_back(text("{} {}", grouped(count), words));
 }
 
 }  // namespace
@@ -142,8 +155,8 @@ std::vector<std::string> summary_lines(const Ranking& ranking) {
   add_count(parts, all.not_analysed, "could not be analysed");
   add_count(parts, all.common, "are common");
   add_count(parts, all.harmless, "are unlikely to harm a gene");
-  parts.push_back(text("the proband has {} of the rest", own.carried));
-  lines.push_back(text("Of {} alleles, {}", all.read, join(parts, ", ")));
+  parts.push_back(text("the proband has {} of the rest", grouped(own.carried)));
+  lines.push_back(text("Of {} alleles, {}", grouped(all.read), join(parts, ", ")));
 
   parts.clear();
   add_count(parts, own.off_panel, "outside the panel");
@@ -160,12 +173,13 @@ std::vector<std::string> summary_lines(const Ranking& ranking) {
 
   parts.clear();
   for (size_t mode = 0; mode < mode_count; ++mode) {
-    add_count(parts, own.by_mode[mode], name_of(static_cast<Mode>(mode)));
+    add_count(parts, own.by_mode[mode], in_words(static_cast<Mode>(mode)));
   }
   const auto& candidates = ranking.candidates();
-  lines.push_back(candidates.empty() ? "No allele is left to rank"
-                                     : text("Ranked {} alleles in {} genes: {}", own.ranked,
-                                            candidates.back().rank, join(parts, ", ")));
+  lines.push_back(candidates.empty()
+                      ? "No allele is left to rank"
+                      : text("Ranked {} alleles in {} genes: {}", grouped(own.ranked),
+                             grouped(candidates.back().rank), join(parts, ", ")));
   return lines;
 }
 

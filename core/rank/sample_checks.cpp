@@ -1,6 +1,7 @@
 #include "rank/sample_checks.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "base/format.hpp"
 

@@ -164,6 +164,7 @@ RareAllele VariantFilter::describe(const score::ScoredChunk& chunk, size_t index
                    .row = index,
                    .linkage = linkage_of(build_, variant.contig, (variant.start + variant.end) / 2),
                    .terms = result.terms,
+                   .score = result.score,
                    .verdict = result.verdict,
                    .loss_of_function = result.loss_of_function,
                    .frequency = static_cast<float>(result.known.frequency.value_or(-1)),

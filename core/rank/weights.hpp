@@ -16,9 +16,9 @@ enum : size_t {
   contradiction,  ///< the disease's frequent signs that were excluded
   // The gene and its disease.
   unknown_gene,
-  shared_disease,  ///< the log of the number of genes that cause it
-  one_of_two,      ///< one allele for a recessive disease
-  two_of_one,      ///< two for a dominant one
+  gene_diseases,  ///< the log of their number: the best of many fits better by chance
+  one_of_two,     ///< one allele for a recessive disease
+  two_of_one,     ///< two for a dominant one
   homozygous,
   compound,
   hemizygous,
@@ -41,8 +41,11 @@ struct Weights {
   MatchWeights match;
   /// `./dev ranking --fit` prints these. It leaves as they are those that published cases
   /// cannot teach: `contradiction`, `two_of_one`, `family` and `reasoned_evidence`.
-  Factors factors = {1.09F, -0.20F, -4.25F, -0.07F, -3.18F, -1.00F, 1.94F,  1.56F, 2.46F,
-                     1.00F, 1.16F,  -0.36F, -0.93F, 0.82F,  2.25F,  -1.84F, 1.00F};
+  Factors factors = {
+      0.93F,  -0.20F,                                               // the phenotype
+      -4.30F, -0.42F, -2.87F, -1.00F, 2.15F, 2.00F,  1.16F, 1.00F,  // the gene and its disease
+      1.23F,  -0.18F, -2.27F, 0.69F,  2.33F, -1.55F, 1.00F,         // the alleles
+  };
 };
 
 }  // namespace varfed::rank

@@ -1,7 +1,9 @@
 #include "score/lab_classes.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <tuple>
+#include <utility>
 
 #include "base/random.hpp"
 #include "base/strings.hpp"
@@ -41,6 +43,13 @@ Date parse_date(std::string_view written) {
     }
   }
   if (numbers.empty()) return {};
+  if (numbers[0] > 29'000 && numbers[0] < 80'000) {
+    // A spreadsheet's count of days.
+    using namespace std::chrono;
+    const year_month_day date(sys_days(1899y / December / 30) + days(numbers[0]));
+    return {int{date.year()}, static_cast<int>(unsigned{date.month()}),
+            static_cast<int>(unsigned{date.day()})};
+  }
   if (numbers[0] > 19'000'000)
     numbers = {numbers[0] / 10'000, numbers[0] / 100 % 100, numbers[0] % 100};
   const auto is_year = [](int number) { return number >= 1980 && number < 2200; };
@@ -180,7 +189,12 @@ LabClasses::LabClasses(io::Source& sheet, const annotate::Input& reference) {
       continue;
     }
     row.variant = add_variant(allele, annotated, stream);
-    if (date_column) row.date = parse_date(records.cell(*date_column));
+    const std::string_view date = date_column ? records.cell(*date_column) : "";
+    row.date = parse_date(date);
+    if (row.date.year == 0 && !io::is_missing(date) && notes_.size() < most_listed) {
+      notes_.push_back(
+          text("{}, line {}: {} is not a date", sheet.name(), records.line_number(), quote(date)));
+    }
     rows.push_back(row);
   }
   stream.check_build();

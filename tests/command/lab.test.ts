@@ -19,7 +19,7 @@ const histories = (sheet: string) =>
 test("the latest class comes first, however the sheet writes classes, dates and alleles", () => {
   const expected = ["classified 4 here in March 2023; 3 in June 2019", "classified 2 here", "."];
   for (const sheet of [
-    "Variant,Class,Date\n1-100-A-G,4,2023-03-04\n1-100-A-G,3,2019-06-20\n1-200-CATG-CG,2,",
+    "Variant,Class,Date\n1-100-A-G,4,44989\n1-100-A-G,3,2019-06-20\n1-200-CATG-CG,2,",
     "Chr;Pos;Ref;Alt;Classification;Date classified\r\n1;100;A;G;VUS;20/06/2019\r\n" +
       "chr1;100;a;g;Likely pathogenic (PS1, PM2);04/03/2023\r\n1;201;AT;-;LB;\r\n",
     "Variant\tACMG class\tDate\n1-100-A-G\tClass 4\t3/4/23\n1-100-A-G\tClass 3\t6/20/19\n1-200-CAT-C\tClass 2\t",

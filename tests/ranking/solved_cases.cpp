@@ -196,6 +196,25 @@ void blur(Trial& trial, const rank::Ontology& ontology) {
   }
 }
 
+/// Many published alleles are in ClinVar, from which the bundled missense model learnt.
+void drop_trained(Trial& trial, const std::string& data) {
+  io::FileSource source(data + "/protein/clinvar_2025_missense.grch38.tsv.gz");
+  io::LineReader lines(source);
+  io::VariantReader reader(lines);
+  std::set<uint64_t> trained;
+  while (reader.next()) {
+    for (const io::Allele& snv : reader.alleles()) {
+      const annotate::Variant variant{pack::canonical_contig(snv.chrom), snv.pos - 1, snv.pos,
+                                      snv.ref, snv.alt};
+      trained.insert(variant.identity());
+    }
+  }
+  std::erase_if(trial.cases, [&](const Case& one) {
+    return std::ranges::any_of(
+        one.planted.alleles, [&](const auto& allele) { return trained.contains(allele.identity); });
+  });
+}
+
 rank::Ontology load(std::string_view compiled) {
   io::MemorySource source("the ontology", std::string(compiled));
   return rank::load_ontology(source);
@@ -209,6 +228,10 @@ void report(const std::string& data, const std::string& pack,
   Trial trial(data, pack, ontology, false);
   measure("As published, without ClinVar", trial, ontology);
   measure("With ClinVar", Trial(data, pack_with_clinvar, ontology, false), ontology);
+  Trial unseen = trial;
+  drop_trained(unseen, data);
+  measure("Without ClinVar, and no allele that the missense model was trained on", unseen,
+          ontology);
   blur(trial, ontology);
   measure("Half of the terms dropped and two wrong ones added", trial, ontology);
   for (Case& one : trial.cases) one.phenotype = {};

@@ -94,7 +94,7 @@ export interface TermMatch {
   /** What the disease's sign is to the patient's term. An excluded term may be contradicted. */
   kind: "same" | "narrower" | "broader" | "related" | "unexplained" | "contradicted";
   sign: Term | null;
-  /** Of the disease's patients who have the sign. */
+  /** Of the disease's patients who have the sign, if enough were examined. */
   percent: number | null;
 }
 

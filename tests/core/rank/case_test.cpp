@@ -7,6 +7,7 @@
 #include "io/file.hpp"
 #include "rank/acmg.hpp"
 #include "rank/case_file.hpp"
+#include "rank/ranking_json.hpp"
 #include "support/errors.hpp"
 #include "support/tiny_ranking.hpp"
 
@@ -113,6 +114,21 @@ TEST(CaseFile, OpensOnlyWholeAndWithItsPassphrase) {
   changed[12] = 2;
   EXPECT_TRUE(fails_with([&] { open_case(changed, "a.vfcase", ""); }, "newer varfed"));
   EXPECT_TRUE(fails_with([&] { seal_case(content, "short", {}); }, "at least 8"));
+}
+
+TEST(StoredFiles, OfVersion1OpenWhole) {
+  const Case opened = open_case(io::read_file("tests/core/rank/version1.vfcase", 1 << 20),
+                                "the case", "eight letters");
+  const auto fields = nlohmann::json::parse(opened.json);
+  const RareVariants variants = rare_variants({std::string(as_text(opened.files.at(0)))});
+  const Ontology stored = load(io::read_file("tests/core/rank/version1.vfhpo", 1 << 20));
+  std::vector<std::string> notes;
+  const Ranking ranking(variants, stored,
+                        question_from_json(fields["question"], variants, stored, notes));
+  EXPECT_EQ(ranking.candidates().at(0).disease->name, "Fit disease");
+  EXPECT_EQ(fields["shortlist"][0]["key"], key_of(*ranking.candidates()[0].alleles[0]->allele));
+  EXPECT_EQ(list_changes(fields["snapshot"], ranking, {{"pack", "new"}}).back(),
+            "The pack was old, and is now new");
 }
 
 TEST(CaseFile, SaysWhatChanged) {

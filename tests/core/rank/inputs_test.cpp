@@ -92,6 +92,7 @@ TEST(Phenotype, IsReadFromListsAsPeopleWriteThem) {
       {"Fits, nightly\nconvulsive attacks; Long toes, Blue nails", "3256|"},
       {"Absent hum (HP:9000004), Fits, nightly (HP:9000003)", "43|"},
       {"No hum (HP:9000004)", "4|"},
+      {"status,hpo_id,by\nexcluded,HP:9000005\nobserved,HP:9000002", "2|5"},
       {"No hum\nLong toes (HP:9000005): absent", "4|5"},
       {"Fits\nNo absent hum (HP:9000004)", "2|4"},
       {"Observed: HP:9000002\nExcluded:\nHP:9000005\nBlue nails", "2|56"},
