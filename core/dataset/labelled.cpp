@@ -170,12 +170,24 @@ std::vector<LeftOut> left_out(const Labelled& labelled) {
 
 std::vector<std::string> summary_lines(const Labelled& labelled) {
   std::vector<std::string> lines;
+  // A model may have several submodels for a class, each with its own dataset.
+  struct Counts {
+    size_t rows = 0;
+    size_t pathogenic = 0;
+    size_t features = 0;
+  };
+  std::map<features::VariantClass, Counts> classes;
   for (const Dataset& data : labelled.datasets) {
     if (data.size() == 0) continue;
-    const auto pathogenic = static_cast<size_t>(std::ranges::count(data.labels, 1));
+    Counts& counts = classes[data.variant_class];
+    counts.rows += data.size();
+    counts.pathogenic += std::ranges::count(data.labels, 1);
+    counts.features = std::max(counts.features, data.schema.width());
+  }
+  for (const auto& [variant_class, counts] : classes) {
     lines.push_back(text("{}: {} pathogenic and {} benign rows, {} features",
-                         name_of(data.variant_class), pathogenic, data.size() - pathogenic,
-                         data.schema.width()));
+                         name_of(variant_class), counts.pathogenic, counts.rows - counts.pathogenic,
+                         counts.features));
   }
   for (const auto& [reason, rows] : left_out(labelled)) {
     lines.push_back(text("left out {}: {}", rows, reason));

@@ -209,14 +209,14 @@ test("a lab's workbook gives the command's model, which scores at once", realDat
   const scores = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
   ok(scores === varfed(["score", tsv, ...pack, "--model", model]));
   ok(scores.includes("+lab"));
-
-  await ui.show(page, "Train");
-  await ui.press(page, "Keep in this browser");
-  await page.getByRole("button", { name: "Kept in this browser" }).waitFor();
 });
 
 test("training and scoring sent nothing, and stored no variant or patient", realData, async () => {
   await checkLeaks();
+  // Nor does the model hold one, once the user keeps it.
+  await ui.show(page, "Train");
+  await ui.press(page, "Keep in this browser");
+  await page.getByRole("button", { name: "Kept in this browser" }).waitFor();
   await browser.context.close();
   for (const text of ["41258504", patient, "Likely_benign"]) {
     deepEqual(filesHolding(browser.profile, text), [], text);

@@ -54,6 +54,7 @@ std::vector<std::string> model_seeds() {
       {"random-forest", R"({"trees": 2, "depth": 8})"},
       {"mlp", R"({"hidden": 2, "rounds": 1, "batch_norm": true})"},
       {"neural-forest", R"({"trees": 2, "depth": 2, "rounds": 1})"},
+      {"logistic", R"({"rounds": 1})"},
       {"naive-bayes"},
       {"svm", R"({"frequencies": 16})"}};
   std::vector<std::string> seeds;
@@ -71,6 +72,7 @@ std::vector<std::string> model_seeds() {
     std::vector<float> scores(data.size());
     submodel.classifier->predict(data.matrix(), scores);
     submodel.calibration = model::fit_calibration(data, scores);
+    submodel.corrections = {{"generated", {{"A", 1}, {"B", -2}}}};
     add();
   }
   return seeds;

@@ -11,7 +11,7 @@ import {
   Facts,
   Notice,
 } from "../ui/index.ts";
-import { TaskStatus, useTask } from "../ui/index.ts";
+import { sentence, TaskStatus, useTask } from "../ui/index.ts";
 import type { Trained } from "./work.ts";
 
 /** `stale` says that the classifications on the screen are no longer those that it learnt from. */
@@ -80,7 +80,9 @@ export function TrainedModel({ trained, stale }: { trained: Trained; stale: bool
             variants, and call every one uncertain.
           </Notice>
         )}
-        {report.notes.length > 0 && <Notice tone="warning">{report.notes.join("\n")}</Notice>}
+        {report.notes.length > 0 && (
+          <Notice tone="warning">{report.notes.map(sentence).join("\n")}</Notice>
+        )}
         <small>
           The model is gone when this page closes, unless you save or keep it. It is made from your
           rows without noise, so share it as carefully as you would them.

@@ -221,9 +221,8 @@ Assessment FromScratch::assessment_of(size_t index) const {
 }
 
 void FromScratch::put_state(ByteWriter& state) const {
-  for (size_t index = 0; index < parts_.size(); ++index) {
-    for (const learn::Training* training :
-         {parts_[index].measured.get(), parts_[index].refitted.get()}) {
+  for (const Part& part : parts_) {
+    for (const learn::Training* training : {part.measured.get(), part.refitted.get()}) {
       if (training == nullptr) continue;
       const auto [entry, is_new] = classifier_hashes_.try_emplace(training);
       if (is_new) {

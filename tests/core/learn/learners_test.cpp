@@ -18,6 +18,7 @@ const Recipe small_recipes[] = {
     {"extra-trees", R"({"trees":10})"},
     {"adaboost", R"({"trees":30})"},
     {"decision-tree"},
+    {"logistic"},
     {"naive-bayes", R"({"bins":6})"},
     {"svm", R"({"frequencies":128})"},
     {"mkl", R"({"frequencies":128})"},
