@@ -215,17 +215,23 @@ void NameResolver::resolve_protein(const io::ResidueChange& change) {
       throw Refusal(Problem::unreadable, "a protein change needs its gene, as in TP53 p.Arg175His");
     }
     effect.gene = name_.gene = official_case(name_.gene);
-    const int64_t length = profiles_.length_of(effect.gene);
+    const int64_t length = profiles_.length_of(
+        {effect.gene, name_.accession, effect.protein_position, effect.ref_residue});
     if (length == 0)
       throw Refusal(Problem::unreadable, "no protein of {} is known", quote(effect.gene));
     check_residues(change, effect.gene, [&](int64_t position) -> char {
       if (position > length) return position == length + 1 ? '*' : '\0';
-      const char residue = profiles_.residue_of(effect.gene, position);
+      const char stated = position == change.first ? change.first_residue : change.last_residue;
+      if (profiles_.by_name({effect.gene, "", position, stated, length})) return stated;
+      const char residue = profiles_.residue_of(effect.gene, length, position);
       return residue != 0 ? residue : 'X';
     });
     effect.protein_length = static_cast<int32_t>(length);
     resolution_.protein_effect = effect;
-    if (!name_.accession.empty() && !profiles_.knows_isoform({effect.gene, name_.accession})) {
+    if (length != profiles_.length_of({effect.gene})) {
+      add_note(text("counted along an isoform of {} residues", length));
+    } else if (!name_.accession.empty() &&
+               !profiles_.knows_isoform({effect.gene, name_.accession})) {
       add_note(text("counted along the usual protein of {}", effect.gene));
     }
   }

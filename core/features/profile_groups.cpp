@@ -99,6 +99,20 @@ void put_change(const protein::Column& column, size_t ref, size_t alt, ValueWrit
           residues[alt].volume - volume / total);
 }
 
+/// How far the new residue lies beyond the range that relatives have, above and below.
+void put_range(const protein::Column& column, size_t ref, size_t alt, float Residue::* property,
+               ValueWriter& out) {
+  constexpr uint8_t least_seen = 50;
+  float least = residues[ref].*property;
+  float greatest = least;
+  for (size_t other = 0; other < residue_count; ++other) {
+    const float value = residues[column.seen[other] > least_seen ? other : ref].*property;
+    least = std::min(least, value);
+    greatest = std::max(greatest, value);
+  }
+  out.put(residues[alt].*property - greatest, least - residues[alt].*property);
+}
+
 void fill_column(protein::Place place, const annotate::Effect& effect, ValueWriter& out) {
   const protein::Column& column = place.column();
   for (size_t set = 0; set < relatives_count; ++set) {
@@ -111,26 +125,22 @@ void fill_column(protein::Place place, const annotate::Effect& effect, ValueWrit
   put_region(place.profile->region(place.index), out);
   const size_t ref = residue_index(column.residue);
   const size_t alt = residue_index(effect.alt_residue);
-  if (ref == residue_count || alt == residue_count) return out.put_missing(7);
+  if (ref == residue_count || alt == residue_count) return out.put_missing(14);
   put_change(column, ref, alt, out);
+  put_range(column, ref, alt, &Residue::hydropathy, out);
+  put_range(column, ref, alt, &Residue::volume, out);
+  const auto [in_mammals, in_homologues] = place.profile->exchanges[ref * residue_count + alt];
+  out.put(log_scale(in_mammals), log_scale(in_homologues),
+          log_scale(in_mammals) - log_scale(in_homologues));
 }
 
-/// Sums over a stretch of a profile. They are integers, so their order does not matter.
-struct Window {
-  std::array<int, relatives_count> variation{};
-  std::array<int, relatives_count> depth{};
+/// How many of each residue a stretch has.
+struct Composition {
   std::array<int, residue_count + 1> counts{};
   int size = 0;
 
-  void add(const protein::Profile& profile, size_t index) {
-    const protein::Column& column = profile.column(index);
-#pragma GCC unroll 5
-    for (size_t set = 0; set < relatives_count; ++set) {
-      const int weight = profile.depth(static_cast<protein::Relatives>(set), index);
-      variation[set] += weight * column.variation[set];
-      depth[set] += weight;
-    }
-    ++counts[residue_index(column.residue)];
+  void add(char residue) {
+    ++counts[residue_index(residue)];
     ++size;
   }
   float share_of(std::string_view letters) const {
@@ -147,50 +157,73 @@ struct Window {
   }
 };
 
-constexpr size_t reaches[] = {1, 4, 12, 40};
+constexpr int64_t reaches[] = {1, 4, 12, 40};
 constexpr std::pair<std::string_view, std::string_view> residue_kinds[] = {{"charged", "DEKR"},
                                                                            {"aromatic", "FWY"},
                                                                            {"proline", "P"},
                                                                            {"glycine", "G"},
                                                                            {"cysteine", "C"}};
 
-void fill_region(protein::Place place, const annotate::Effect& /*effect*/, ValueWriter& out) {
-  const protein::Profile& profile = *place.profile;
-  const protein::Column& own = place.column();
-  Window window;
+/// Sums over the neighbours of a residue. They are integers, so their order does not matter.
+struct Neighbours {
+  std::array<int, relatives_count> variation{};
+  std::array<int, relatives_count> depth{};
   int more_conserved = 0;
-  int alike_variation = 0;
+  int alike_variation = 0;  ///< of those that are the same residue
   int alike_depth = 0;
-  int glycines = 0;
-  const auto add = [&](size_t index, size_t step) {
-    if (index >= profile.size()) return;  // before the start too, since it wraps around
-    window.add(profile, index);
-    const protein::Column& column = profile.column(index);
-    const int variation = column.variation[protein::mammals];
-    more_conserved += (variation < own.variation[protein::mammals]) * column.mammal_depth;
-    const int alike = (column.residue == own.residue) * column.mammal_depth;
-    alike_variation += alike * variation;
-    alike_depth += alike;
-    glycines += step <= 15 && step % 3 == 0 && column.residue == 'G';
-  };
-  size_t step = 1;
-  for (const size_t reach : reaches) {
-    for (; step <= reach; ++step) {
-      add(place.index - step, step);
-      add(place.index + step, step);
+
+  /// Returns a copy, which the compiler can keep in registers while it reads the profile's bytes.
+  Neighbours with(protein::Place place, int64_t from, int64_t to, Composition& composition) const {
+    const protein::Profile& profile = *place.profile;
+    const protein::Column own = place.column();
+    const auto first = static_cast<size_t>(std::max<int64_t>(from, 0));
+    const auto end = static_cast<size_t>(std::clamp<int64_t>(to, 0, std::ssize(profile.codes)));
+    Neighbours sums = *this;
+    for (size_t index = first; index < end; ++index) {
+      const protein::Column& column = profile.column(index);
+#pragma GCC unroll 5
+      for (size_t set = 0; set < relatives_count; ++set) {
+        const int weight = profile.depth(static_cast<protein::Relatives>(set), index);
+        sums.variation[set] += weight * column.variation[set];
+        sums.depth[set] += weight;
+      }
+      const int in_mammals = column.variation[protein::mammals];
+      const int alike = column.mammal_depth & -int{column.residue == own.residue};
+      sums.more_conserved +=
+          column.mammal_depth & -int{in_mammals < own.variation[protein::mammals]};
+      sums.alike_variation += alike * in_mammals;
+      sums.alike_depth += alike;
     }
-    for (size_t set = 0; set < relatives_count; ++set) {
-      out.put(mean(window.variation[set], window.depth[set]));
-    }
-    out.put(window.mean_of(&Residue::hydropathy), window.mean_of(&Residue::disorder));
+    for (size_t index = first; index < end; ++index) composition.add(profile.sequence[index]);
+    return sums;
   }
-  for (const auto& [name, letters] : residue_kinds) out.put(window.share_of(letters));
+};
+
+void fill_region(protein::Place place, const annotate::Effect& /*effect*/, ValueWriter& out) {
+  const std::string& sequence = place.profile->sequence;
+  const auto index = static_cast<int64_t>(place.index);
+  Neighbours sums;
+  Composition around;
+  int64_t reached = 0;
+  for (const int64_t reach : reaches) {
+    sums = sums.with(place, index - reach, index - reached, around)
+               .with(place, index + reached + 1, index + reach + 1, around);
+    reached = reach;
+    for (size_t set = 0; set < relatives_count; ++set)
+      out.put(mean(sums.variation[set], sums.depth[set]));
+    out.put(around.mean_of(&Residue::hydropathy), around.mean_of(&Residue::disorder));
+  }
+  for (const auto& [name, letters] : residue_kinds) out.put(around.share_of(letters));
+  int glycines = 0;
+  for (int64_t other = index - 15; other <= index + 15; other += 3) {
+    glycines +=
+        other != index && other >= 0 && other < std::ssize(sequence) && sequence[other] == 'G';
+  }
   // With few of the same residue nearby, their mean is drawn towards that of a usual residue.
   constexpr int usual_variation = 60;
-  out.put(mean(255 * more_conserved, window.depth[protein::mammals]),
-          mean(alike_variation + 255 * usual_variation, alike_depth + 255), glycines,
-          log_scale(static_cast<int64_t>(place.index)),
-          static_cast<float>(place.index) / static_cast<float>(profile.size()));
+  out.put(mean(255 * sums.more_conserved, sums.depth[protein::mammals]),
+          mean(sums.alike_variation + 255 * usual_variation, sums.alike_depth + 255), glycines,
+          log_scale(index), static_cast<float>(index) / static_cast<float>(sequence.size()));
 }
 
 constexpr size_t whole_width = relatives_count + std::size(depth_names) + residue_count + 5;
@@ -198,8 +231,8 @@ constexpr size_t whole_width = relatives_count + std::size(depth_names) + residu
 void describe_protein(const protein::Profile& profile, ValueWriter out) {
   for (const uint8_t variation : profile.summary.variation) out.put(fraction(variation));
   put_region(profile.summary.region, out);
-  Window whole = {.size = static_cast<int>(profile.size())};
-  for (const char letter : profile.sequence) ++whole.counts[residue_index(letter)];
+  Composition whole;
+  for (const char letter : profile.sequence) whole.add(letter);
   for (const char& letter : residue_letters) out.put(whole.share_of({&letter, 1}));
   out.put(whole.mean_of(&Residue::hydropathy), whole.mean_of(&Residue::disorder),
           whole.share_of("DEKR"), whole.share_of("FWY"), log_scale(whole.size));
@@ -218,13 +251,20 @@ Group profile_residue_group() {
                                                {"alt_blosum62_to_seen", -4, 5},
                                                {"blosum62_change_to_seen", -10, 5},
                                                {"hydropathy_beyond_seen", -8, 8},
-                                               {"volume_beyond_seen", -120, 120}});
+                                               {"volume_beyond_seen", -120, 120},
+                                               {"hydropathy_above_seen", -9, 9},
+                                               {"hydropathy_below_seen", -9, 9},
+                                               {"volume_above_seen", -150, 150},
+                                               {"volume_below_seen", -150, 150},
+                                               {"exchange_in_mammals", 4, 14},
+                                               {"exchange_in_homologues", 7, 14},
+                                               {"exchange_ratio", -5, 2}});
   return group_of_profile(std::move(schema), fill_column);
 }
 
 Group profile_region_group() {
   FeatureGroup schema = {.name = "profile_region"};
-  for (const size_t reach : reaches) {
+  for (const int64_t reach : reaches) {
     for (const auto set : set_names) {
       schema.columns.push_back({text("{}_variation_within_{}", set, reach), 0, 1});
     }

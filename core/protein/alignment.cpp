@@ -23,7 +23,7 @@ uint64_t word_at(std::string_view sequence, size_t place) {
 }
 
 Run run_from(std::string_view query, size_t from, std::string_view subject, size_t place) {
-  const std::string_view rest = query.substr(from);
+  const std::string_view rest = query.substr(std::min(from, query.size()));
   const auto end = std::ranges::mismatch(rest, subject.substr(std::min(place, subject.size()))).in1;
   return {from, place, static_cast<size_t>(end - rest.begin())};
 }
@@ -73,7 +73,10 @@ std::vector<Run> shared_runs(std::string_view query, std::string_view subject) {
   for (size_t from = 0; from < query.size();) {
     const size_t skipped = from - (last.query + last.length);
     Run run = run_from(query, from, subject, last.subject + last.length + skipped);
-    if (skipped > 1 || run.length < shortest_new_run) {
+    const bool resumes_next =
+        run_from(query, from + run.length + 1, subject, run.subject + run.length + 1).length >=
+        shortest_new_run;
+    if (skipped > 1 || (run.length < shortest_new_run && !resumes_next)) {
       const Run elsewhere = index.longest_run(query, from, last.subject + last.length);
       if (elsewhere.length > run.length && elsewhere.length >= shortest_new_run) run = elsewhere;
     }

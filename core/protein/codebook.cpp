@@ -11,7 +11,7 @@ namespace varfed::protein {
 namespace {
 
 constexpr size_t neighbours_tried = 32;
-constexpr int refinements = 3;
+constexpr int refinements = 6;
 
 struct Moments {
   int64_t weight = 0;
@@ -67,7 +67,7 @@ std::span<Point> take_front(std::span<Point>& rest, const Test& passes) {
 std::vector<Centre> split_into_cells(std::span<Point> points, size_t count) {
   std::priority_queue<Cell> cells;
   for (std::span<Point> rest = points; !rest.empty();) {
-    const char kind = std::ranges::min(rest, {}, &Point::kind).kind;
+    const uint8_t kind = std::ranges::min(rest, {}, &Point::kind).kind;
     cells.push(
         cell_of(take_front(rest, [kind](const Point& point) { return point.kind == kind; })));
   }

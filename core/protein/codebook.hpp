@@ -13,7 +13,7 @@ struct Point {
   using Coordinates = std::array<uint8_t, dimensions>;
 
   Coordinates coordinates{};
-  char kind = 0;       ///< points of different kinds never share a code
+  uint8_t kind = 0;    ///< points of different kinds never share a code
   uint8_t weight = 1;  ///< how much an error in it matters
   uint16_t code = 0;   ///< its place among the centres, once it has one
   uint32_t number = 0;
@@ -21,7 +21,7 @@ struct Point {
 
 struct Centre {
   Point::Coordinates coordinates{};
-  char kind = 0;
+  uint8_t kind = 0;
 };
 
 /// Vector quantisation: gives each point the code of one of at most `count` centres, and reorders

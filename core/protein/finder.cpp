@@ -1,6 +1,7 @@
 #include "protein/finder.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 namespace varfed::protein {
@@ -66,7 +67,9 @@ std::optional<size_t> ProfileFinder::closest_protein(std::string_view gene,
     most_shared = shared;
   };
   for (const Stretch& stretch : stretches_of(gene)) consider(stretch.protein);
-  if (most_shared < known) std::ranges::for_each(proteins_with_words_of(sequence), consider);
+  // A search is worth its time only where the name may be another protein's.
+  if (10 * most_shared < 9 * known)
+    std::ranges::for_each(proteins_with_words_of(sequence), consider);
 
   gene_ = gene;
   sequence_ = sequence;
@@ -97,44 +100,53 @@ bool ProfileFinder::knows_isoform(const ResidueName& name) {
   });
 }
 
-Place ProfileFinder::by_name(const ResidueName& name) {
-  const std::span<const Stretch> stretches = stretches_of(name.gene);
-  const auto likeness = [&name](const Stretch& stretch) {
-    return has_transcript(name, stretch) ? 2 : int{stretch.isoform_length == name.length};
-  };
-  int best = 0;
-  for (const Stretch& stretch : stretches) best = std::max(best, likeness(stretch));
-  const auto find = [&](bool from_end) {
-    for (const Stretch& stretch : stretches) {
-      if (likeness(stretch) < best) continue;
-      const int64_t shift = from_end ? stretch.isoform_length - name.length : 0;
-      const Place place = place_in(stretch, name.position + shift);
-      if (place && place.column().residue == name.residue) return place;
+const Stretch* ProfileFinder::stretch_with(const ResidueName& name) {
+  const auto find = [&](const auto& is_candidate) -> const Stretch* {
+    for (const Stretch& stretch : stretches_of(name.gene)) {
+      const Place place = is_candidate(stretch) ? place_in(stretch, name.position) : Place();
+      if (place && place.column().residue == name.residue) return &stretch;
     }
-    return Place();
+    return nullptr;
   };
-  // An isoform with other first exons still agrees with a known one when counted from the end.
-  const Place place = find(false);
-  return place || best > 0 || name.length == 0 ? place : find(true);
+  const Stretch* found = find([&](const Stretch& each) { return has_transcript(name, each); });
+  if (found != nullptr) return found;
+  // Without a length even a known accession is no proof: its protein may differ between versions.
+  const bool any = name.length == 0 || !knows_isoform(name);
+  return find([&](const Stretch& each) { return any || each.isoform_length == name.length; });
 }
 
-char ProfileFinder::residue_of(std::string_view gene, int64_t position) {
-  const std::span<const Stretch> stretches = stretches_of(gene);
-  for (const Stretch& stretch : stretches) {
-    if (stretch.transcript != stretches.front().transcript) break;
+Place ProfileFinder::by_name(const ResidueName& name) {
+  if (const Stretch* stretch = stretch_with(name)) return place_in(*stretch, name.position);
+  if (name.length == 0 || knows_isoform(name)) return {};
+  // An isoform with other first exons still agrees with a known one when counted from the end.
+  for (const Stretch& stretch : stretches_of(name.gene)) {
+    const Place place = place_in(stretch, name.position + stretch.isoform_length - name.length);
+    if (place && place.column().residue == name.residue) return place;
+  }
+  return {};
+}
+
+int64_t ProfileFinder::length_of(const ResidueName& name) {
+  if (const Stretch* stretch = stretch_with(name)) return stretch->isoform_length;
+  const std::span<const Stretch> stretches = stretches_of(name.gene);
+  return stretches.empty() ? 0 : stretches.front().isoform_length;
+}
+
+char ProfileFinder::residue_of(std::string_view gene, int64_t length, int64_t position) {
+  for (const Stretch& stretch : stretches_of(gene)) {
+    if (stretch.isoform_length != length || stretch.guessed != 0) continue;
     if (const Place place = place_in(stretch, position)) return place.column().residue;
   }
   return 0;
 }
 
-std::optional<size_t> ProfileFinder::protein_of(std::string_view gene) {
+std::optional<size_t> ProfileFinder::protein_of(std::string_view gene, int64_t length) {
   const std::span<const Stretch> stretches = stretches_of(gene);
-  return stretches.empty() ? std::nullopt : std::optional<size_t>(stretches.front().protein);
-}
-
-int64_t ProfileFinder::length_of(std::string_view gene) {
-  const std::span<const Stretch> stretches = stretches_of(gene);
-  return stretches.empty() ? 0 : stretches.front().isoform_length;
+  if (stretches.empty()) return std::nullopt;
+  const auto distance = [length](const Stretch& each) {
+    return std::abs(each.isoform_length - length);
+  };
+  return std::ranges::min(stretches, {}, distance).protein;
 }
 
 }  // namespace varfed::protein

@@ -35,13 +35,14 @@ class ProfileFinder {
   bool knows_isoform(const ResidueName& name);
   /// Where that is not told, each of the gene's isoforms is tried, the preferred one first.
   Place by_name(const ResidueName& name);
-  /// What the gene's preferred isoform has there; 0 if that is not known.
-  char residue_of(std::string_view gene, int64_t position);
-  /// Of the gene's preferred isoform; 0 for a gene without a profile.
-  int64_t length_of(std::string_view gene);
+  /// Of the isoform in which `by_name` finds the residue, or else of the gene's preferred one.
+  /// It is 0 for a gene without a profile.
+  int64_t length_of(const ResidueName& name);
+  /// What the gene's isoform of that length has there; 0 if that is not known.
+  char residue_of(std::string_view gene, int64_t length, int64_t position);
 
-  /// The stored protein that the gene's preferred isoform matches.
-  std::optional<size_t> protein_of(std::string_view gene);
+  /// The stored protein of the gene's isoform that is nearest to that length.
+  std::optional<size_t> protein_of(std::string_view gene, int64_t length);
   /// The stored protein that shares most with the sequence, if that is half of the shorter.
   std::optional<size_t> closest_protein(std::string_view gene, std::string_view sequence);
 
@@ -51,6 +52,7 @@ class ProfileFinder {
   std::span<const Stretch> stretches_of(std::string_view gene);
   std::vector<size_t> proteins_with_words_of(std::string_view sequence);
   Place place_in(const Stretch& stretch, int64_t position);
+  const Stretch* stretch_with(const ResidueName& name);
 
   const ProfileFile* file_ = nullptr;
   // Variants come gene by gene, so the last answers are usually the next.

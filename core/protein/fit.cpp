@@ -99,13 +99,59 @@ constexpr Scaling<Column> column_scaling = [] {
 }();
 constexpr Scaling<Region> region_scaling = {{10, 10, 10, 4}};
 
+/// Columns of different human residues never share a code, nor do those with and without mammals.
+constexpr uint8_t without_mammals = 0x80;
+
+Point point_of(const Column& column, size_t number) {
+  const bool has_mammals = column.mammal_depth > 0;
+  // A change to a variable residue is rarely harmful, so the conserved ones get the detail.
+  const int variation =
+      has_mammals ? column.variation[mammals] : column.variation[close_homologues];
+  return {.coordinates = column_scaling.apply(column),
+          .kind = static_cast<uint8_t>(column.residue | (has_mammals ? 0 : without_mammals)),
+          .weight = static_cast<uint8_t>(255 * 60 / (60 + variation)),
+          .number = static_cast<uint32_t>(number)};
+}
+
+/// From the residues that most mammals have data for.
+std::vector<Exchange> exchanges_in(const ProteomeEvidence& gathered) {
+  std::vector<std::array<double, 2>> sums(residue_count * residue_count);
+  std::array<double, residue_count> counts{};
+  for (const FittedProfiles::Isoform& protein : gathered.proteins) {
+    for (size_t place = 0; place < protein.sequence.size(); ++place) {
+      const Evidence& evidence = gathered.evidence[protein.protein][place];
+      const size_t human = residue_index(protein.sequence[place]);
+      if (human == residue_count || evidence.mammal_depth < 0.6) continue;
+      ++counts[human];
+      for (const size_t source : {0, 1}) {
+        const Shares changes = changes_in(evidence.masses[source], protein.sequence[place]);
+        for (size_t other = 0; other < residue_count; ++other) {
+          sums[human * residue_count + other][source] += cube_root(changes[other]);
+        }
+      }
+    }
+  }
+  std::vector<Exchange> exchanges;
+  for (const auto& [in_mammals, in_homologues] : sums) {
+    const double scale = UINT16_MAX / std::max(counts[exchanges.size() / residue_count], 1.0);
+    exchanges.push_back(
+        {static_cast<uint16_t>(in_mammals * scale), static_cast<uint16_t>(in_homologues * scale)});
+  }
+  return exchanges;
+}
+
 /// Returns each point's code, by its number.
 template <class Record>
 std::vector<uint16_t> quantise(std::vector<Point> points, const Scaling<Record>& scaling,
                                size_t count, std::vector<Record>& records) {
   for (const Centre& centre : fit_codebook(points, count)) {
     records.push_back(scaling.undo(centre.coordinates));
-    if constexpr (std::is_same_v<Record, Column>) records.back().residue = centre.kind;
+    if constexpr (std::is_same_v<Record, Column>) {
+      Column& column = records.back();
+      column.residue = static_cast<char>(centre.kind & ~without_mammals);
+      if (centre.kind < without_mammals)
+        column.mammal_depth = std::max<uint8_t>(column.mammal_depth, 1);
+    }
   }
   std::vector<uint16_t> codes(points.size());
   for (const Point& point : points) codes[point.number] = point.code;
@@ -116,19 +162,15 @@ std::vector<uint16_t> quantise(std::vector<Point> points, const Scaling<Record>&
 
 FittedProfiles fit_profiles(const FitSources& sources) {
   ProteomeEvidence gathered = gather_evidence(sources);
-  FittedProfiles fitted = {.isoforms = std::move(gathered.proteins)};
+  FittedProfiles fitted = {.exchanges = exchanges_in(gathered), .isoforms = gathered.proteins};
   std::vector<Point> residues;
   std::vector<Point> regions;
   for (const FittedProfiles::Isoform& protein : fitted.isoforms) {
     const std::vector<Evidence> evidence = std::move(gathered.evidence[protein.protein]);
     std::vector<Column> columns;
     for (size_t place = 0; place < evidence.size(); ++place) {
-      const Column& column =
-          columns.emplace_back(column_of(evidence[place], protein.sequence[place]));
-      // A change to a variable residue is rarely harmful, so the conserved ones get the detail.
-      const auto weight = static_cast<uint8_t>(255 * 60 / (60 + column.variation[mammals]));
-      residues.push_back({column_scaling.apply(column), column.residue, weight, 0,
-                          static_cast<uint32_t>(residues.size())});
+      columns.push_back(column_of(evidence[place], protein.sequence[place]));
+      residues.push_back(point_of(columns.back(), residues.size()));
       if (place % region_length != 0) continue;
       const size_t length = std::min(region_length, evidence.size() - place);
       regions.push_back({.coordinates = region_scaling.apply(region_of({&evidence[place], length})),

@@ -75,6 +75,14 @@ struct Summary {
   Region region;
 };
 
+/// How often, over the proteome, relatives have one residue where the human has another: the mean
+/// of the cube root of its share, in 65,535ths. Mammals show mutation too, and homologues mostly
+/// selection.
+struct Exchange {
+  uint16_t in_mammals = 0;
+  uint16_t in_homologues = 0;
+};
+
 struct Profile {
   size_t size() const { return sequence.size(); }
   const Column& column(size_t index) const { return columns[codes[index]]; }
@@ -93,6 +101,7 @@ struct Profile {
   std::vector<uint8_t> region_codes;
   std::span<const Column> columns;
   std::span<const Region> regions;
+  std::span<const Exchange> exchanges;  ///< by the human residue's index, and then the other's
 };
 
 /// One residue of a profile, or none.

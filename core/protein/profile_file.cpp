@@ -8,7 +8,6 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "io/checksum.hpp"
-#include "protein/alignment.hpp"
 
 namespace varfed::protein {
 namespace {
@@ -31,19 +30,35 @@ std::span<uint8_t> bytes_of(std::vector<uint16_t>& codes) {
   return {reinterpret_cast<uint8_t*>(codes.data()), codes.size() * sizeof(uint16_t)};
 }
 
+ExonMatch match_of(const FittedProfiles::Isoform& isoform, const FittedProfiles& fitted) {
+  const Profile& profile = fitted.proteins.at(isoform.protein);
+  if (isoform.sequence.find_first_not_of('X') != std::string::npos) {
+    return {shared_runs(isoform.sequence, profile.sequence)};
+  }
+  std::vector<bool> lacks_mammals;
+  for (const uint16_t code : profile.codes) {
+    lacks_mammals.push_back(fitted.columns.at(code).mammal_depth == 0);
+  }
+  return match_exons({isoform.sequence.size(), isoform.junctions},
+                     {profile.size(), junctions_from_gaps(lacks_mammals)});
+}
+
 std::vector<Stretch> stretches_of(const FittedProfiles& fitted) {
   std::vector<Stretch> stretches;
   for (const FittedProfiles::Isoform& isoform : fitted.isoforms) {
-    for (const Run& run :
-         shared_runs(isoform.sequence, fitted.proteins.at(isoform.protein).sequence)) {
+    const auto add = [&](const Run& run, uint16_t guessed) {
       stretches.push_back({.gene = gene_key(isoform.gene),
                            .transcript = transcript_key(isoform.transcript),
                            .protein = static_cast<uint16_t>(isoform.protein),
                            .isoform_length = static_cast<uint16_t>(isoform.sequence.size()),
                            .in_isoform = static_cast<uint16_t>(run.query),
                            .in_protein = static_cast<uint16_t>(run.subject),
-                           .length = static_cast<uint32_t>(run.length)});
-    }
+                           .length = static_cast<uint16_t>(run.length),
+                           .guessed = guessed});
+    };
+    const ExonMatch match = match_of(isoform, fitted);
+    for (const Run& run : match.sure) add(run, 0);
+    for (const Run& run : match.guessed) add(run, 1);
   }
   std::ranges::stable_sort(stretches, {}, &Stretch::gene);
   return stretches;
@@ -77,7 +92,8 @@ void check(const Index& index, uint64_t code_count, const ByteReader& in) {
     return is_protein(stretch.protein) &&
            uint64_t{stretch.in_protein} + stretch.length <= index.proteins[stretch.protein].length;
   };
-  if (!std::ranges::all_of(index.stretches, fits) ||
+  if (index.exchanges.size() != residue_count * residue_count ||
+      !std::ranges::all_of(index.stretches, fits) ||
       !std::ranges::is_sorted(index.stretches, {}, &Stretch::gene) ||
       !std::ranges::all_of(index.word_sources, is_protein) ||
       !std::ranges::is_sorted(index.words) || index.words.size() != index.word_sources.size()) {
@@ -113,6 +129,7 @@ Bytes save_profiles(const FittedProfiles& fitted) {
   ByteWriter head;
   head.put_array(fitted.columns);
   head.put_array(fitted.regions);
+  head.put_array(fitted.exchanges);
   head.put_array(index.proteins);
   head.put_array(stretches_of(fitted));
   head.put_array(index.words);
@@ -141,15 +158,35 @@ ProfileFile::ProfileFile(std::unique_ptr<io::RangeSource> source) : source_(std:
   }
   codes_start_ = uint64_t{preamble_size} + start.get<uint32_t>();
   if (codes_start_ > source_->size()) start.fail("it is cut short");
-  Bytes head(codes_start_ - preamble_size);
-  source_->read_at(preamble_size, head);
-  if (io::crc_of(head) != start.get<uint32_t>()) start.fail("its checksum is wrong");
 
-  ByteReader in(head, name);
-  index_ = {in.get_array<Column>(),  in.get_array<Region>(),   in.get_array<Index::Protein>(),
-            in.get_array<Stretch>(), in.get_array<uint32_t>(), in.get_array<uint16_t>()};
-  in.expect_end();
-  check(index_, (source_->size() - codes_start_) / sizeof(uint16_t), in);
+  // Each array is read straight into its place, since a command that scores one variant waits.
+  uint64_t offset = preamble_size;
+  uint32_t checksum = 0;
+  const auto read_bytes = [&](void* into, size_t size) {
+    const std::span bytes(static_cast<uint8_t*>(into), size);
+    source_->read_at(offset, bytes);
+    checksum = io::crc_of(bytes, checksum);
+    offset += size;
+  };
+  const auto read_array = [&]<class T>(std::vector<T>& array) {
+    uint32_t count = 0;
+    if (codes_start_ - offset < sizeof count) start.fail("its head is cut short");
+    read_bytes(&count, sizeof count);
+    if (count > (codes_start_ - offset) / sizeof(T)) start.fail("its head is cut short");
+    array.resize(count);
+    if (count > 0) read_bytes(array.data(), count * sizeof(T));
+  };
+  read_array(index_.columns);
+  read_array(index_.regions);
+  read_array(index_.exchanges);
+  read_array(index_.proteins);
+  read_array(index_.stretches);
+  read_array(index_.words);
+  read_array(index_.word_sources);
+  if (offset != codes_start_ || checksum != start.get<uint32_t>()) {
+    start.fail("its checksum is wrong");
+  }
+  check(index_, (source_->size() - codes_start_) / sizeof(uint16_t), start);
   for (const Column& column : index_.columns) residues_ += column.residue;
 }
 
@@ -160,17 +197,17 @@ void ProfileFile::read(size_t protein, Profile& profile) const {
   source_->read_at(codes_start_ + uint64_t{stored.first_code} * sizeof(uint16_t), bytes_of(codes));
   bool sound = io::crc_of(bytes_of(codes)) == stored.checksum;
   profile.region_codes.resize(codes.size() / region_length);
-  uint16_t* code = codes.data();
+  const uint16_t* code = codes.data();
   for (uint8_t& region : profile.region_codes) {
     size_t bits = 0;
-    for (size_t bit = 0; bit < region_length; ++bit, ++code) {
-      bits |= *code / most_columns << bit;
-      *code %= most_columns;
-      sound &= *code < residues_.size();
-    }
+#pragma GCC unroll 8
+    for (size_t bit = 0; bit < region_length; ++bit) bits |= *code++ / most_columns << bit;
     region = static_cast<uint8_t>(bits);
     sound &= bits < index_.regions.size();
   }
+  uint16_t highest = 0;
+  for (uint16_t& each : codes) highest = std::max(highest, each %= most_columns);
+  sound &= codes.empty() || highest < residues_.size();
   if (!sound) throw Error("{} is damaged: a protein's checksum is wrong", source_->name());
   codes.resize(stored.length);
   profile.sequence.resize(stored.length);
@@ -180,6 +217,7 @@ void ProfileFile::read(size_t protein, Profile& profile) const {
   profile.number = protein;
   profile.columns = index_.columns;
   profile.regions = index_.regions;
+  profile.exchanges = index_.exchanges;
 }
 
 const ProfileFile& shipped_file() {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/source.hpp"
+#include "protein/exons.hpp"
 #include "protein/profile.hpp"
 
 // A .vfprofiles file is a magic word, a version, the head's size and its CRC-32; the head, which
@@ -28,7 +29,8 @@ struct Stretch {
   uint16_t isoform_length = 0;
   uint16_t in_isoform = 0;
   uint16_t in_protein = 0;
-  uint32_t length = 0;
+  uint16_t length = 0;
+  uint16_t guessed = 0;  ///< 1 where only a residue that agrees can show that it holds
 };
 
 /// The same for any case of a symbol.
@@ -46,6 +48,7 @@ struct Index {
 
   std::vector<Column> columns;
   std::vector<Region> regions;
+  std::vector<Exchange> exchanges;
   std::vector<Protein> proteins;
   std::vector<Stretch> stretches;      ///< by gene
   std::vector<uint32_t> words;         ///< every protein's sketch, ascending
@@ -60,11 +63,14 @@ struct FittedProfiles {
     std::string transcript;
     std::string sequence;
     size_t protein = 0;
+    /// Where `sequence` is all X, its introns show how it matches the protein.
+    std::vector<Junction> junctions;
   };
 
   std::vector<Column> columns;
   std::vector<Region> regions;
-  std::vector<Profile> proteins;  ///< without their views of the columns and regions
+  std::vector<Exchange> exchanges;
+  std::vector<Profile> proteins;  ///< without their views of those three
   std::vector<Isoform> isoforms;  ///< the earlier of a gene's is preferred
 };
 

@@ -14,9 +14,11 @@ std::optional<NamedProtein> protein_of(annotate::Annotator& annotator) {
     named.transcript = effect.transcript;
     named.sequence = spliced.protein().substr(0, spliced.protein_length());
   } else if (effect.model == nullptr) {
-    const int64_t length = annotator.profiles().length_of(effect.gene);
+    const int64_t length =
+        annotator.profiles().length_of({effect.gene, effect.transcript, effect.protein_position,
+                                        effect.ref_residue, effect.protein_length});
     for (int64_t position = 1; position <= length; ++position) {
-      const char residue = annotator.profiles().residue_of(effect.gene, position);
+      const char residue = annotator.profiles().residue_of(effect.gene, length, position);
       named.sequence += residue == 0 ? 'X' : residue;
     }
   }

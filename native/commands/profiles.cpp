@@ -16,6 +16,20 @@ namespace {
 
 using protein::FittedProfiles;
 
+FittedProfiles::Isoform isoform_of(const annotate::Spliced& spliced) {
+  FittedProfiles::Isoform isoform = {std::string(spliced.transcript->gene->symbol),
+                                     std::string(spliced.transcript->id),
+                                     spliced.protein().substr(0, spliced.protein_length())};
+  if (spliced.protein_is_known()) return isoform;
+  std::ranges::fill(isoform.sequence, 'X');
+  for (const annotate::Spliced::Exon& exon : spliced.exons) {
+    const int64_t bases = exon.offset - spliced.cds.start;
+    if (bases <= 0 || bases / 3 >= spliced.protein_length()) continue;
+    isoform.junctions.push_back({static_cast<size_t>(bases / 3), bases % 3 != 0});
+  }
+  return isoform;
+}
+
 /// Puts the pack's transcripts before each gene's other isoforms, and the proteins in the genome's
 /// order, so that a sorted VCF reads the file from front to back.
 void follow_pack(const pack::Pack& pack, FittedProfiles& fitted) {
@@ -26,23 +40,23 @@ void follow_pack(const pack::Pack& pack, FittedProfiles& fitted) {
   annotate::SplicedCache cache;
   std::vector<FittedProfiles::Isoform> isoforms;
   std::vector<size_t> places(fitted.proteins.size(), SIZE_MAX);
-  size_t place = 0;
   for (pack::ContigId contig = 0; contig < pack.contigs().size(); ++contig) {
     for (const pack::Transcript& transcript : genome.transcripts(contig)) {
       if (!transcript.is_coding()) continue;
       const annotate::Spliced& spliced = cache.get(transcript, genome, contig);
-      const std::string gene(transcript.gene->symbol);
-      const std::string sequence = spliced.protein().substr(0, spliced.protein_length());
-      const bool known = spliced.protein_is_known() && sequence.size() <= protein::longest_protein;
-      const auto found = known ? finder.closest_protein(gene, sequence) : finder.protein_of(gene);
-      if (!found) continue;
-      places[*found] = place++;
-      if (known) isoforms.push_back({gene, std::string(transcript.id), sequence, *found});
+      FittedProfiles::Isoform isoform = isoform_of(spliced);
+      const auto found = spliced.protein_is_known()
+                             ? finder.closest_protein(isoform.gene, isoform.sequence)
+                             : finder.protein_of(isoform.gene, spliced.protein_length());
+      if (!found || isoform.sequence.size() > protein::longest_protein) continue;
+      isoform.protein = *found;
+      places[*found] = isoforms.size();
+      isoforms.push_back(std::move(isoform));
     }
   }
   // Of a gene's MANE transcripts, Select is not always marked, and is usually the proteome's.
   std::ranges::stable_partition(isoforms, [&](const FittedProfiles::Isoform& isoform) {
-    return isoform.sequence == fitted.proteins[isoform.protein].sequence;
+    return isoform.sequence.size() == fitted.proteins[isoform.protein].size();
   });
   fitted.isoforms.insert(fitted.isoforms.begin(), isoforms.begin(), isoforms.end());
 

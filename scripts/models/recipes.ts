@@ -18,9 +18,9 @@ export interface Recipe {
   settings?: Partial<Record<VariantClass, Settings>>;
 }
 
-/** Every tree is scoring time, and nearly all of a genome's variants are non-coding or indels. */
+/** Every tree is scoring time, and missense variants, which need most, have the profile model. */
 export const settings: Record<VariantClass, Settings> = {
-  coding: { trees: 300, depth: 6, learning_rate: 0.08, random_thresholds: true },
+  coding: { trees: 150, depth: 6, learning_rate: 0.15, random_thresholds: true },
   noncoding: { trees: 40, depth: 4, learning_rate: 0.25, column_share: 0.6 },
   indel: {
     trees: 60,

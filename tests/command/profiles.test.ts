@@ -1,5 +1,5 @@
 // The protein profiles, through the command.
-import { deepEqual, equal, ok } from "node:assert/strict";
+import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { test } from "node:test";
 import { data, realData, realPack, rows, scratch, sharedPack, varfed } from "../support/command.ts";
 
@@ -68,4 +68,10 @@ await test("a missense change that weakens a splice site is judged by its bases"
   const [row] = score(file("edge.txt", "17-41219625-C-T"), "--pack", realPack());
   deepEqual([row?.hgvs_p, row?.model], ["p.Asp1692Asn", "coding/sequence"]);
   ok(Number(row?.score) > 0.5);
+});
+
+await test("a name may count along MANE's isoform or the older one, and says which", () => {
+  const [mane, older] = score(file("names.txt", "MECP2 T170M\nMECP2 T158M\n"));
+  deepEqual([mane?.model, older?.score], ["coding/profile", mane?.score]);
+  match(older?.note ?? "", /isoform of 486 residues/);
 });

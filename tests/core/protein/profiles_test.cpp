@@ -60,7 +60,7 @@ TEST(Codebook, FindsSeparateClustersAndKeepsKindsApart) {
   Random random(3);
   std::vector<Point> points(600);
   for (uint32_t number = 0; number < points.size(); ++number) {
-    points[number] = {.kind = number % 6 < 3 ? 'A' : 'B', .number = number};
+    points[number] = {.kind = number % 6 < 3 ? uint8_t{1} : uint8_t{2}, .number = number};
     for (uint8_t& coordinate : points[number].coordinates) coordinate = random.below(9);
     points[number].coordinates[number % 3] += 200;
   }
@@ -107,15 +107,30 @@ TEST(Finder, ANameIsCountedAlongTheIsoformThatItTells) {
   fitted.isoforms.insert(fitted.isoforms.begin(), {"G0", "NM_7.3", stored.substr(1), 0});
   const ProfileFile file = testing::open_profiles(save_profiles(fitted));
   ProfileFinder finder(file);
-  EXPECT_EQ(finder.residue_of("g0", 1), 'A');
-  EXPECT_EQ(finder.length_of("G0"), 199);
+  EXPECT_EQ(finder.residue_of("g0", 199, 1), 'A');
+  EXPECT_EQ(finder.length_of({"G0"}), 199);
+  EXPECT_EQ(finder.length_of({"G0", "", 1, 'M'}), 200);
   EXPECT_EQ(finder.by_name({"G0", "", 1, 'A'}).index, 1);
   EXPECT_TRUE(finder.by_name({"G0", "", 1, 'M'}));
-  EXPECT_FALSE(finder.by_name({"G0", "NM_7.1", 1, 'M'}));
+  EXPECT_FALSE(finder.by_name({"G0", "NM_7.1", 1, 'M', 199}));
   EXPECT_FALSE(finder.by_name({"G0", "", 1, 'A', 200}));
   EXPECT_FALSE(finder.by_name({"G0", "", 1, 'W'}));
   EXPECT_FALSE(finder.by_name({"G9", "", 1, 'M'}));
   EXPECT_EQ(finder.by_name({"G0", "NM_8", 502, 'A', 700}).index, 1);
+}
+
+TEST(Exons, NumberAnIsoformWhoseSequenceIsUnknown) {
+  std::vector<bool> lacks_mammals(300);
+  for (const size_t residue : {20, 50, 95, 130, 160, 210, 270}) {
+    std::fill_n(lacks_mammals.begin() + static_cast<ptrdiff_t>(residue) - 2, residue == 50 ? 5 : 4,
+                true);
+  }
+  // Its first exon is 7 residues longer, and it lacks the exon from 130 to 160.
+  const ExonStructure isoform = {277, {{27}, {57, true}, {102}, {137}, {187}, {247}}};
+  const ExonMatch match = match_exons(isoform, {300, junctions_from_gaps(lacks_mammals)});
+  EXPECT_EQ(match.sure, (std::vector<protein::Run>{{27, 20, 110}}));
+  EXPECT_EQ(match.guessed,
+            (std::vector<protein::Run>{{7, 0, 20}, {0, 0, 20}, {137, 130, 140}, {137, 160, 140}}));
 }
 
 TEST(ProfileFile, NoDamagedByteGoesUnnoticed) {
@@ -147,7 +162,7 @@ TEST(ShippedProfiles, AreSoundAndKnowP53) {
     file.read(number, profile);
 
   ProfileFinder finder;
-  EXPECT_EQ(finder.length_of("TP53"), 393);
+  EXPECT_EQ(finder.length_of({"TP53"}), 393);
   const Column hotspot = finder.by_name({"TP53", "", 175, 'R'}).column();
   const Column polymorphism = finder.by_name({"TP53", "", 72, 'P'}).column();
   EXPECT_GT(hotspot.conservation(), 0.95);
