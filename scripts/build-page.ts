@@ -4,6 +4,7 @@ import { globSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "vite";
+import { renderManual } from "./manual.ts";
 
 const folder = "dist/web";
 const target = ["chrome120", "firefox128", "safari17.4"];
@@ -88,6 +89,7 @@ await build({
   base: "./",
   logLevel: "warn",
   define: {
+    MANUAL: JSON.stringify(renderManual()),
     PROFILES_INTEGRITY: `"sha256-${sha256(readFileSync("models/human.vfprofiles"), "base64")}"`,
   },
   // The core's glue names Node's crypto module, in a branch that is never taken.

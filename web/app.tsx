@@ -1,5 +1,6 @@
-import { effect, signal } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { useRef } from "preact/hooks";
+import { address } from "./address.ts";
 import { models, packs } from "./data/library.ts";
 import { choice } from "./data/offers.ts";
 import { clearings, clearKiosk, idleMinutes, kiosk } from "./kiosk.ts";
@@ -9,9 +10,9 @@ import { Notice, Progress } from "./ui/index.ts";
 import { dark } from "./ui/theme.ts";
 
 const offered = screens.filter((screen) => !(kiosk && screen.connects));
-const addressed = () => offered.find(({ id }) => location.hash === `#${id}`)?.id ?? "score";
-const current = signal(addressed());
-addEventListener("hashchange", () => (current.value = addressed()));
+const current = computed(
+  () => offered.find(({ id }) => id === address.value.split("/")[0])?.id ?? "score",
+);
 
 // A file dropped beside a drop zone would otherwise be opened, and its path kept in the history.
 for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());

@@ -1,6 +1,7 @@
 import type { ComponentType } from "preact";
 import { DataScreen } from "./data/screen.tsx";
 import { FederateScreen } from "./federate/screen.tsx";
+import { HelpScreen } from "./help/screen.tsx";
 import { ScoreScreen } from "./score/screen.tsx";
 import { TrainScreen } from "./train/screen.tsx";
 
@@ -19,4 +20,5 @@ export const screens: Screen[] = [
   { id: "train", title: "Train", View: TrainScreen },
   { id: "federate", title: "Federate", View: FederateScreen, connects: true },
   { id: "data", title: "Data", View: DataScreen },
+  { id: "help", title: "Help", View: HelpScreen },
 ];

@@ -169,7 +169,7 @@ test("the page lists its hashes, and a build in another folder gives the same by
     readdirSync(join(root, "dist/web"), { recursive: true }).length - 2,
   );
   shell(
-    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,models,scripts,wasm,web,worker} .
+    `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,docs,models,scripts,wasm,web,worker} .
      cp "$1"/build/wasm/{core.cjs,core.wasm,licenses.txt} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
     root,
   );
