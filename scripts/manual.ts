@@ -11,7 +11,9 @@ const names = [
   "training",
   "studies",
   "threat-model",
+  "aggregator",
   "hosting",
+  "packs",
   "reference",
   "glossary",
 ];

@@ -1,4 +1,4 @@
-// The data and options of `varfed evaluate` for each benchmark in docs/training.md.
+// The data and options of `varfed evaluate` for each benchmark in research/learners.md.
 import { buildPack, columnsOf, data, readTable, writeTable } from "./workshop.ts";
 
 const panel = "snv/clinvar_panel.grch37.tsv.gz";

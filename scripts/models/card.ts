@@ -157,7 +157,7 @@ export function card(family: Family, models: Trained[], baselines: Trained[]): s
 **For research use.** \`./dev models\` writes this card. Read it with
 [the method, and the limits of ancestry and of transfer between builds](../README.md).
 
-${markdownTable(["Model", "Needs", "[Feature groups](../../docs/features.md)", "Boosted trees"], levels)}
+${markdownTable(["Model", "Needs", "[Feature groups](../../research/features.md)", "Boosted trees"], levels)}
 
 ## Data
 

@@ -119,7 +119,7 @@ The \`profile\` model judges a change to a protein by what other mammals, Swiss-
 protein's human relatives have at that residue and around it. It reads no bases, so a change gets the
 same score from a pack, from annotations and from its name alone, except at the edge of an exon.
 
-Its [feature groups](../../docs/features.md) are \`${model.recipe.groups.replaceAll(",", "`, `")}\`. Its boosted
+Its [feature groups](../../research/features.md) are \`${model.recipe.groups.replaceAll(",", "`, `")}\`. Its boosted
 trees have ${settingsOf(model.recipe, "coding").join(", ")} for missense
 variants, and ${settingsOf(model.recipe, "indel").join(", ")} for in-frame indels.
 

@@ -181,7 +181,7 @@ test("trees from the panel's eight sites carry over to other sites", realData, (
   atLeast(subset("non-coding").auc, 0.96, "non-coding AUC");
 });
 
-// Three folds, where docs/training.md has one for each chromosome: quicker, and a little harder.
+// Three folds, where research/learners.md has one for each chromosome: quicker, and a little harder.
 test("held-out chromosomes beat CADD, and keep near the measured accuracy", realData, () => {
   const many = evaluate([...benchmarks.many_features(), "--folds", "3"]);
   const targets = { coding: 0.955, missense: 0.905, "non-coding": 0.945, "hard non-coding": 0.83 };

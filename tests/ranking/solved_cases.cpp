@@ -1,5 +1,5 @@
 // Plants published cases in healthy people's exomes, and measures where the right gene ranks.
-// docs/ranking.md has the method. `./dev ranking` builds the packs and runs this.
+// research/ranking.md has the method. `./dev ranking` builds the packs and runs this.
 #include <algorithm>
 #include <cmath>
 #include <iostream>

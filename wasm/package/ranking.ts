@@ -1,4 +1,4 @@
-// What the core's ranking takes and gives. docs/ranking.md says what each thing means.
+// What the core's ranking takes and gives. docs/results.md says what each thing means.
 import type { Result } from "./results.ts";
 
 export type Sex = "female" | "male" | "unknown";
