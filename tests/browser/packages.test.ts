@@ -170,7 +170,7 @@ test("the page lists its hashes, and a build in another folder gives the same by
   );
   shell(
     `mkdir -p again/build/wasm; cd again; cp -r "$1"/{LICENSE,package*.json,tsconfig.json,docs,models,scripts,wasm,web,worker} .
-     cp "$1"/build/wasm/{core.cjs,core.wasm,licenses.txt} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
+     cp "$1"/build/wasm/{core.cjs,core.wasm,hpo.vfhpo,licenses.txt} build/wasm; ln -s "$1/node_modules" .; node scripts/build-page.ts`,
     root,
   );
   for (const name of ["dist/web/SHA256SUMS", "dist/varfed.html.sha256"]) {
