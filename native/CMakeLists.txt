@@ -19,6 +19,8 @@ set_source_files_properties(shipped_profiles.cpp PROPERTIES
 # folder, and which make it install the system's libraries in place of ours.
 set_target_properties(varfed PROPERTIES INSTALL_RPATH "$ORIGIN/../lib/varfed"
                                         BUILD_WITH_INSTALL_RPATH ON)
+# Without this, CMake warns of each doubled slash in the path of a library.
+install(CODE "if(POLICY CMP0207)\n  cmake_policy(SET CMP0207 NEW)\nendif()")
 install(TARGETS varfed RUNTIME_DEPENDENCY_SET libraries)
 install(FILES ${PROJECT_BINARY_DIR}/licenses.txt DESTINATION lib/varfed)
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/varfed
