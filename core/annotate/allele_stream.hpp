@@ -72,7 +72,7 @@ class AlleleStream {
 
   Annotator& annotator() { return *current_; }
   /// The allele itself or, for a name from a VariantReader, the one that it stands for.
-  const io::Allele& placed(const io::Allele& allele) const {
+  io::Allele placed(const io::Allele& allele) const {
     return allele.name.empty() || placed_.empty() ? allele : placed_[0];
   }
   /// Every gene that it overlaps, whether or not it can be scored.

@@ -57,9 +57,10 @@ void append_nucleotide_name(QuickText& out, const Spliced& spliced, const Change
   if (named.start < spliced.extent.start || named.end > spliced.extent.end) return;
 
   out += spliced.transcript->is_coding() ? "c." : "n.";
-  if (!append_position(out, spliced, named.start) ||
-      (named.length() > 1 && !append_position(out += '_', spliced, named.end - 1))) {
-    return out.clear();
+  if (!append_position(out, spliced, named.start)) return out.clear();
+  if (named.length() > 1) {
+    out += '_';
+    if (!append_position(out, spliced, named.end - 1)) return out.clear();
   }
   if (change.snv_ref != 0) {
     ((out += change.snv_ref) += '>') += change.alt[0];

@@ -67,7 +67,7 @@ class TableWriter {
   const annotate::AnnotatedAllele& write_row(const io::Allele& allele, std::string& out) {
     const annotate::AnnotatedAllele& annotated = stream_.annotate(allele);
     const bool known = annotated.scorable();
-    const io::Allele& placed = stream_.placed(allele);
+    const io::Allele placed = stream_.placed(allele);
     append_text(out, placed.chrom);
     append_text(out, std::to_string(placed.pos));
     append_text(out, placed.ref);

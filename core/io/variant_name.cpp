@@ -111,9 +111,8 @@ bool take_edit(Cursor& in, DnaChange& change) {
     take_stated();
     Cursor ahead = in;
     const bool spaced = in.rest.starts_with(' ');
-    if (!ahead.take_spaced("ins") || (change.inserted = ahead.take_bases()).empty()) {
-      return spaced || in.at_word_end();
-    }
+    if (ahead.take_spaced("ins")) change.inserted = ahead.take_bases();
+    if (change.inserted.empty()) return spaced || in.at_word_end();
     in = ahead;
     return true;
   }

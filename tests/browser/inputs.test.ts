@@ -36,6 +36,17 @@ test("a first visit says what works without a pack, and the example works at onc
   await ui.checkAccessibility(page);
 });
 
+test("a pasted letter is scored without a pack, and a wrong residue is not", async () => {
+  await ui.press(page, "Clear patient");
+  await ui.press(page, "Try a letter");
+  const letter = await page.getByLabel("One a line").inputValue();
+  await ui.press(page, "Score these");
+  match(await scored(page), /^4 of 5 alleles scored/);
+  equal(withoutProvenance((await ui.downloaded(page, "TSV")).bytes), varfed(["score", "-"], letter));
+  await page.getByRole("gridcell", { name: "p.Arg175His", exact: true }).click();
+  match(await page.locator(".panel[aria-busy=false]").innerText(), /protein change alone/);
+});
+
 function varfedVcf(input: string) {
   varfed(["score", input, "-o", file("native.vcf")]);
   return readFileSync(file("native.vcf"), "utf8");

@@ -15,3 +15,11 @@ export const exampleCase = [
 
 /** The examples are annotated, and need neither the user's pack nor the user's model. */
 export const isExample = (file: File) => file === example || exampleCase.includes(file);
+
+/** Protein changes, which need no pack, as they might arrive. */
+export const exampleLetter = `Dear colleague,
+Could you look at these?
+• TP53 R175H and P72R
+• CFTR c.1521_1523del (p.Phe508del)
+• p.Cys282Tyr in the HFE gene
+• HBB E6V`;

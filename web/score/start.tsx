@@ -2,14 +2,14 @@ import { useState } from "preact/hooks";
 import { OpenCase } from "../case/file.tsx";
 import { PackStatus } from "../data/get.tsx";
 import { Card, DropZone, Field } from "../ui/index.ts";
-import { example, exampleCase } from "./example.ts";
+import { example, exampleCase, exampleLetter } from "./example.ts";
 import { Lab } from "./lab.tsx";
 import { begin, lockedCase } from "./open.ts";
 
 function Paste() {
   const [pasted, setPasted] = useState("");
   return (
-    <Card title="Or paste variants">
+    <Card title="Or paste variants" actions={<button class="quiet" onClick={() => setPasted(exampleLetter)}>Try a letter</button>}>
       <Field label="One a line, a table, or text from a report">
         <textarea
           class="mono"

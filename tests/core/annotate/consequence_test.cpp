@@ -166,7 +166,7 @@ std::string translated(const std::string& bases) {
 }
 
 /// Whether `name`, applied to the old protein by the rules of HGVS, gives the new one.
-bool describes(std::string name, std::string old_protein, const std::string& new_protein) {
+bool describes(const std::string& name, std::string old_protein, const std::string& new_protein) {
   static const std::regex form(
       R"(p\.(\w{3})(\d+)(?:_(\w{3})(\d+))?(=|delins|del|dup|ins|)((?:[A-Z][a-z]{2})*))"
       R"((?:(fs|ext)Ter(\d+|\?))?)");
