@@ -192,6 +192,9 @@ const AnnotatedAllele& AlleleStream::annotate_name(const io::Allele& allele) {
   }
   enter_contig(allele.chrom);
   current_ = &*of_proteins_;
+  // A name that cannot be scored is still found under its gene. That of a g. name may be a build.
+  const io::VariantName name = io::VariantName::read(allele.name);
+  named_gene_ = name.dna.starts_with("g.") ? "" : name.gene;
   if (resolution.protein_effect) {
     annotated_ =
         &current_->adopt(*resolution.protein_effect, resolution.contig, resolution.protein_name);
@@ -272,6 +275,8 @@ std::span<const std::string_view> AlleleStream::genes() {
         continue;
       if (std::ranges::count(genes_, effect.gene) == 0) genes_.push_back(effect.gene);
     }
+  } else if (of_proteins_ && current_ == &*of_proteins_) {
+    if (!named_gene_.empty()) genes_.emplace_back(named_gene_);
   } else if (contig_id_ && (reported.terms != term::intergenic || variant.is_large_deletion())) {
     annotator_.genome()->find_genes(*contig_id_, variant.start,
                                     std::max(variant.end, variant.start + 1), found_genes_);

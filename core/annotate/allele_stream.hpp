@@ -111,6 +111,7 @@ class AlleleStream {
   std::optional<Annotator> of_proteins_;
   std::deque<std::string> named_texts_;  ///< the lines and notes that names have become
   std::vector<io::Allele> placed_;
+  std::string named_gene_;
   FactsInFile facts_in_file_;
   bool header_confirms_build_ = false;
   bool other_mitochondrion_ = false;

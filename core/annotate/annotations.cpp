@@ -153,14 +153,20 @@ Effect AnnotationReader::open_effect(const Variant& variant) const {
   const auto [intron_rank, introns] =
       rank_is_intron ? std::pair(rank, ranks) : place_and_total(field(intron));
   effect.exon = rank_is_intron ? 0 : rank;
+  // VEP writes "3-5/27" for several.
+  std::string_view exons = field(exon);
+  take_until(exons, '-');
+  effect.last_exon = std::max(effect.exon, take_number(exons));
   effect.intron = effect.exon == 0 ? intron_rank : 0;
   effect.exon_count = introns > 0 ? introns + 1 : ranks;
   effect.cds_position = place_and_total(field(cds_position)).first;
   std::tie(effect.protein_position, effect.protein_length) =
       place_and_total(field(protein_position));
-  // VEP gives an insertion between codons no residue, though its HGVS name has one.
-  const bool has_residue = !field(amino_acids).empty() && !field(amino_acids).starts_with('-');
-  read_residues(has_residue ? field(amino_acids) : after_colon(field(hgvs_p)), variant, effect);
+  // An indel's name has the first residue that changes, and its other fields the first codon
+  // touched.
+  const std::string_view name = after_colon(field(hgvs_p));
+  const bool by_name = field(amino_acids).empty() || (!variant.is_snv() && name.starts_with("p."));
+  read_residues(by_name ? name : field(amino_acids), variant, effect);
   return effect;
 }
 

@@ -42,7 +42,10 @@ test("a pasted letter is scored without a pack, and a wrong residue is not", asy
   const letter = await page.getByLabel("One a line").inputValue();
   await ui.press(page, "Score these");
   match(await scored(page), /^4 of 5 alleles scored/);
-  equal(withoutProvenance((await ui.downloaded(page, "TSV")).bytes), varfed(["score", "-"], letter));
+  equal(
+    withoutProvenance((await ui.downloaded(page, "TSV")).bytes),
+    varfed(["score", "-"], letter),
+  );
   await page.getByRole("gridcell", { name: "p.Arg175His", exact: true }).click();
   match(await page.locator(".panel[aria-busy=false]").innerText(), /protein change alone/);
 });

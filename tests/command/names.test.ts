@@ -24,7 +24,11 @@ await test("a protein change is scored without a pack", () => {
   deepEqual(cells(hotspot, "gene", "hgvs_p", "name"), ["TP53", "p.Arg175His", "TP53 p.R175H"]);
   ok(Number(hotspot?.score) > Number(common?.score));
   deepEqual(cells(stop, "consequence", "evidence"), ["stop_gained", "predicted_LoF"]);
-  deepEqual(cells(wrong, "score", "note"), [".", "the name says His but TP53 has Arg at 175"]);
+  deepEqual(cells(wrong, "gene", "score", "note"), [
+    "TP53",
+    ".",
+    "the name says His but TP53 has Arg at 175",
+  ]);
   match(coding?.note ?? "", /takes a pack/);
 });
 

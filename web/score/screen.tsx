@@ -140,7 +140,7 @@ function Totals({ run: { job }, view: { summary } }: Shown) {
         {unscoredWords(summary).join(" ")}
         {!job.pack &&
           summary.scored > 0 &&
-          " From the file's annotations alone; a pack gives better scores."}
+          " Scored without a pack, which would give better scores."}
       </span>
     </p>
   );

@@ -9,7 +9,14 @@ import { begin, lockedCase } from "./open.ts";
 function Paste() {
   const [pasted, setPasted] = useState("");
   return (
-    <Card title="Or paste variants" actions={<button class="quiet" onClick={() => setPasted(exampleLetter)}>Try a letter</button>}>
+    <Card
+      title="Or paste variants"
+      actions={
+        <button class="quiet" onClick={() => setPasted(exampleLetter)}>
+          Try a letter
+        </button>
+      }
+    >
       <Field label="One a line, a table, or text from a report">
         <textarea
           class="mono"

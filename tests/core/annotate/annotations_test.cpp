@@ -90,6 +90,23 @@ TEST(Annotations, OfSeveralBasesNameAResidueOnlyIfOneChanges) {
             (Texts{"G missense_variant P72R p.Pro72Arg", "G missense_variant"}));
 }
 
+TEST(Annotations, OfADeletionGiveTheFirstResidueThatChangesAndEveryExon) {
+  io::VcfHeader header;
+  header.info_keys = {{"CSQ", ".", "Format: Consequence|EXON|HGVSp|Protein_position|Amino_acids"}};
+  Annotator annotator(nullptr, header, {});
+  const Effect effect = annotator
+                            .annotate({.chrom = "1",
+                                       .pos = 9,
+                                       .ref = "ATCT",
+                                       .alt = "A",
+                                       .info = "CSQ=inframe_deletion|3-5/9|p.Phe8del|7-8/90|IF/I",
+                                       .all_alts = "A"})
+                            .effect;
+  EXPECT_EQ(text("{}{} {}-{}", effect.ref_residue, effect.protein_position, effect.exon,
+                 effect.last_exon),
+            "F8 3-5");
+}
+
 TEST(Annotations, GoToEachOfTenThousandAlts) {
   std::string alts;
   std::string entries;
