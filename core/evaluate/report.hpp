@@ -56,7 +56,7 @@ inline constexpr double cautious_accuracy = 0.98;
 Report make_report(const dataset::Labelled& labelled, const Evaluation& evaluation,
                    const ParallelFor& parallel = run_in_order, size_t replicates = 200);
 
-/// With every curve; docs/training.md has the fields.
+/// With every curve; research/learners.md has the fields.
 std::string report_json(const Report& report);
 /// Tables for a terminal.
 std::string report_text(const Report& report);

@@ -5,7 +5,7 @@
 
 #include "features/group.hpp"
 
-// The feature groups of small variants. docs/features.md describes their columns.
+// The feature groups of small variants. research/features.md describes their columns.
 // A model names each group's version: raise it whenever a value changes.
 namespace varfed::features {
 

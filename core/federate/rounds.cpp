@@ -6,6 +6,10 @@
 #include "base/error.hpp"
 #include "federate/journal.hpp"
 
+// A sum takes three round trips, because the next sum's keys and shares travel with this one's:
+// 1. the last sum and the peers' shares go out; masked vectors and fresh keys come back;
+// 2. the list of survivors goes out; signatures on it and encrypted shares come back;
+// 3. enough signatures go out; one share for each peer comes back.
 namespace varfed::federate {
 namespace {
 

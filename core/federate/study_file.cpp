@@ -7,6 +7,8 @@
 #include "federate/document.hpp"
 #include "federate/study.hpp"
 
+// A study file is JSON: the terms, and the creator's signature on their hash, which is taken with
+// sorted keys and no spaces. The first 192 bits of that hash are the study's fingerprint.
 namespace varfed::federate {
 namespace {
 

@@ -8,7 +8,7 @@
 #include "features/group.hpp"
 #include "model/local_ratio.hpp"
 
-// docs/calibration.md states these rules for users.
+// docs/results.md states these rules for users.
 namespace varfed::model {
 namespace {
 
@@ -199,7 +199,7 @@ Calibration::Table fit_stratum(dataset::Stratum stratum, const StratumCounts& co
 }  // namespace
 
 std::optional<double> kind_ratio(dataset::Stratum stratum) {
-  // By stratum, from missense to intergenic. docs/calibration.md has the counts behind them.
+  // By stratum, from missense to intergenic. research/calibration.md has the counts behind them.
   constexpr double ratios[] = {2, 0.002, 400, 400, 40, 2, 0.2, 0.03, 0.06, 0.03, 0.03, 0.03};
   if (stratum == dataset::Stratum::other || stratum > dataset::Stratum::intergenic) return {};
   return ratios[static_cast<size_t>(stratum) - 1];

@@ -9,7 +9,9 @@
 #include "base/strings.hpp"
 #include "learn/learners.hpp"
 
-// docs/training.md has the layout. Version 1 has no corrections.
+// A model file is the magic, the version and a description; then each submodel with its features,
+// classifiers, calibration and corrections; then a BLAKE2b hash of all that, by which results name
+// the model. Numbers are little-endian. Version 1 has no corrections.
 namespace varfed::model {
 namespace {
 

@@ -9,7 +9,7 @@ namespace varfed::rank {
 
 inline constexpr size_t largest_case = size_t{256} << 20;
 
-/// What a user saves of one patient. docs/ranking.md has the fields of the JSON.
+/// What a user saves of one patient: the family, terms, panel, shortlist and a ranking snapshot.
 struct Case {
   std::string json;
   std::vector<Bytes> files;  ///< the patient's own, so that the case can be analysed again

@@ -8,7 +8,7 @@
 
 namespace varfed::rank {
 
-/// How a patient's term is scored against a disease's sign. docs/ranking.md has the method.
+/// How a patient's term is scored against a disease's sign. research/ranking.md has the method.
 struct MatchWeights {
   float term_gap = 0.4F;  ///< the cost of each unit of information that only the term has
   float sign_gap = 0.4F;  ///< and that only the sign has, unless it is a kind of the term

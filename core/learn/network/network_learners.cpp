@@ -250,7 +250,7 @@ std::unique_ptr<Training> begin_network(NetworkSettings settings, const dataset:
 }
 
 /// The defaults in which the networks differ, chosen by cross-validation
-/// (docs/study-learning.md).
+/// (research/studies.md).
 struct Usual {
   double learning_rate;
   double even_batches_rate;  ///< where batch_size is 0, and so batches are larger

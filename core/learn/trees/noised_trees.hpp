@@ -4,7 +4,7 @@
 
 namespace varfed::learn::trees {
 
-/// docs/study-learning.md says what each means.
+/// research/learner-settings.md says what each means.
 struct NoisedSettings {
   int32_t trees = 0;
   int32_t trees_per_sum = 0;

@@ -6,7 +6,7 @@ namespace varfed::learn::trees {
 
 enum class Method : uint8_t { gradient_boosting, adaboost, random_forest, extra_trees, one_tree };
 
-/// docs/learners.md says what each means.
+/// research/learner-settings.md says what each means.
 struct TreeSettings {
   Method method = Method::gradient_boosting;
   int32_t trees = 1;
