@@ -5,6 +5,7 @@
 
 #include "base/exact_math.hpp"
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "score/lab_classes.hpp"
 
 namespace varfed::rank {
@@ -27,6 +28,17 @@ float duplication_effect(const GeneFacts& gene) {
 float weight_of(Reported reported, float trust) {
   constexpr float by_class[] = {0, -1, -0.75F, 0, 0.75F, 1};
   return by_class[reported.acmg_class] * trust;
+}
+
+/// The best described of a gene's diseases that need both copies; null if it has none.
+const Disease* recessive_disease_of(std::string_view symbol, const Ontology& ontology) {
+  const Disease* best = nullptr;
+  for (const uint32_t index : ontology.diseases_of(symbol)) {
+    const Disease& disease = ontology.diseases[index];
+    if ((disease.traits & any_mode) != Disease::recessive) continue;
+    if (best == nullptr || disease.signs.size() > best->signs.size()) best = &disease;
+  }
+  return best;
 }
 
 std::string percent_of(float share) { return text("{:.2g}%", 100 * share); }
@@ -142,8 +154,14 @@ GeneJudge::GeneJudge(const Ontology& ontology, const PhenotypeMatcher& matcher,
     diseases_.push_back({&disease, disease.traits, fit.match, fit.contradiction});
     gene_traits |= disease.traits;
   }
-  // HPO does not say how Orphanet's diseases are inherited.
+  // HPO does not say how Orphanet's diseases are inherited, so they follow OMIM's of the same name,
+  // or else all the gene's.
   for (Known& known : diseases_) {
+    if ((known.traits & any_mode) != 0) continue;
+    for (const Known& other : diseases_) {
+      if (equal_ignoring_case(other.disease->name, known.disease->name))
+        known.traits |= other.disease->traits;
+    }
     if ((known.traits & any_mode) == 0) known.traits |= gene_traits;
   }
 }
@@ -192,6 +210,7 @@ void GeneJudge::judge(Candidate& candidate) const {
   const bool is_recessive = is_biallelic(candidate);
   const Zygosity zygosity = candidate.alleles[0]->zygosities[0];
   Mode& mode = candidate.segregation.mode;
+  float best_preference = 0;
   const bool any_fits = zygosity.is_haploid || mode == Mode::mitochondrial;
   for (const Known& known : diseases_) {
     Factors factors = of_alleles;
@@ -202,13 +221,19 @@ void GeneJudge::judge(Candidate& candidate) const {
     if (!any_fits && (known.traits & any_mode) != 0 && (known.traits & needed) == 0) {
       factors[is_recessive ? factor::two_of_one : factor::one_of_two] = 1;
     }
+    if (factors[factor::one_of_two] > 0) {
+      factors[factor::reasoned_evidence] = reasoned_evidence(*candidate.alleles[0], true);
+    }
     // A healthy parent is expected where the disease is recessive, or often spares people.
     if (mode == Mode::incomplete_penetrance &&
         (factors[factor::one_of_two] > 0 || (known.traits & Disease::incomplete_penetrance) != 0)) {
       factors[factor::family] += 1;
     }
     const float score = sum(factors);
-    if (candidate.disease != nullptr && score <= candidate.score) continue;
+    // Where the phenotype does not decide, the best described disease is named.
+    const float preference = score + static_cast<float>(known.disease->signs.size()) / 10'000;
+    if (candidate.disease != nullptr && preference <= best_preference) continue;
+    best_preference = preference;
     candidate.disease = known.disease;
     candidate.factors = factors;
     candidate.score = score;
@@ -228,6 +253,10 @@ Reasons reasons_for(const Candidate& candidate, const Ranking& ranking) {
   }
   if (factors[factor::one_of_two] > 0) {
     reasons.against.emplace_back("the disease is recessive, and this is one allele alone");
+  } else if (const Disease* recessive = recessive_disease_of(gene.symbol, ranking.ontology());
+             recessive != nullptr && !is_biallelic(candidate)) {
+    reasons.against.push_back(
+        text("the proband may only be a carrier of {}, which is recessive", recessive->name));
   }
   if (factors[factor::two_of_one] > 0) {
     reasons.against.emplace_back("the disease is dominant, and both copies are changed");

@@ -289,7 +289,7 @@ std::vector<std::string> LabClasses::contradictions() const {
   std::vector<std::string> found;
   const auto side = [](int acmg_class) { return std::clamp(acmg_class, 2, 4); };
   for (const Classified& variant : variants_) {
-    const int theirs = acmg_class_of(variant.clinvar);
+    const int8_t theirs = acmg_class_of(variant.clinvar);
     // One submitter's doubt does not contradict a lab that knows more.
     if (theirs == 0 || side(theirs) == side(variant.acmg_class) ||
         variant.stars < (theirs == 3 ? 2 : 1))

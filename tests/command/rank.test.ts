@@ -198,6 +198,11 @@ test(
   },
 );
 
+test("one allele in a gene with diseases of both kinds may be a carrier's", realData, () => {
+  const [first] = rank(file("carrier.txt", "CFTR c.1521_1523del"));
+  match(first?.against ?? "", /may only be a carrier of Cystic fibrosis/);
+});
+
 test("mistakes in the question are named before any work", () => {
   const input = file("one.vcf", "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tkid\n");
   for (const [args, message] of [

@@ -1,4 +1,5 @@
 // What users bring to be ranked.
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/gzip.hpp"
@@ -36,7 +37,7 @@ void rank_and_write(const rank::RareVariants& rare, const rank::Ontology& ontolo
   uint32_t last = 0;
   for (const rank::Candidate& candidate : ranked.candidates()) {
     rank::candidate_json(candidate, ranked);
-    require(candidate.rank - last <= 1 && candidate.score == candidate.score, "ranks count from 1");
+    require(candidate.rank - last <= 1 && std::isfinite(candidate.score), "ranks count from 1");
     last = candidate.rank;
   }
 }
@@ -61,12 +62,12 @@ std::vector<std::string> ranking_seeds() {
       "vcf\n" + trio,
       "ped\nf kid dad mum 1 2\nf dad 0 0 1 1\nf mum 0 0 2 2\n",
       "terms\nFits, nightly (HP:9000003); no hum\nExcluded: HP:9000005\tLong toes\n",
-      "terms\n"
-      R"({"subject": {"sex": "MALE"}, "phenotypicFeatures": [{"type": {"id": "HP:9000002"}, "excluded": true}]})",
+      std::string("terms\n") +
+          R"({"subject": {"sex": "MALE"}, "phenotypicFeatures": [{"type": {"id": "HP:9000002"}, "excluded": true}]})",
       "panel\nTOE1, FIT1\n",
       "panel\nGene Symbol\tEntity type\tGEL_Status\tLevel4\tversion\nTOE1\tgene\t3\tToes\t1\n",
-      "panel\n"
-      R"({"name": "a", "version": "1", "genes": [{"entity_name": "TOE1", "confidence_level": "3"}]})"};
+      std::string("panel\n") +
+          R"({"name": "a", "version": "1", "genes": [{"entity_name": "TOE1", "confidence_level": "3"}]})"};
 }
 
 void run_ontologies(std::string_view input) {

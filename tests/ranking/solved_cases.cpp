@@ -165,7 +165,7 @@ void measure(std::string_view title, const Trial& trial, const rank::Ontology& o
   std::cout << text("| {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% |", title,
                     trial.cases.size(), 100 * first / runs, 100 * top_three / runs,
                     100 * top_ten / runs, 100 * listed / runs)
-            << std::endl;
+            << '\n';
 }
 
 /// Drops half of the terms, rounding down, and adds two that other patients have and whose
