@@ -40,6 +40,11 @@ void read_settings(const std::vector<std::string>& items, evaluate::TrainingOpti
   }
 }
 
+std::string gain_text(const evaluate::GeneGain& gain) {
+  return text("{} genes have an offset. With genes shared, the missense AUC is {:.3f} without them and {:.3f} with. At 2.5% of benign variants, {:.1f}% of pathogenic ones are found without them and {:.1f}% with.",
+              gain.genes, gain.without.auc, gain.with.auc, 100 * gain.without.found, 100 * gain.with.found);
+}
+
 /// What the two commands share: data, a learner and folds.
 class LearningCommand : public Command {
  protected:
@@ -150,6 +155,7 @@ class Train : public LearningCommand {
     const evaluate::Trained trained =
         start ? evaluate::train_correction(*start, labelled, name_) : train(labelled, options);
     if (start) std::for_each(labelled.notes.begin() + said, labelled.notes.end(), say);
+    if (trained.gene_gain) labelled.notes.push_back(gain_text(*trained.gene_gain));
     const evaluate::Report report = evaluate::make_report(
         labelled, trained.held_out, thread_pool(threads_), report_file ? 200 : 0);
     const Bytes file = model::save_model(trained.model);
@@ -163,16 +169,7 @@ class Train : public LearningCommand {
       if (subset.is_headline())
         say(text("held-out AUC, {}: {:.3f}", subset.name(), subset.figures.metrics.auc));
     }
-    if (const auto gain = trained.gene_gain) {
-      say(
-          text("{} genes have an offset; with genes shared, the missense AUC is {:.3f} without "
-               "them and {:.3f} with",
-               gain->genes, gain->without.auc, gain->with.auc));
-      say(
-          text("at 2.5% of benign, {:.1f}% of pathogenic missense variants are found without them "
-               "and {:.1f}% with",
-               100 * gain->without.found, 100 * gain->with.found));
-    }
+    if (trained.gene_gain) say(labelled.notes.back());
     say(text("wrote model {}", model::model_hash(file).substr(0, 16)));
   }
 

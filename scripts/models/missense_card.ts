@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { byKind, callShares, count, percent, type Trained } from "./card.ts";
 import { missenseTable } from "./protein_changes.ts";
 import { settingsOf, tuningChromosomes } from "./recipes.ts";
-import { columnsOf, data, markdownTable, readTable, varfed } from "./workshop.ts";
+import { columnsOf, data, markdownTable, readTable, varfed, work } from "./workshop.ts";
 
 interface Row {
   chrom: string;
@@ -105,6 +105,12 @@ function falseCalls(model: Trained, pack: string): string {
   return markdownTable([...header, "The same, of those not trained on"], rows);
 }
 
+/** What `varfed train` said of its offsets. */
+function geneGain({ recipe }: Trained): string {
+  const report = readFileSync(work(`${recipe.level}.json`), "utf8");
+  return (JSON.parse(report) as { notes: string[] }).notes.at(-1)?.replaceAll(". ", ".\n") ?? "";
+}
+
 export function missenseCard(model: Trained, predictions: string, exomePack: string): string {
   const inFrame = model.subsets.find((subset) => subset.class === "indel");
   const interval = inFrame?.intervals.auc.map((end) => end.toFixed(2)).join("–");
@@ -150,6 +156,16 @@ ${calls("pathogenic")}
 These are the shares of **benign** variants called damaging / tolerated.
 
 ${calls("benign")}
+
+## Thresholds for each gene
+
+The trees score some genes too high and others too low. So each gene has an offset of at most 2 log
+odds, fitted to its held-out scores as a study's correction is. It acts as a threshold for that gene,
+as GAVIN's do. None of the figures above includes the offsets, so they hold for genes without labels.
+
+Here, each variant was shifted by offsets fitted to other variants, in five folds.
+${geneGain(model)}
+Labs often classify several variants of a gene together, which flatters this gain.
 
 ## Calls on healthy people
 
