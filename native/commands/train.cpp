@@ -41,8 +41,11 @@ void read_settings(const std::vector<std::string>& items, evaluate::TrainingOpti
 }
 
 std::string gain_text(const evaluate::GeneGain& gain) {
-  return text("{} genes have an offset. With genes shared, the missense AUC is {:.3f} without them and {:.3f} with. At 2.5% of benign variants, {:.1f}% of pathogenic ones are found without them and {:.1f}% with.",
-              gain.genes, gain.without.auc, gain.with.auc, 100 * gain.without.found, 100 * gain.with.found);
+  return text(
+      "{} genes have an offset. With genes shared, the missense AUC is {:.3f} without them and "
+      "{:.3f} with. At 2.5% of benign variants, {:.1f}% of pathogenic ones are found without them "
+      "and {:.1f}% with.",
+      gain.genes, gain.without.auc, gain.with.auc, 100 * gain.without.found, 100 * gain.with.found);
 }
 
 /// What the two commands share: data, a learner and folds.

@@ -27,7 +27,17 @@ function train(recipe: Recipe, path: string): Trained {
   console.error(`Training ${recipe.level}`);
   const report = work(`${recipe.level}.json`);
   const offsets = recipe === profileRecipe ? ["--gene-offsets"] : [];
-  varfed("train", ...optionsOf(recipe), ...offsets, "--name", recipe.level, "--report", report, "-o", path);
+  varfed(
+    "train",
+    ...optionsOf(recipe),
+    ...offsets,
+    "--name",
+    recipe.level,
+    "--report",
+    report,
+    "-o",
+    path,
+  );
   const subsets = subsetsOf(readFileSync(report, "utf8"));
   return { recipe, path, pack: recipe.pack && packs[recipe.pack], subsets };
 }

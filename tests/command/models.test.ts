@@ -202,3 +202,22 @@ await test("BRCA1 scores alike from VEP's CSQ and SnpEff's ANN", realData, (cont
   snpEff("build", "-gtf22", "-noCheckCds", "-noCheckProtein", "brca1");
   scoresAsVeps(context, snpEff("ann", "-noStats", "brca1", bareBrca1()), 0.98);
 });
+
+// The file is as 0.2.0 wrote it. Never write it again. Users' models read the profiles just as this
+// one does, so profiles that are fitted again must come as new feature groups, beside the old ones.
+test("a corrected model of version 2 keeps its scores, whatever is bundled", () => {
+  const expected = {
+    "TP53 R175H": "0.6941",
+    "TP53 P72R": "0.0547",
+    "BRCA1 C61G": "0.8078",
+    "MYH7 R403Q": "0.9187",
+    "CFTR G551D": "0.9144",
+  };
+  const model = ["--model", join(root, "tests/core/model/version2.vfmodel")];
+  const scored = rows(varfed(["score", "-", ...model], Object.keys(expected).join("\n")));
+  deepEqual(
+    scored.map(({ score }) => score),
+    Object.values(expected),
+  );
+  ok(scored.every((row) => row.model === "coding/small+lab"));
+});
