@@ -1,6 +1,7 @@
 // The bundled models, on real genes and a healthy person.
 import { deepEqual, equal, match, notEqual, ok } from "node:assert/strict";
 import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { test, type TestContext } from "node:test";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { recipes } from "../../scripts/models/recipes.ts";
