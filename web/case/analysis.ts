@@ -158,6 +158,8 @@ async function analyse(current: Run, signal: AbortSignal) {
     keepDoubtful: keepDoubtful.peek(),
   };
   const files = [...new Set(people.map(({ file }) => file))];
+  // The worker starts, and reads the ontology, while the files are scored.
+  withRanking(() => Promise.resolve()).catch(() => undefined);
   const parts: Bytes[][] = [];
   for (const file of files) parts.push(await gather(current, file, people, signal));
   await withRanking(async (ranking) => {
