@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 #include <span>
 #include <vector>
@@ -56,6 +57,25 @@ inline dataset::Stratum stratum_of(const Result& result) {
   return dataset::stratum_of(result.submodel->variant_class, result.terms,
                              result.variant.end - result.variant.start);
 }
+
+/// What decides the columns that are shared by verdict. Few differ in a whole genome, so those who
+/// write them remember their text.
+struct ResultKind {
+  const model::Submodel* submodel = nullptr;
+  annotate::Terms terms = 0;
+  model::Verdict verdict;
+  bool operator==(const ResultKind&) const = default;
+
+  /// Nothing for a result with no score, or with a note of its own.
+  static std::optional<ResultKind> of(const Result& result) {
+    if (result.submodel == nullptr || result.note != note_for(result.verdict.caveat)) return {};
+    return ResultKind{result.submodel, result.terms, result.verdict};
+  }
+  size_t hash(int bits) const {
+    const uint64_t sum = terms + std::bit_cast<uint32_t>(verdict.likelihood_ratio);
+    return static_cast<size_t>(sum * 0x9e3779b97f4a7c15 >> (64 - bits));
+  }
+};
 
 /// Its views point into the Chunk and the Scorer, and last until either changes.
 struct ScoredChunk : annotate::ParsedChunk {

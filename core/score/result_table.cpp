@@ -133,34 +133,78 @@ uint32_t TextPool::number(const std::string& text) {
   return last_ = entry->second;
 }
 
-Bytes pack_rows(const ScoredChunk& chunk) {
-  std::array<TextPool, ResultTable::groups> pools;
-  std::array<QuickText, ResultTable::groups + 1> cells;
-  std::vector<ResultTable::PackedRow> rows(chunk.results.size());
-  std::string shared;
-  uint64_t filled = 0;
-  for (size_t index = 0; index < rows.size(); ++index) {
-    Row row(chunk, index);
-    rows[index].own = static_cast<uint32_t>(cells.back().view().size());
-    for_each_column([&](auto column) {
-      const std::string_view cell = columns[column].text(row);
-      filled |= uint64_t{!cell.empty() && cell != "."} << column;
-      (cells[group_of(column)] += cell) += '\t';
-    });
-    for (size_t group = 0; group < pools.size(); ++group) {
-      rows[index].shared[group] = pools[group].number(shared.assign(cells[group].view()));
-      cells[group].clear();
+namespace {
+
+class RowPacker {
+ public:
+  void add(Row& row) {
+    using enum Column::Shared;
+    rows_.push_back({{share<by_place>(row), share_verdict(row), share<by_the_rest>(row)},
+                     static_cast<uint32_t>(own_.view().size())});
+    write<no>(row, own_);
+  }
+
+  Bytes bytes() const {
+    ByteWriter out;
+    out.put(filled_);
+    out.put_array(rows_);
+    out.put_string(own_.view());
+    for (const TextPool& pool : pools_) {
+      out.put(pool.size());
+      for (uint32_t number = 0; number < pool.size(); ++number) out.put_string(pool[number]);
     }
+    return out.take();
   }
-  ByteWriter out;
-  out.put(filled);
-  out.put_array(rows);
-  out.put_string(cells.back().view());
-  for (const TextPool& pool : pools) {
-    out.put(pool.size());
-    for (uint32_t number = 0; number < pool.size(); ++number) out.put_string(pool[number]);
+
+ private:
+  static constexpr int kind_bits = 8;
+
+  template <Column::Shared Group>
+  void write(Row& row, QuickText& out) {
+    for_each_column([&](auto column) {
+      if constexpr (columns[decltype(column)::value].shared == Group) {
+        const std::string_view cell = columns[column].text(row);
+        if (!cell.empty()) {
+          filled_ |= uint64_t{cell.size() > 1 || cell[0] != '.'} << column;
+          out += cell;
+        }
+        out += '\t';
+      }
+    });
   }
-  return out.take();
+
+  template <Column::Shared Group>
+  uint32_t share(Row& row) {
+    shared_.clear();
+    write<Group>(row, shared_);
+    return pools_[static_cast<size_t>(Group)].number(key_.assign(shared_.view()));
+  }
+
+  uint32_t share_verdict(Row& row) {
+    const std::optional<ResultKind> kind = ResultKind::of(row.result);
+    if (!kind) return share<Column::Shared::by_verdict>(row);
+    auto& known = kinds_[kind->hash(kind_bits)];
+    if (known.first != *kind) known = {*kind, share<Column::Shared::by_verdict>(row)};
+    return known.second;
+  }
+
+  std::vector<ResultTable::PackedRow> rows_;
+  std::array<TextPool, ResultTable::groups> pools_;
+  std::array<std::pair<ResultKind, uint32_t>, size_t{1} << kind_bits> kinds_{};
+  QuickText own_, shared_;
+  std::string key_;
+  uint64_t filled_ = 0;
+};
+
+}  // namespace
+
+Bytes pack_rows(const ScoredChunk& chunk) {
+  RowPacker packer;
+  for (size_t index = 0; index < chunk.results.size(); ++index) {
+    Row row(chunk, index);
+    packer.add(row);
+  }
+  return packer.bytes();
 }
 
 void ResultTable::append(ByteView packed) {

@@ -61,7 +61,7 @@ class TextPool {
 /// they have no version.
 Bytes pack_rows(const ScoredChunk& chunk);
 
-/// Every column of every result of a genome, in about 60 bytes a row. Rows are numbered in the
+/// Every column of every result of a genome, in under 100 bytes a row. Rows are numbered in the
 /// input's order.
 class ResultTable {
  public:

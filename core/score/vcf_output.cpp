@@ -165,15 +165,11 @@ void VcfOutput::append_results(const ScoredChunk& chunk, size_t first, size_t en
 }
 
 void VcfOutput::append_entries_of_kind(Row& row, QuickText& out) {
-  const Result& result = row.result;
-  const bool has_own_note = result.note != model::note_for(result.verdict.caveat);
-  if (result.submodel == nullptr || has_own_note) return append_entries<true>(row, out);
-  const ResultKind kind{result.submodel, result.terms, result.verdict};
-  const uint64_t mixed =
-      (kind.terms + std::bit_cast<uint32_t>(kind.verdict.likelihood_ratio)) * 0x9e3779b97f4a7c15;
-  auto& [known, entries] = kinds_[mixed >> (64 - kind_bits)];
-  if (known != kind) {
-    known = kind;
+  const std::optional<ResultKind> kind = ResultKind::of(row.result);
+  if (!kind) return append_entries<true>(row, out);
+  auto& [known, entries] = kinds_[kind->hash(kind_bits)];
+  if (known != *kind) {
+    known = *kind;
     entries.clear();
     append_entries<true>(row, entries);
   }

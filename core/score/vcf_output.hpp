@@ -19,14 +19,6 @@ class VcfOutput {
   const Declarations& undeclared() const { return undeclared_.declarations(); }
 
  private:
-  /// What decides the columns that are shared by verdict. Few differ in a whole genome.
-  struct ResultKind {
-    const model::Submodel* submodel = nullptr;
-    annotate::Terms terms = 0;
-    model::Verdict verdict;
-    bool operator==(const ResultKind&) const = default;
-  };
-
   void append_record(const ScoredChunk& chunk, const io::VcfRecord& record, size_t first,
                      size_t end, QuickText& out);
   void append_results(const ScoredChunk& chunk, size_t first, size_t end, QuickText& out);
