@@ -42,7 +42,7 @@ describe("NA12878's chromosome 20 with a pack", realData, () => {
     ok(withoutProvenance(bytes) === native, "the page's TSV differs from the command's");
     match(
       bytes.subarray(0, 1000).toString(),
-      /build=GRCh37\n##varfed_model=\w{16,}\n##varfed_notice=For research use.*\n##varfed_pack=\w{16,}/,
+      /build=GRCh37\n##varfed_clinvar=none\n##varfed_model=\w{16,}\n##varfed_notice=For research use.*\n##varfed_pack=\w{16,}/,
     );
     await checkLeaks();
   });
