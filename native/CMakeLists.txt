@@ -10,9 +10,9 @@ target_include_directories(varfed PRIVATE .)
 target_compile_options(varfed PRIVATE -O1)
 target_link_libraries(varfed PRIVATE varfed_research bundled_ontology CLI11::CLI11 CURL::libcurl OpenSSL::SSL)
 target_include_directories(varfed SYSTEM PRIVATE ${BOOST_HEADERS})
-set(profiles ${PROJECT_SOURCE_DIR}/models/human.vfprofiles)
 set_source_files_properties(shipped_profiles.cpp PROPERTIES
-  COMPILE_DEFINITIONS VARFED_PROFILES="${profiles}" OBJECT_DEPENDS ${profiles})
+  INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/models
+  OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/models/human.vfprofiles)
 
 # The libraries travel with the command, so that it runs without the build environment.
 # A path that CMake rewrites on installing is padded with empty entries, which mean the current

@@ -5,8 +5,7 @@
 
 // The compiler would take many seconds over so large an array, and the assembler takes none.
 asm(".pushsection .rodata\n"
-    "profiles_start: .incbin \"" VARFED_PROFILES
-    "\"\n"
+    "profiles_start: .incbin \"human.vfprofiles\"\n"
     "profiles_end:\n"
     ".popsection");
 extern "C" [[gnu::visibility("hidden")]] const uint8_t profiles_start[], profiles_end[];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <functional>
 #include <type_traits>
 
@@ -12,7 +13,7 @@ namespace varfed::protein {
 namespace {
 
 uint8_t to_byte(double value) {
-  return static_cast<uint8_t>(std::clamp(value, 0.0, 1.0) * 255 + 0.5);
+  return static_cast<uint8_t>(std::lround(std::clamp(value, 0.0, 1.0) * 255));
 }
 
 Column column_of(const Evidence& evidence, char human) {
