@@ -92,10 +92,9 @@ test("two Chromium sites and a native one train together", realData, async (cont
     equal(federate.sum(listed), federate.sum(sockets.sizes));
     deepEqual(new Set(sockets.addresses), new Set([`${address}/`]));
 
-    const cells = page.locator(".comparison tbody tr").first().locator("td");
-    const [, shared, own, bundled, allSites] = await cells.allInnerTexts();
-    match(native.said(), new RegExp(`\ncoding +${allSites?.replace("–", "-")} `));
-    for (const auc of [shared, own, bundled]) ok(Number(auc) > 0.7, `an AUC of ${auc}`);
+    const [before, after] = (await page.locator(".comparison b").allInnerTexts()).map(Number);
+    ok(Number(before) > 0.7 && Number(after) >= Number(before), `AUCs of ${before} and ${after}`);
+    match(native.said(), /uses your \d+ missense rows[^]*Use the study's model/);
     await ui.checkAccessibility(page);
 
     await ui.press(page, "Use for scoring");
