@@ -177,6 +177,7 @@ void GeneJudge::weigh_alleles(Candidate& candidate) const {
     const float effect = effect_of(*one->allele, *gene);
     weakest = std::min(weakest, effect);
     factors[factor::effect] += effect / count;
+    factors[factor::gene_offset] += one->allele->gene_offset / count;
     factors[factor::loss] += is_loss(*one->allele) ? 1 / count : 0;
     factors[factor::reasoned_evidence] += reasoned_evidence(*one, is_recessive) / count;
   }

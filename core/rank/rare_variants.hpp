@@ -57,6 +57,7 @@ struct AlleleFacts {
   Linkage linkage = Linkage::autosomal;
   annotate::Terms terms = 0;
   float score = 0;
+  float gene_offset = 0;  ///< the part of the score's log odds that is its gene's alone
   model::Verdict verdict;
   score::LossOfFunction loss_of_function;
   float frequency = -1;

@@ -175,6 +175,11 @@ RareAllele VariantFilter::describe(const score::ScoredChunk& chunk, size_t index
                    .same_change_is_pathogenic = result.known.same_change_is_pathogenic,
                    .other_change_is_pathogenic = result.known.other_change_is_pathogenic}};
   if (!variant.is_placed()) rare.identity = hash_text(result.hgvs_protein, hash_text(result.gene));
+  if (result.submodel != nullptr) {
+    for (const auto& correction : result.submodel->corrections) {
+      rare.gene_offset += correction.shift(score::stratum_of(result), result.gene);
+    }
+  }
   score::Row row(chunk, index);
   for (const score::Column& column : score::columns) rare.cells.emplace_back(column.text(row));
   read_genotypes(chunk.records[result.record], chunk.alleles[index].alt_index, rare.genotypes);

@@ -25,6 +25,7 @@ enum : size_t {
   family,  ///< Segregation::weight
   // The alleles.
   effect,             ///< the mean log likelihood ratio of the model
+  gene_offset,        ///< the part of it that is the gene's, and lifts its harmless alleles too
   effect_gap,         ///< how far the weaker of a pair is below that mean
   loss,               ///< the share that are a predicted loss of function
   constraint,         ///< minus the log of LOEUF, where one allele is to suffice
@@ -42,9 +43,9 @@ struct Weights {
   /// `./dev ranking --fit` prints these. It leaves as they are those that published cases
   /// cannot teach: `contradiction`, `two_of_one`, `family` and `reasoned_evidence`.
   Factors factors = {
-      0.93F,  -0.20F,                                               // the phenotype
-      -4.30F, -0.42F, -2.87F, -1.00F, 2.15F, 2.00F,  1.16F, 1.00F,  // the gene and its disease
-      1.23F,  -0.18F, -2.27F, 0.69F,  2.33F, -1.55F, 1.00F,         // the alleles
+      0.92F,  -0.20F,                                               // the phenotype
+      -3.87F, -0.12F, -3.00F, -1.00F, 2.30F, 1.86F, 1.56F,  1.00F,  // the gene and its disease
+      1.23F,  -1.47F, -0.04F, -2.20F, 0.58F, 2.67F, -0.92F, 1.00F,  // the alleles
   };
 };
 
