@@ -20,5 +20,8 @@ dependencies:
   - gtest=1.18
   - libsodium=1.0.22
   - cli11=2.7
-  - cpp-httplib=0.43.2
+  - libboost-headers=1.91
+  - libcurl=8.23
   - openssl=3.6
+  # The oldest glibc that the release runs on, which is that of RHEL 8.
+  - sysroot_linux-64=2.28

@@ -148,6 +148,10 @@ test(
     ok(libraries.length > 0);
     for (const library of libraries)
       ok(library.includes(file("release")) || /^=> \/(usr\/)?lib/.test(library), library);
+    for (const program of globSync(file("release/{bin/varfed,lib/varfed/*.so*}"))) {
+      const needs = readFileSync(program, "latin1").matchAll(/GLIBC_2\.(\d+)/g);
+      for (const [name, minor] of needs) ok(Number(minor) <= 28, `${program} needs ${name}`);
+    }
     for (const page of globSync(file("release/**/*.md"))) {
       for (const [, link = ""] of readFileSync(page, "utf8").matchAll(/\]\(([^):#]+)[)#]/g)) {
         ok(existsSync(join(dirname(page), link)), `${page} links to ${link}`);
