@@ -11,6 +11,7 @@
 #include "output_file.hpp"
 #include "pack/pack.hpp"
 #include "study/files.hpp"
+#include "study/first_release.hpp"
 #include "study/site_store.hpp"
 
 namespace varfed::native {
@@ -162,7 +163,8 @@ class StudyCheck : public Command {
 
  private:
   void audit(const federate::Study& study, const federate::Identity& member) const {
-    federate::StudyLearning learning(federate::learning_plan(study, open_start(start_path_)), {});
+    federate::StudyLearning learning(
+        with_start_of_first_release(federate::learning_plan(study, open_start(start_path_))), {});
     federate::Replay replay(study, member, federate::site_learning(learning));
     replay.apply_all(io::FileRangeSource(log_path_));
     if (!replay.ended()) {
