@@ -115,7 +115,9 @@ class Service : public Responder {
     over_since_ = over_since_.value_or(time_now());
     const federate::Time waited = time_now() - *over_since_;
     const bool nobody_online = std::ranges::none_of(rounds.members, &federate::Presence::online);
-    if (!rounds.ended()) return nobody_online || waited > waits_.lost;
+    // A site knows of the deadline by its own clock, but of any other stop only from here.
+    const bool is_known = rounds.stopped() == federate::wire::Reason::deadline;
+    if (!rounds.ended()) return (is_known && nobody_online) || waited > waits_.lost;
     const auto has_end = [](const federate::Presence& p) {
       return p.standing == federate::wire::Standing::finished;
     };

@@ -9,6 +9,7 @@ import {
   readFileSync,
   rmSync,
   statSync,
+  truncateSync,
 } from "node:fs";
 import { afterEach, test } from "node:test";
 import { attempt, command, data, realData, realPack, rows, varfed } from "../support/command.ts";
@@ -71,6 +72,18 @@ test(
       varfed(["score", "-", "--pack", pack, "--model", model("a")], "17,7577120,C,T\n"),
     );
     ok(Number(row?.score) >= 0, JSON.stringify(row));
+
+    // The same study, cut off late: one of its three sites has no budget left to finish it with.
+    const [, ledger = ""] = /The ledger (\S+) now holds/.exec(sites[0]?.said() ?? "") ?? [];
+    varfed(["ledger", "--key", file("a.key"), "--state", file("a"), "--restore", ledger]);
+    truncateSync(log, statSync(log).size - 3000);
+    await aggregate();
+    const early = three.map((name) =>
+      join(name, ["--data", panel, "--pack", pack, "--where", "site=genedx", "--state", file(name)]),
+    );
+    for (const site of early) await site.succeeds();
+    match(early[1]?.said() ?? "", /Stopped after 1\d rounds: too few sites.*Wrote model[^]*AUC/);
+    sameModels(model, three);
   },
 );
 
@@ -315,4 +328,16 @@ test("no output replaces a key, a study file, a ledger or a log, whatever it is 
     refused(["train", table, "-o", file("model", bytes)], 1, /could not be made again/);
     deepEqual(readFileSync(file("model")), bytes);
   }
+});
+
+// 0.1.0 ran this study on generated labels, with --start bundled. Never write its files again.
+test("a log of 0.1.0 replays from the models that were bundled then", () => {
+  const released = (name: string) => `${root}/tests/command/started-from-0.1.0/${name}`;
+  const model = scratch()("again.vfmodel");
+  const { status, stderr } = attempt([
+    ...["study", "check", released("study.json"), "--key", released("a.key")],
+    ...["--log", released("study.vflog"), "-o", model],
+  ]);
+  equal(status, 0, stderr);
+  match(stderr, /The log is sound: 3 rounds/);
 });
