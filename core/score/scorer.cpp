@@ -214,8 +214,17 @@ void Scorer::predict(const Usable& usable, Batch& batch) {
     Result& result = scored_.results[waiting.result];
     result.submodel = usable.submodel;
     result.score = usable.submodel->corrected(scores_[row], waiting.stratum, result.gene);
-    result.verdict =
-        usable.submodel->calibration.verdict(result.score, waiting.stratum, result.variant.contig);
+    const auto verdict_of = [&](float score) {
+      return usable.submodel->calibration.verdict(score, waiting.stratum, result.variant.contig);
+    };
+    result.verdict = verdict_of(result.score);
+    if (result.score != scores_[row]) {
+      // A gene's offset comes from other classified variants, which ACMG counts under other
+      // criteria, and PP3 and BP4 were calibrated without it. So it may only weaken them.
+      const auto [low, high] =
+          std::minmax({model::Evidence::none, verdict_of(scores_[row]).evidence});
+      result.verdict.evidence = std::clamp(result.verdict.evidence, low, high);
+    }
     const std::string_view of_input = result.note;
     result.note = model::note_for(result.verdict.caveat);
     overrule(result);

@@ -222,3 +222,9 @@ test("a corrected model of version 2 keeps its scores, whatever is bundled", () 
   );
   ok(scored.every((row) => row.model === "coding/small+lab"));
 });
+
+await test("a gene's offset raises a score, but not the strength of PP3", () => {
+  // With its offset, this score lies in the range of PP3_Strong.
+  const [row] = rows(varfed(["score", "-"], "FGFR3 p.Gly380Arg\n"));
+  deepEqual([row?.call, row?.evidence], ["damaging", "PP3_Moderate"]);
+});

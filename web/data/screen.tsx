@@ -207,7 +207,7 @@ function Packs() {
   const task = useTask();
   const add = ([file]: [File, ...File[]]) =>
     task.run(`Adding ${file.name}`, (...how) => packs.add(file, ...how));
-  const about = "Scores a VCF that VEP, SnpEff or bcftools has annotated, and nothing else.";
+  const about = "Scores only protein changes, and VCFs that VEP, SnpEff or bcftools has annotated.";
   return (
     <Card
       title="Reference pack"
