@@ -79,6 +79,30 @@ bool can_be_scored(const PackDraft& draft, ContigId contig, const KnownVariant& 
   return inside;
 }
 
+/// A well-known allele lists dozens of conditions, in no order. This picks one that OMIM has, and
+/// of those the one that the records before it named most often.
+class DiseaseChooser {
+ public:
+  std::string choose(std::string_view info) {
+    std::string_view identifiers = io::info_value(info, "CLNDISDB");
+    std::string best;
+    std::pair<bool, uint32_t> best_standing;
+    for (std::string_view names = io::info_value(info, "CLNDN"); !names.empty();) {
+      const bool in_omim = take_until(identifiers, '|').find("OMIM:") != std::string_view::npos;
+      std::string disease = disease_of(take_until(names, '|'));
+      if (disease.empty()) continue;
+      const std::pair standing(in_omim, ++mentions_[disease]);
+      if (standing <= best_standing) continue;
+      best_standing = standing;
+      best = std::move(disease);
+    }
+    return best;
+  }
+
+ private:
+  std::unordered_map<std::string, uint32_t> mentions_;
+};
+
 /// "2025-01-31" from that or from "20250131"; empty for anything else.
 std::string date_of(std::string_view written) {
   std::string digits(written);
@@ -148,6 +172,7 @@ ClinvarRelease read_clinvar(io::Source& source) {
   io::VcfRecord record;
   std::vector<io::Allele> alleles;
   std::string letters;
+  DiseaseChooser diseases;
   for (std::string_view line; lines.next(line); alleles.clear()) {
     if (!parser.parse(line, lines.line_number(), record, alleles)) continue;
     Significance significance = parse_significance(io::info_value(record.info, "CLNSIG"));
@@ -167,7 +192,7 @@ ClinvarRelease read_clinvar(io::Source& source) {
       continue;
     }
     KnownVariant variant = trimmed(alleles[0], letters);
-    const std::string disease = disease_of(io::info_value(record.info, "CLNDN"));
+    const std::string disease = diseases.choose(record.info);
     variant.is_reference = is_reference;
     variant.facts = {parse_rsid(io::info_value(record.info, "RS"), true),
                      highest_frequency(lines, alleles[0], frequency_keys),

@@ -185,7 +185,7 @@ inline constexpr auto columns = std::to_array<Column>({
      const bool listed = row.clinvar().significance != pack::Significance::none;
      return listed ? row.integer(row.clinvar().stars) : ""; }},
   {.name = "clinvar_disease", .title = "ClinVar disease",
-   .description = "The first disease that ClinVar names",
+   .description = "One of the diseases that ClinVar names",
    .info_key = "VARFED_CLINVAR_DISEASE", .filter = search,
    .text = [](Row& row) { return row.clinvar().disease; }},
   {.name = "clinvar_id", .title = "ClinVar ID", .description = "ClinVar's Variation ID",

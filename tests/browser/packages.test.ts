@@ -85,7 +85,7 @@ describe("the npm package", () => {
        // @ts-expect-error a score may be null
        const first: number = results[0].score;
        console.log(first);
-       try { [...varfed.score("1-100-A-G\\nnonsense\\n")]; } catch (error) { console.log(String(error)); }`,
+       try { [...varfed.score("#CHROM\\tPOS\\tID\\tREF\\tALT\\n1\\tnonsense\\t.\\tA\\tG\\n")]; } catch (error) { console.log(String(error)); }`,
     );
     const flags = "--strict --noEmit --module nodenext --target es2023 --skipDefaultLibCheck";
     const [score, error] = shell(

@@ -39,7 +39,7 @@ await test(
 await test("a known variant has its class, disease, rsID and neighbours", realData, () => {
   const [row = {}] = score(scratch()("tp53.txt", "17-7675088-C-T\n"));
   deepEqual([row.hgvs_p, row.clinvar, row.rsid], ["p.Arg175His", "Pathogenic", "rs28934578"]);
-  match(row.clinvar_disease ?? "", /\w{4}/);
+  match(row.clinvar_disease ?? "", /Li-Fraumeni/);
   match(row.same_residue ?? "", /^p\.Arg175[A-Z][a-z]{2}/);
 });
 
