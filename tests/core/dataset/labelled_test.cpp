@@ -230,10 +230,10 @@ TEST(LabelledRows, AnAnnotatedVcfNeedsNoPackAndEachAltHasItsOwnLabel) {
   const Labelled labelled = read(
       "##fileformat=VCFv4.2\n"
       "##INFO=<ID=CSQ,Number=.,Type=String,Description=\"Format: "
-      "Allele|Consequence|SYMBOL|Amino_acids\">\n"
+      "Allele|Consequence|SYMBOL|Amino_acids|Protein_position\">\n"
       "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\n"
-      "1\t5\t.\tA\tC,G\t.\t.\tCLNSIG=Pathogenic,Benign;CSQ=C|missense_variant|X|K/"
-      "T,G|intron_variant|X|\n"
+      "1\t5\t.\tA\tC,G\t.\t.\tCLNSIG=Pathogenic,Benign;CSQ=C|missense_variant|TP53|K/"
+      "T|132,G|intron_variant|TP53||\n"
       "1\t9\t.\tA\tC\t.\t.\tCLNSIG=Benign\n");
   ASSERT_EQ(labelled.datasets.size(), 2);
   EXPECT_EQ(labelled.datasets[0].variant_class, features::VariantClass::coding);
