@@ -80,10 +80,15 @@ bool can_be_scored(const PackDraft& draft, ContigId contig, const KnownVariant& 
 }
 
 /// A well-known allele lists dozens of conditions, in no order. This picks one that OMIM has, and
-/// of those the one that the records before it named most often.
+/// of those the one that the earlier records of its gene named most often.
 class DiseaseChooser {
  public:
   std::string choose(std::string_view info) {
+    std::string_view genes = io::info_value(info, "GENEINFO");
+    if (const std::string_view gene = take_until(genes, '|'); gene != gene_) {
+      gene_ = gene;
+      mentions_.clear();
+    }
     std::string_view identifiers = io::info_value(info, "CLNDISDB");
     std::string best;
     std::pair<bool, uint32_t> best_standing;
@@ -100,6 +105,7 @@ class DiseaseChooser {
   }
 
  private:
+  std::string gene_;
   std::unordered_map<std::string, uint32_t> mentions_;
 };
 

@@ -333,10 +333,12 @@ test("no output replaces a key, a study file, a ledger or a log, whatever it is 
 // 0.1.0 ran this study on generated labels, with --start bundled. Never write its files again.
 test("a log of 0.1.0 replays from the models that were bundled then", () => {
   const released = (name: string) => `${root}/tests/command/started-from-0.1.0/${name}`;
-  const model = scratch()("again.vfmodel");
+  const file = scratch();
+  const key = file("a.key", readFileSync(released("a.key")));
+  chmodSync(key, 0o600);
   const { status, stderr } = attempt([
-    ...["study", "check", released("study.json"), "--key", released("a.key")],
-    ...["--log", released("study.vflog"), "-o", model],
+    ...["study", "check", released("study.json"), "--key", key],
+    ...["--log", released("study.vflog"), "-o", file("again.vfmodel")],
   ]);
   equal(status, 0, stderr);
   match(stderr, /The log is sound: 3 rounds/);
