@@ -11,6 +11,7 @@ if(EMSCRIPTEN)
   include(cmake/wasm_dependencies.cmake)
 else()
   # Before glibc 2.34, threads are a library of their own.
+  set(THREADS_PREFER_PTHREAD_FLAG ON)
   find_package(Threads REQUIRED)
   link_libraries(Threads::Threads)
   find_package(ZLIB REQUIRED)

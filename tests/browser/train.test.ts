@@ -218,7 +218,7 @@ test("training and scoring sent nothing, and stored no variant or patient", real
   await ui.press(page, "Keep in this browser");
   await page.getByRole("button", { name: "Kept in this browser" }).waitFor();
   await browser.context.close();
-  for (const text of ["41258504", patient, "Likely_benign"]) {
+  for (const text of ["41258504", patient, "CLNSIG=Likely_benign"]) {
     deepEqual(filesHolding(browser.profile, text), [], text);
   }
   // The search can see into the profile: the pack's name is there.

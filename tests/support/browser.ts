@@ -86,8 +86,11 @@ export async function openBrowser(
   };
 }
 
-export const show = (page: Page, screen: string) =>
-  page.getByRole("navigation").getByRole("link", { name: screen }).click();
+export async function show(page: Page, screen: string) {
+  const link = page.getByRole("navigation").getByRole("link", { name: screen });
+  await link.click();
+  await link.and(page.locator("[aria-current=page]")).waitFor();
+}
 
 export const press = (page: Page, name: string) =>
   page.getByRole("button", { name, exact: true }).click();

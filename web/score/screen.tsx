@@ -10,7 +10,7 @@ import { TaskStatus, useTask } from "../ui/index.ts";
 import { isExample } from "./example.ts";
 import { exportAs, type Format } from "./export.ts";
 import { change, Filters } from "./filters.tsx";
-import { closingWords, openFiles } from "./open.ts";
+import { begin, closingWords, openFiles } from "./open.ts";
 import { closePanel, Panel } from "./panel.tsx";
 import { openReport, Report, reporting } from "./report.tsx";
 import "./score.css";
@@ -238,6 +238,10 @@ export function ScoreScreen() {
   useEffect(() => void warmPool(), []);
   const task = useTask();
   const open = (dropped: File[]) => task.run("Opening", (_, signal) => openFiles(dropped, signal));
+  const beginAfresh = (files: File[]) => {
+    task.cancel();
+    begin(files);
+  };
   useEffect(() => {
     // The first screen has a place to drop files. The results take them anywhere.
     const onDrop = ({ target, dataTransfer }: DragEvent) => {
@@ -253,7 +257,7 @@ export function ScoreScreen() {
       {asked.value && <Patient {...asked.value} />}
       <TaskStatus task={task} />
       {labRefusal.value && <Notice tone="warning">{labRefusal.value}</Notice>}
-      {asked.value ? <Status {...asked.value} /> : <Start open={open} />}
+      {asked.value ? <Status {...asked.value} /> : <Start open={open} begin={beginAfresh} />}
       {asked.value && tab.value !== "variants" && <CaseView run={run.value} />}
       {tab.value === "variants" && run.value && view.value && (
         <Workbench run={run.value} view={view.value} />

@@ -4,9 +4,11 @@ import { PackStatus } from "../data/get.tsx";
 import { Card, DropZone, Field } from "../ui/index.ts";
 import { example, exampleCase, exampleLetter } from "./example.ts";
 import { Lab } from "./lab.tsx";
-import { begin, lockedCase } from "./open.ts";
+import { lockedCase } from "./open.ts";
 
-function Paste() {
+type Take = (files: File[]) => void;
+
+function Paste({ begin }: { begin: Take }) {
   const [pasted, setPasted] = useState("");
   return (
     <Card
@@ -40,7 +42,7 @@ function Paste() {
   );
 }
 
-export function Start({ open }: { open: (dropped: File[]) => void }) {
+export function Start({ open, begin }: { open: Take; begin: Take }) {
   if (lockedCase.value)
     return <OpenCase {...lockedCase.value} onClose={() => (lockedCase.value = null)} />;
   return (
@@ -68,7 +70,7 @@ export function Start({ open }: { open: (dropped: File[]) => void }) {
             <span class="muted">All is read on this machine, and is never sent or stored.</span>
           </DropZone>
         </Card>
-        <Paste />
+        <Paste begin={begin} />
       </div>
       <PackStatus />
       <Lab />

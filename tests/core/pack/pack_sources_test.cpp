@@ -46,7 +46,7 @@ TEST(Sequence, OfTwoMitochondrialGenomesKeepsTheOneThatGenesUse) {
   const std::string old = ">chrM\n" + std::string(16571, 'C') + "\n";
   const std::string revised = ">chrMT\n" + std::string(16569, 'G') + "\n";
   for (const std::string& both : {old + revised, revised + old}) {
-    const Pack pack = tiny_pack({.fasta = fasta + "\n" + both, .genes = three_genes});
+    const Pack pack = tiny_pack({.fasta = text("{}\n{}", fasta, both), .genes = three_genes});
     EXPECT_EQ(PackCursor(pack).base(*pack.find_contig("chrM"), 5), 'G');
   }
   EXPECT_THROW(tiny_pack({.fasta = revised + revised, .genes = three_genes}), Error);
