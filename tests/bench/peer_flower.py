@@ -20,16 +20,16 @@ from types import SimpleNamespace
 START = time.perf_counter()
 os.environ["FLWR_TELEMETRY_ENABLED"] = "0"
 
-import numpy as np  # noqa: E402
-from flwr.app import Context, RecordDict  # noqa: E402
-from flwr.client import NumPyClient  # noqa: E402
-from flwr.client.mod import secaggplus_mod  # noqa: E402
-from flwr.clientapp import ClientApp  # noqa: E402
-from flwr.common import ndarrays_to_parameters, parameters_to_ndarrays  # noqa: E402
-from flwr.server import LegacyContext, ServerConfig  # noqa: E402
-from flwr.server.strategy import FedAvg  # noqa: E402
-from flwr.server.workflow import DefaultWorkflow, SecAggPlusWorkflow  # noqa: E402
-from flwr.supercore.task_identity import TaskIdentity  # noqa: E402
+import numpy as np
+from flwr.app import Context, RecordDict
+from flwr.client import NumPyClient
+from flwr.client.mod import secaggplus_mod
+from flwr.clientapp import ClientApp
+from flwr.common import ndarrays_to_parameters, parameters_to_ndarrays
+from flwr.server import LegacyContext, ServerConfig
+from flwr.server.strategy import FedAvg
+from flwr.server.workflow import DefaultWorkflow, SecAggPlusWorkflow
+from flwr.supercore.task_identity import TaskIdentity
 
 NODES = range(11, 19)
 THRESHOLD = 6  # varfed's, for eight sites
@@ -93,7 +93,9 @@ class Apart(Grid):
 
 
 class Checked(FedAvg):
-    ends = []
+    def __init__(self, **settings):
+        super().__init__(**settings)
+        self.ends = []
 
     def aggregate_fit(self, server_round, results, failures):
         mean, metrics = super().aggregate_fit(server_round, results, failures)

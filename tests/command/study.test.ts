@@ -79,7 +79,16 @@ test(
     truncateSync(log, statSync(log).size - 3000);
     await aggregate();
     const early = three.map((name) =>
-      join(name, ["--data", panel, "--pack", pack, "--where", "site=genedx", "--state", file(name)]),
+      join(name, [
+        "--data",
+        panel,
+        "--pack",
+        pack,
+        "--where",
+        "site=genedx",
+        "--state",
+        file(name),
+      ]),
     );
     for (const site of early) await site.succeeds();
     match(early[1]?.said() ?? "", /Stopped after 1\d rounds: too few sites.*Wrote model[^]*AUC/);
