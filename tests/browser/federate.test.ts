@@ -103,7 +103,12 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
 
   // Neither the study nor the key takes what was spent with it.
   await ui.press(page, "Remove");
+  await page.getByRole("button", { name: "Remove", exact: true }).waitFor({ state: "detached" });
+  await until("the study to be let go", () =>
+    page.evaluate(async () => (await navigator.locks.query()).held?.length === 0),
+  );
   await ui.press(page, "Remove the key");
+  await page.getByLabel("Your institution").waitFor();
   await page.reload();
   await federate.restoreKey(page, file("b.key"));
   await sees(page, "ε 3 of 4 reserved");
