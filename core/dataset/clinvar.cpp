@@ -8,6 +8,7 @@
 #include "base/strings.hpp"
 #include "dataset/labels.hpp"
 #include "io/vcf_record.hpp"
+#include "pack/known.hpp"
 
 namespace varfed::dataset {
 namespace {
@@ -93,13 +94,6 @@ class Submissions {
   std::vector<Submission> all_;
 };
 
-int stars_of(std::string_view review_status) {
-  if (review_status.starts_with("practice_guideline")) return 4;
-  if (review_status.starts_with("reviewed_by_expert_panel")) return 3;
-  if (review_status.starts_with("criteria_provided,_multiple")) return 2;
-  return review_status.starts_with("criteria_provided") ? 1 : 0;
-}
-
 /// A name that neither a table reader nor a spreadsheet takes for more than text.
 std::string plain_name(std::string name) {
   std::erase(name, '"');
@@ -117,7 +111,7 @@ std::string row_of(const io::VcfRecord& record, const io::Allele& allele,
                                                         first.date / 100 % 100, first.date % 100);
   return text("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", allele.chrom, allele.pos, allele.ref,
               allele.alt, first.label == Label::pathogenic ? 1 : 0, plain_name(*first.submitter),
-              date, submitters.size(), stars_of(io::info_value(record.info, "CLNREVSTAT")),
+              date, submitters.size(), pack::stars_of(io::info_value(record.info, "CLNREVSTAT")),
               first.variation);
 }
 

@@ -77,7 +77,7 @@ uint8_t stars_of(std::string_view review_status) {
   if (review_status.starts_with("practice_guideline")) return 4;
   if (review_status.starts_with("reviewed_by_expert_panel")) return 3;
   if (!review_status.starts_with("criteria_provided")) return 0;
-  return review_status.ends_with("no_conflicts") ? 2 : 1;
+  return review_status.find("_multiple") != std::string_view::npos ? 2 : 1;
 }
 
 std::string disease_of(std::string_view written) {
