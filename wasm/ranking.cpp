@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "io/json.hpp"
 #include "rank/case_file.hpp"
 #include "rank/ranking_json.hpp"
 #include "rank/report.hpp"
@@ -86,7 +87,8 @@ class Ranker {
     ontology_ = ontology.shared;
     Strings notes;
     ranking_.emplace(variants_, *ontology_,
-                     rank::question_from_json(json::parse(asked), variants_, *ontology_, notes));
+                     rank::question_from_json(io::parse_json(asked, "the question"), variants_,
+                                              *ontology_, notes));
     return js::to_text(rank::ranking_json(*ranking_, notes));
   }
 
@@ -122,7 +124,8 @@ class Ranker {
         rank::take_snapshot(ranking(), json::parse(shortlist), json::parse(versions)));
   }
   std::string changes(const std::string& snapshot, const std::string& versions) const {
-    return js::to_text(rank::list_changes(json::parse(snapshot), ranking(), json::parse(versions)));
+    return js::to_text(
+        rank::list_changes(io::parse_json(snapshot, "the case"), ranking(), json::parse(versions)));
   }
 
  private:

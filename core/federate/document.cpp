@@ -5,21 +5,12 @@
 
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "io/json.hpp"
 
 namespace varfed::federate {
 namespace {
 
 using Json = nlohmann::json;
-
-constexpr int deepest = 16;
-
-/// The parser does not recurse, but copying and writing do.
-bool nests_deeper(const Json& value, int levels) {
-  if (!value.is_structured()) return false;
-  return levels == 0 || std::any_of(value.begin(), value.end(), [levels](const Json& inner) {
-           return nests_deeper(inner, levels - 1);
-         });
-}
 
 }  // namespace
 
@@ -33,21 +24,9 @@ Document Document::of_format(Format format) {
 }
 
 Document Document::parse(std::string_view json, const std::string& source) {
-  if (json.starts_with("\xff\xfe") || json.starts_with("\xfe\xff")) {
-    throw Error("{} is in UTF-16; save it as UTF-8", source);
-  }
-  try {
-    auto value = std::make_shared<Json>(Json::parse(json));
-    if (nests_deeper(*value, deepest)) throw Error("{} nests more than {} deep", source, deepest);
-    if (!value->is_object()) throw Error("{} is not a JSON object", source);
-    return {std::move(value), source};
-  } catch (const Json::parse_error& error) {
-    const std::string_view before = json.substr(0, error.byte);
-    throw Error("{} is cut short or is not JSON, at line {}", source,
-                1 + std::ranges::count(before, '\n'));
-  } catch (const Json::exception&) {
-    throw Error("{} holds a number that is too large", source);
-  }
+  auto value = std::make_shared<Json>(io::parse_json(json, source));
+  if (!value->is_object()) throw Error("{} is not a JSON object", source);
+  return {std::move(value), source};
 }
 
 Document Document::open(std::string_view json, Format format, const std::string& source) {

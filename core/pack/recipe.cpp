@@ -6,6 +6,7 @@
 #include "base/bytes.hpp"
 #include "base/error.hpp"
 #include "base/strings.hpp"
+#include "io/json.hpp"
 
 #pragma clang diagnostic ignored "-Wc23-extensions"
 
@@ -69,7 +70,7 @@ Recipe parse_recipe(std::string_view json, const std::string& name) {
   Recipe result;
   std::vector<RecipeSource>& sources = result.sources;
   try {
-    const auto recipe = nlohmann::json::parse(json);
+    const auto recipe = io::parse_json(json, name);
     if (recipe.at("version") != 1) throw Error("{} is not a recipe of version 1", name);
     result.exome = recipe.value("exome", false);
     for (const auto& entry : recipe.at("sources")) sources.push_back(parse_source(entry, name));

@@ -1,17 +1,19 @@
 #include "rank/family.hpp"
 
 #include <algorithm>
-#include <map>
+#include <array>
 #include <set>
 
 #include "base/strings.hpp"
-#include "io/lines.hpp"
+#include "io/table.hpp"
+#include "io/table_layout.hpp"
 
 namespace varfed::rank {
 namespace {
 
 constexpr size_t most_ped_lines = 100'000;
 constexpr size_t longest_ped_line = 10'000;
+constexpr std::string_view ped_columns = "family, person, father, mother, sex, affected";
 constexpr std::string_view role_names[] = {"proband", "father", "mother", "sibling", "relative"};
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
@@ -19,7 +21,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 }
 
 bool is_blank(std::string_view word) {
-  return is_one_of(word, {"", "0", "-9", ".", "-", "?", "NA", "unknown"});
+  return io::is_missing(word) || is_one_of(word, {"0", "0.0", "-9", "-9.0", "unknown"});
 }
 
 struct PedLine {
@@ -29,45 +31,76 @@ struct PedLine {
   uint64_t line = 0;
 };
 
-/// PED has tabs or spaces between cells, and a spreadsheet may save commas or semicolons.
-std::vector<std::string_view> split_cells(std::string_view line) {
-  std::vector<std::string_view> cells;
-  for (const char separator : {'\t', ';', ','}) {
-    split(line, separator, cells);
-    if (cells.size() >= 6) break;
-  }
-  if (cells.size() < 6) {
-    cells.clear();
-    for (const std::string_view part : split(line, '\t')) {
-      for (const std::string_view word : split(part, ' ')) {
-        if (!word.empty()) cells.push_back(word);
-      }
-    }
-  }
-  for (std::string_view& cell : cells) {
-    cell = trim(cell);
-    if (cell.size() > 1 && cell.front() == '"' && cell.back() == '"') {
-      cell = cell.substr(1, cell.size() - 2);
+using Cells = std::vector<std::string_view>;
+
+bool is_sex_heading(std::string_view cell) {
+  return io::is_heading_for(cell, "sex") || io::is_heading_for(cell, "gender");
+}
+
+/// PED has tabs or spaces between cells, and a spreadsheet may save commas or semicolons. The
+/// cells point into `row`.
+Cells split_cells(std::string_view line, std::string& row) {
+  Cells cells;
+  const auto split_at = [&](char separator) {
+    row = line.substr(0, longest_ped_line);
+    io::split_row(row, separator, cells);
+    return cells.size() >= 6;
+  };
+  constexpr std::array separators{'\t', ';', ',', ' '};
+  // Further columns may hold lists, so having six cells does not show the right separator.
+  const auto shows_sex = [&](char separator) { return split_at(separator) && parse_sex(cells[4]); };
+  if (std::ranges::none_of(separators, shows_sex) && std::ranges::none_of(separators, split_at)) {
+    for (const char separator : separators) {
+      split_at(separator);
+      if (cells.size() > 1) break;
     }
   }
   return cells;
+}
+
+/// Passes a header with the titles above it. Returns how many columns precede the family's.
+size_t skip_header(io::LineReader& lines) {
+  std::string_view start = lines.preview();
+  std::string row;
+  for (size_t count = 1; count <= 20 && !start.empty(); ++count) {
+    const Cells cells = split_cells(take_until(start, '\n'), row);
+    if (cells.size() < 6) continue;
+    const auto sex =
+        static_cast<size_t>(std::ranges::find_if(cells, is_sex_heading) - cells.begin());
+    const bool is_comment = cells[0].starts_with('#');
+    if (sex == cells.size() && !is_comment && !cells[1].empty() && parse_sex(cells[4]) &&
+        !cells[4].empty()) {
+      break;
+    }
+    if (sex == cells.size() || (is_comment && sex != 4)) continue;
+    for (std::string_view line; lines.line_number() < count;) lines.next(line);
+    const bool is_indented =
+        sex >= 4 && std::ranges::all_of(std::span(cells).first(sex - 4), &std::string_view::empty);
+    const std::string father = is_indented ? to_lower(cells[sex - 2]) : "";
+    if (!is_indented || father.starts_with("mother") || father.starts_with("mat")) {
+      lines.fail("the columns must be in this order: {}", ped_columns);
+    }
+    return sex - 4;
+  }
+  return 0;
 }
 
 std::vector<PedLine> read_lines(io::Source& source) {
   std::vector<PedLine> people;
   std::set<std::pair<std::string, std::string>> seen;
   io::LineReader lines(source);
+  const size_t indent = skip_header(lines);
+  std::string row;
   for (std::string_view line; lines.next(line);) {
     if (lines.line_number() > most_ped_lines) lines.fail("the limit is {} lines", most_ped_lines);
-    const std::vector<std::string_view> cells = split_cells(line.substr(0, longest_ped_line));
+    Cells cells = split_cells(line, row);
     if (std::ranges::all_of(cells, &std::string_view::empty) || cells[0].starts_with('#')) continue;
-    if (cells.size() < 6) {
-      lines.fail(
-          "a PED line has six columns (family, person, father, mother, sex, affected), not {}",
-          cells.size());
+    if (cells.size() < indent + 6) {
+      lines.fail("a PED line has six columns ({}), not {}", ped_columns, cells.size());
     }
+    cells.erase(cells.begin(), cells.begin() + static_cast<ptrdiff_t>(indent));
     const bool is_title = std::ranges::count(cells, std::string_view()) + 1 == std::ssize(cells);
-    if (is_title || is_one_of(cells[4], {"sex", "gender"})) continue;
+    if (is_title || is_sex_heading(cells[4])) continue;
     if (cells[1].empty()) lines.fail("the second column must name the person");
     const auto sex = parse_sex(cells[4]);
     const auto status = parse_status(cells[5]);
@@ -148,15 +181,16 @@ std::string_view name_of(Status status) {
 std::string_view name_of(Role role) { return role_names[static_cast<size_t>(role)]; }
 
 std::optional<Sex> parse_sex(std::string_view word) {
-  if (is_one_of(word, {"1", "m", "male"})) return Sex::male;
-  if (is_one_of(word, {"2", "f", "female"})) return Sex::female;
+  if (parse_number(word) == 1 || is_one_of(word, {"m", "male"})) return Sex::male;
+  if (parse_number(word) == 2 || is_one_of(word, {"f", "female"})) return Sex::female;
   if (is_blank(word) || is_one_of(word, {"3", "u", "other"})) return Sex::unknown;
   return std::nullopt;
 }
 
 std::optional<Status> parse_status(std::string_view word) {
-  if (is_one_of(word, {"2", "affected"})) return Status::affected;
-  if (is_one_of(word, {"1", "unaffected", "healthy"})) return Status::unaffected;
+  if (parse_number(word) == 2 || is_one_of(word, {"affected"})) return Status::affected;
+  if (parse_number(word) == 1 || is_one_of(word, {"unaffected", "healthy"}))
+    return Status::unaffected;
   return is_blank(word) ? std::optional(Status::unknown) : std::nullopt;
 }
 
@@ -202,8 +236,11 @@ Family read_ped(io::Source& source, const std::vector<std::string>& samples,
   // A parent needs no line of their own.
   for (const Role role : {Role::father, Role::mother}) {
     const std::string& name = role == Role::father ? chosen.father : chosen.mother;
-    if (sequenced.contains(name) && std::ranges::count(family, role, &Person::role) == 0) {
+    if (name.empty() || std::ranges::count(family, role, &Person::role) > 0) continue;
+    if (sequenced.contains(name)) {
       family.push_back({name, role, Sex::unknown, Status::unknown});
+    } else if (std::ranges::count(absent, name) == 0) {
+      absent.push_back(name);
     }
   }
   if (!absent.empty()) {

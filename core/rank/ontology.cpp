@@ -77,19 +77,6 @@ void load_diseases(ByteReader& in, Ontology& ontology) {
   }
 }
 
-/// In lower case, with one space before each word.
-void spell_plainly(std::string_view wording, std::string& plain) {
-  plain.clear();
-  bool in_word = false;
-  for (const char written : wording) {
-    const char c = to_lower(written);
-    const bool is_letter = is_digit(c) || (c >= 'a' && c <= 'z') || (c & 0x80) != 0;
-    if (is_letter && !in_word) plain += ' ';
-    if (is_letter) plain += c;
-    in_word = is_letter;
-  }
-}
-
 }  // namespace
 
 std::string Term::id() const { return text("HP:{:07}", number); }
@@ -184,9 +171,21 @@ Ontology load_ontology(io::Source& compiled) {
   return ontology;
 }
 
+void spell_plainly(std::string_view wording, std::string& plain) {
+  plain.clear();
+  bool in_word = false;
+  for (const char written : wording) {
+    const char c = to_lower(written);
+    const bool is_letter = is_digit(c) || (c >= 'a' && c <= 'z') || (c & 0x80) != 0;
+    if (is_letter && !in_word) plain += ' ';
+    if (is_letter) plain += c;
+    in_word = is_letter;
+  }
+}
+
 std::vector<FoundTerm> search_terms(const Ontology& ontology, std::string_view typed, size_t most) {
   if (const auto term = ontology.find(trim(typed))) {
-    return {{*term, ontology.terms[*term].name, true}};
+    return {{*term, ontology.terms[*term].name}};
   }
   std::string query, plain;
   spell_plainly(typed.substr(0, 300), query);
@@ -217,7 +216,7 @@ std::vector<FoundTerm> search_terms(const Ontology& ontology, std::string_view t
   std::ranges::sort(found);
   found.resize(std::min(found.size(), most));
   std::vector<FoundTerm> terms;
-  for (const auto& [tier, cost, term, wording] : found) terms.push_back({term, wording, tier < 2});
+  for (const auto& [tier, cost, term, wording] : found) terms.push_back({term, wording});
   return terms;
 }
 

@@ -80,8 +80,10 @@ std::string_view bundled_ontology();
 struct FoundTerm {
   TermId term = 0;
   std::string_view wording;  ///< the name or synonym that matched
-  bool is_exact = false;
 };
+
+/// The form in which wordings are compared: in lower case, with one space before each word.
+void spell_plainly(std::string_view wording, std::string& plain);
 
 /// The abnormalities whose id, name or synonym fits what was typed, best first. Words may come in
 /// any order and be cut short.

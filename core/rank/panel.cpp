@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/strings.hpp"
+#include "io/json.hpp"
+#include "io/prose.hpp"
 #include "io/table.hpp"
 #include "rank/ontology.hpp"
 
@@ -11,6 +13,7 @@ namespace varfed::rank {
 namespace {
 
 constexpr size_t largest_json = size_t{64} << 20;
+constexpr size_t longest_list_line = size_t{1} << 20;
 /// PanelApp rates a gene 3 or more where it is fit for diagnosis, 2 for amber and below for red.
 constexpr int64_t green = 3;
 
@@ -22,8 +25,10 @@ struct PanelReader {
   Panel panel;
   size_t not_green = 0;
   size_t not_genes = 0;
+  std::string storage;
 
   void add(std::string_view symbol) {
+    if (symbol.empty()) return;
     const auto is_allowed = [](char c) {
       return is_digit(c) || (to_upper(c) >= 'A' && to_upper(c) <= 'Z') ||
              std::string_view("-_.@").find(c) != std::string_view::npos;
@@ -39,12 +44,11 @@ struct PanelReader {
 
   void read_list() {
     for (std::string_view line; lines.next(line);) {
-      std::string words(take_until(line, '#'));
+      if (line.size() > longest_list_line) lines.fail("the line is over the limit of 1 MiB");
+      std::string words(io::plain_line(take_until(line, '#'), storage));
       std::ranges::replace_if(
           words, [](char c) { return c == '\t' || c == ',' || c == ';' || c == '"'; }, ' ');
-      for (const std::string_view word : split(words, ' ')) {
-        if (!word.empty()) add(word);
-      }
+      for (const std::string_view word : split(words, ' ')) add(word);
     }
   }
 
@@ -62,17 +66,14 @@ struct PanelReader {
       } else if (kind && !equal_ignoring_case(table.cell(*kind), "gene")) {
         ++not_genes;
       } else if (!io::is_missing(table.cell(symbol))) {
-        add(table.cell(symbol));
+        add(io::plain_line(table.cell(symbol).substr(0, longest_list_line), storage));
       }
     }
   }
 
   void read_json() {
-    std::string content;
-    for (std::string_view line; lines.next(line) && content.size() <= largest_json;)
-      content += line;
+    const nlohmann::json whole = io::read_json(lines, largest_json);
     try {
-      const auto whole = nlohmann::json::parse(content);
       const auto string = [](const auto& object, const char* key) {
         return object.at(key).template get<std::string>();
       };
@@ -81,7 +82,7 @@ struct PanelReader {
         const std::string symbol = string(gene, "entity_name");
         if (parse_integer(string(gene, "confidence_level")).value_or(0) < green) {
           ++not_green;
-        } else if (!symbol.empty()) {
+        } else {
           add(symbol);
         }
       }
@@ -118,7 +119,7 @@ Panel make_panel(std::string name, std::vector<std::string> symbols) {
 Panel read_panel(io::Source& source, std::vector<std::string>& notes) {
   io::LineReader lines(source);
   PanelReader reader{lines, {.name = source.name()}};
-  if (trim(lines.preview()).starts_with('{')) {
+  if (io::is_json(lines)) {
     reader.read_json();
   } else if (has_gene_heading(lines.preview().substr(0, 4096))) {
     reader.read_table();

@@ -3,19 +3,29 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <unordered_map>
 
 #include "base/strings.hpp"
-#include "io/lines.hpp"
+#include "io/json.hpp"
+#include "io/prose.hpp"
 
 namespace varfed::rank {
 namespace {
 
 using nlohmann::json;
 
-constexpr size_t largest_file = size_t{16} << 20;
+constexpr size_t largest_phenopacket = size_t{16} << 20;
+constexpr size_t largest_list = size_t{1} << 20;
 constexpr size_t longest_list_line = 30'000;
-/// Each name costs a search of the ontology.
-constexpr size_t most_searches = 1000;
+constexpr size_t most_notes = 20;
+
+/// Keeps the first of a file's notes, and counts the rest.
+void shorten(std::vector<std::string>& notes, size_t first) {
+  const size_t count = notes.size() - first;
+  if (count <= most_notes) return;
+  notes.resize(first + most_notes);
+  notes.push_back(text("{} more entries of the phenotype were not used", count - most_notes));
+}
 
 /// Null where `object` is no object, or has neither spelling of the key.
 const json& field(const json& object, const char* key, const char* other_key = "") {
@@ -24,10 +34,8 @@ const json& field(const json& object, const char* key, const char* other_key = "
   return object.contains(other_key) ? object[other_key] : null;
 }
 
-Phenotype read_phenopacket(const std::string& content, const std::string& source,
-                           const Ontology& ontology, std::vector<std::string>& notes) {
-  const json whole = json::parse(content, nullptr, false);
-  if (whole.is_discarded()) throw Error("{} is not a phenopacket: its JSON is broken", source);
+Phenotype read_phenopacket(const json& whole, const std::string& source, const Ontology& ontology,
+                           std::vector<std::string>& notes) {
   const json& packet = whole.contains("proband") ? whole["proband"] : whole;
   const json& features = field(packet, "phenotypicFeatures", "phenotypic_features");
   if (!features.is_array()) throw Error("{} has no phenotypicFeatures of one patient", source);
@@ -66,11 +74,14 @@ std::vector<std::string_view> words_of(std::string_view phrase) {
 }
 
 bool is_among(std::string_view word, std::string_view words) {
-  return std::ranges::count(split(words, ' '), to_lower(word)) > 0;
+  while (!words.empty()) {
+    if (equal_ignoring_case(word, take_until(words, ' '))) return true;
+  }
+  return false;
 }
 
 bool denies(std::string_view word) {
-  return is_among(word, "! no not without absent excluded negative negated");
+  return is_among(word, "! no not without absent excluded negative negated denied denies ruled");
 }
 bool affirms(std::string_view word) { return is_among(word, "observed present positive yes"); }
 bool is_heading_word(std::string_view word) {
@@ -103,15 +114,34 @@ bool is_denied(const std::vector<std::string_view>& words, const Term& term) {
          });
 }
 
+/// Where "HP:" or "HP_" next stands, in either case.
+size_t find_id(std::string_view words, size_t from = 0) {
+  for (size_t at = from; at + 2 < words.size(); ++at) {
+    const bool has_mark = words[at + 2] == ':' || words[at + 2] == '_';
+    if (has_mark && equal_ignoring_case(words.substr(at, 2), "hp")) return at;
+  }
+  return std::string_view::npos;
+}
+bool has_id(std::string_view words) { return find_id(words) != std::string_view::npos; }
+
 class ListReader {
  public:
   ListReader(io::LineReader& lines, const Ontology& ontology, std::vector<std::string>& notes)
       : lines_(lines), ontology_(ontology), notes_(notes) {}
 
   Phenotype read() {
+    header_line_ = find_header();
+    std::string storage;
+    size_t size = 0;
     for (std::string_view line; lines_.next(line);) {
-      if (line.size() > longest_list_line) lines_.fail("the line is too long for a list of terms");
-      if (!trim(line).starts_with('#')) read_line(trim(line));
+      if (line.size() > longest_list_line) {
+        lines_.fail("the line is over the limit of {} characters", longest_list_line);
+      }
+      if ((size += line.size() + 1) > largest_list) {
+        lines_.fail("the list is over the limit of {} MiB", largest_list >> 20);
+      }
+      line = io::plain_line(line, storage);
+      if (!line.starts_with('#')) read_line(line);
     }
     return phenotype_;
   }
@@ -120,7 +150,42 @@ class ListReader {
   struct Item {
     TermId term;
     bool is_excluded;
+    bool is_name;
   };
+
+  struct Meaning {
+    TermId term = 0;
+    bool is_synonym = false;
+    std::optional<TermId> rival;  ///< another term with the same synonym
+  };
+
+  /// A row of headings. Under one such as "excluded", "yes" would deny a term, so that is none.
+  bool is_header(std::string_view line) {
+    const auto is_heading = [](std::string_view word) {
+      return is_heading_word(word) || affirms(word);
+    };
+    const auto words = words_of(line);
+    const auto cells = split_any(line, "\t,;|");
+    return !has_id(line) && std::ranges::count_if(words, is_heading) > 1 &&
+           std::ranges::none_of(words, denies) &&
+           std::ranges::any_of(cells,
+                               [](auto cell) {
+                                 const auto own = words_of(cell);
+                                 return !own.empty() && std::ranges::all_of(own, is_heading_word);
+                               }) &&
+           std::ranges::none_of(cells, [&](auto cell) { return meaning_of(cell) != nullptr; });
+  }
+
+  /// The number of a header's line, above which stand titles; 0 if there is none.
+  size_t find_header() {
+    std::string_view start = lines_.preview();
+    for (size_t number = 1; !start.empty() && number <= 20; ++number) {
+      const std::string_view line = take_until(start, '\n').substr(0, longest_list_line);
+      if (has_id(line)) break;
+      if (is_header(line)) return number;
+    }
+    return 0;
+  }
 
   void read_line(std::string_view line) {
     std::string_view rest = line;
@@ -137,39 +202,34 @@ class ListReader {
     if (is_header(line)) return;
     items_.clear();
     line_excludes_ = false;
+    ids_.clear();
+    for (size_t at = find_id(line); at != std::string_view::npos; at = find_id(line, at + 3)) {
+      ids_.push_back(line.substr(at, 10));
+    }
     // A name may hold a comma, as "Intellectual disability, severe" does.
     for (const std::string_view part : split_any(line, ";\t|")) {
       if (!has_id(part) && (read_remark(part) || read_name(part))) continue;
-      for (const std::string_view item : split_any(part, ",")) read_item(item, line);
+      for (const std::string_view item : split_any(part, ",")) read_item(item);
     }
-    for (const auto [term, is_excluded] : items_) {
-      (is_excluded || line_excludes_ ? phenotype_.excluded : phenotype_.observed).push_back(term);
+    for (const Item& item : items_) {
+      (item.is_excluded || line_excludes_ ? phenotype_.excluded : phenotype_.observed)
+          .push_back(item.term);
     }
   }
 
-  /// Under a heading such as "excluded", "true" would deny a term, so that is no header to skip.
-  bool is_header(std::string_view line) const {
-    const auto words = words_of(line);
-    return phenotype_.observed.empty() && !has_id(line) &&
-           std::ranges::count_if(words, is_heading_word) > 1 &&
-           std::ranges::none_of(words, denies) && std::ranges::none_of(words, affirms);
-  }
-
-  static size_t find_id(std::string_view item) {
-    const std::string lower = to_lower(item);
-    return std::min(lower.find("hp:"), lower.find("hp_"));
-  }
-  static bool has_id(std::string_view item) { return find_id(item) != std::string::npos; }
-
-  void read_item(std::string_view item, std::string_view line) {
+  void read_item(std::string_view item) {
     if (has_id(item)) return read_ids(item);
-    if (read_remark(item) || is_in_a_name(item, line) || read_name(item)) return;
-    if (has_id(line)) {
+    if (read_remark(item) || is_in_a_name(item) || read_name(item)) return;
+    const auto words = words_of(item);
+    if (words.size() == 1 && is_among(words[0], "true false y n 0")) {
+      lines_.fail("{} may mean present or absent; write 'observed' or 'excluded'", quote(item));
+    }
+    if (!ids_.empty() || lines_.line_number() < header_line_) {
       notes_.push_back(text("{}, line {}: {} was not understood", lines_.name(),
                             lines_.line_number(), quote(item)));
       return;
     }
-    const auto like = search(item);
+    const auto like = search_terms(ontology_, item, 1);
     lines_.fail("{} is not the id or name of an HPO term{}", quote(item),
                 like.empty() ? ""
                              : text("; the nearest is {}, {}", ontology_.terms[like[0].term].id(),
@@ -190,29 +250,42 @@ class ListReader {
       if (!has_id(item)) {
         for (const std::string_view word : words_of(item)) words.push_back(word);
       }
-      items_.push_back({*term, under_excluded_ || is_denied(words, ontology_.terms[*term])});
+      add({*term, under_excluded_ || is_denied(words, ontology_.terms[*term]), false});
     }
   }
 
-  bool is_in_a_name(std::string_view phrase, std::string_view line) const {
-    for (size_t start = find_id(line); start != std::string::npos; start = find_id(line)) {
-      const auto term = ontology_.find(line.substr(start, 10));
-      if (term && is_in_name(phrase, ontology_.terms[*term])) return true;
-      line.remove_prefix(start + 3);
+  /// A name beside its own id is one item, which either of them may exclude.
+  void add(const Item& item) {
+    const bool is_same = !items_.empty() && items_.back().term == item.term;
+    if (is_same && (item.is_name || items_.back().is_name)) {
+      items_.back().is_excluded |= item.is_excluded;
+    } else {
+      items_.push_back(item);
     }
-    return false;
+  }
+
+  /// Whether it is a piece of the name of the id before it, or of the one after it.
+  bool is_in_a_name(std::string_view phrase) const {
+    const auto after = std::ranges::lower_bound(ids_, phrase.data(), {},
+                                                [](std::string_view id) { return id.data(); });
+    const auto has_phrase = [&](std::string_view id) {
+      const auto term = ontology_.find(id);
+      return term && is_in_name(phrase, ontology_.terms[*term]);
+    };
+    return (after != ids_.begin() && has_phrase(after[-1])) ||
+           (after != ids_.end() && has_phrase(*after));
   }
 
   /// A cell such as "excluded", about the term before it or, if it comes first, the whole line.
   bool read_remark(std::string_view cell) {
-    const auto words = words_of(cell);
+    auto words = words_of(cell);
+    // These add nothing to "ruled" and "not".
+    std::erase_if(words, [](auto word) { return is_among(word, "out seen found detected"); });
     if (words.empty()) return true;
     const auto is_status = [](std::string_view word) { return denies(word) || affirms(word); };
     if (!std::ranges::all_of(words, is_status)) return false;
-    if (items_.empty()) line_excludes_ = denies(words[0]);
-    for (Item& item : items_) {
-      if (item.term == items_.back().term) item.is_excluded = denies(words[0]);
-    }
+    (items_.empty() ? line_excludes_ : items_.back().is_excluded) =
+        std::ranges::any_of(words, denies);
     return true;
   }
 
@@ -225,50 +298,71 @@ class ListReader {
   }
 
   bool add_by_name(std::string_view name, bool is_excluded) {
-    const auto found = search(name);
-    if (found.empty() || !found[0].is_exact) return false;
-    const Term& first = ontology_.terms[found[0].term];
-    if (found.size() > 1 && found[1].is_exact && found[0].wording != first.name) {
-      lines_.fail("{} may be {} or {}; give its id", quote(name), first.name,
-                  ontology_.terms[found[1].term].name);
+    const Meaning* meaning = meaning_of(name);
+    if (meaning == nullptr) return false;
+    const auto [term, is_synonym, rival] = *meaning;
+    // Beside an id, a synonym of two terms is left to be found in that id's names.
+    if (rival && !ids_.empty()) return false;
+    if (rival) {
+      lines_.fail("{} may be {} or {}; give its id", quote(name), ontology_.terms[term].name,
+                  ontology_.terms[*rival].name);
     }
-    // A name beside its own id says nothing more.
-    if (items_.empty() || items_.back().term != found[0].term) {
-      items_.push_back({found[0].term, is_excluded});
-    }
+    add({term, is_excluded, true});
     return true;
   }
 
-  std::vector<FoundTerm> search(std::string_view name) {
-    if (++searches_ > most_searches) lines_.fail("the list has too many names; give ids alone");
-    return search_terms(ontology_, name, 2);
+  const Meaning* meaning_of(std::string_view wording) {
+    if (meanings_.empty()) index_wordings();
+    std::string plain;
+    spell_plainly(wording, plain);
+    const auto found = meanings_.find(plain);
+    return found == meanings_.end() ? nullptr : &found->second;
+  }
+
+  /// A term's name goes before another's synonym.
+  void index_wordings() {
+    std::string plain;
+    meanings_.reserve(3 * ontology_.terms.size());
+    for (const bool synonyms : {false, true}) {
+      for (size_t index = 0; index < ontology_.terms.size(); ++index) {
+        const Term& term = ontology_.terms[index];
+        if (!term.is_abnormality) continue;
+        const auto id = static_cast<TermId>(index);
+        for (const std::string& wording :
+             synonyms ? std::span(term.synonyms) : std::span(&term.name, 1)) {
+          spell_plainly(wording, plain);
+          Meaning& meaning = meanings_.try_emplace(plain, Meaning{id, synonyms}).first->second;
+          if (meaning.is_synonym && meaning.term != id) meaning.rival = id;
+        }
+      }
+    }
   }
 
   io::LineReader& lines_;
   const Ontology& ontology_;
   std::vector<std::string>& notes_;
+  std::unordered_map<std::string, Meaning> meanings_;  ///< made when the first name is read
+  size_t header_line_ = 0;
   Phenotype phenotype_;
-  std::vector<Item> items_;  ///< of the line being read
-  bool line_excludes_ = false;
   bool under_excluded_ = false;
-  size_t searches_ = 0;
+
+  // Of the line being read.
+  std::vector<std::string_view> ids_;
+  std::vector<Item> items_;
+  bool line_excludes_ = false;
 };
 
 }  // namespace
 
 Phenotype read_phenotype(io::Source& source, const Ontology& ontology,
                          std::vector<std::string>& notes) {
-  io::MemorySource whole(source.name(), std::string(as_text(io::read_all(source, largest_file))));
-  io::LineReader lines(whole);
-  Phenotype phenotype;
-  if (trim(lines.preview()).starts_with('{')) {
-    std::string content;
-    for (std::string_view line; lines.next(line) && content.size() <= largest_file;)
-      content += line;
-    phenotype = read_phenopacket(content, source.name(), ontology, notes);
-  } else {
-    phenotype = ListReader(lines, ontology, notes).read();
-  }
+  io::LineReader lines(source);
+  const size_t first_note = notes.size();
+  Phenotype phenotype = io::is_json(lines)
+                            ? read_phenopacket(io::read_json(lines, largest_phenopacket),
+                                               source.name(), ontology, notes)
+                            : ListReader(lines, ontology, notes).read();
+  shorten(notes, first_note);
   settle_terms(phenotype, ontology, notes);
   if (phenotype.observed.empty() && phenotype.excluded.empty()) {
     throw Error("{} names no sign or symptom, such as HP:0001250", source.name());

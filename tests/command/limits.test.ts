@@ -67,11 +67,11 @@ const refusals: Record<string, [args: () => string[], cause: RegExp]> = {
     () => [...build, "-o", output, "--genes", swollen("1\t.\texon\t1\t9\t.\t+\t.\t", "a=b;", 200)],
     /line 1: .* 10000 attributes/,
   ],
-  "a study's nesting": [() => ["study", "check", deep(`{"terms":`)], /more than 16 deep/],
+  "a study's nesting": [() => ["study", "check", deep(`{"terms":`)], /more than 32 deep/],
   "a study's size": [() => ["study", "check", "/dev/zero"], /\/dev\/zero .* limit/],
   "a recipe's nesting": [
     () => ["pack", "fetch", deep(`{"version":`), "-o", output],
-    /is not a recipe/,
+    /more than 32 deep/,
   ],
   "a model's size": [
     () => [...score, file("one.txt", "1-1-A-C"), "--model", sparse(2 ** 32)],

@@ -8,15 +8,31 @@
 namespace varfed::fuzz {
 namespace {
 
-/// So that the fuzzer gets past the head's checksum.
-Bytes with_right_checksum(std::string_view input) {
+/// So that the fuzzer gets past the checksums of the head and of each protein.
+Bytes with_right_checksums(std::string_view input) {
+  using Protein = protein::Index::Protein;
   constexpr size_t size_at = 12;
   constexpr size_t head_at = 20;
   Bytes file(input.begin(), input.end());
   if (file.size() < head_at) return file;
-  uint32_t size = 0;
-  std::memcpy(&size, &file[size_at], sizeof size);
+  ByteReader in(ByteView(file).subspan(size_at), "profiles");
+  const auto size = in.get<uint32_t>();
   if (size > file.size() - head_at) return file;
+  in.get<uint32_t>();
+  in.get_array<protein::Column>();
+  in.get_array<protein::Region>();
+  in.get_array<protein::Exchange>();
+  const ByteView codes = ByteView(file).subspan(head_at + size);
+  for (size_t left = in.get_count(sizeof(Protein)); left > 0; --left) {
+    const size_t place = file.size() - in.remaining();
+    auto stored = in.get<Protein>();
+    const size_t regions = (stored.length + protein::region_length - 1) / protein::region_length;
+    const uint64_t first = uint64_t{stored.first_code} * sizeof(uint16_t);
+    const size_t length = regions * protein::region_length * sizeof(uint16_t);
+    if (first + length > codes.size()) continue;
+    stored.checksum = io::crc_of(codes.subspan(static_cast<size_t>(first), length));
+    std::memcpy(&file[place], &stored, sizeof stored);
+  }
   const uint32_t checksum = io::crc_of(ByteView(file).subspan(head_at, size));
   std::memcpy(&file[size_at + sizeof size], &checksum, sizeof checksum);
   return file;
@@ -27,6 +43,7 @@ void use(const protein::ProfileFile& file) {
   protein::Profile profile;
   for (size_t number = 0; number < file.index().proteins.size(); ++number) {
     file.read(number, profile);
+    finder.protein_of("ONE", std::ssize(profile.sequence));
     const std::string isoform = "MA" + profile.sequence;
     for (int64_t position = 1; position <= std::ssize(isoform); ++position) {
       const char residue = isoform[position - 1];
@@ -38,14 +55,17 @@ void use(const protein::ProfileFile& file) {
                 "a place has a region");
       };
       check(finder.by_sequence("ONE", isoform, position));
-      check(finder.by_name({"ONE", "T1", position, residue, 45}));
+      for (const int64_t length : {0, 40, 45}) {
+        check(finder.by_name({"ONE", "T1", position, residue, length}));
+        finder.residue_of("TWO", length, position);
+      }
     }
   }
 }
 
 /// A file of profiles, or the texts that they are fitted to with a form feed after each.
 void run_profiles(std::string_view input) {
-  if (take_kind(input) == "file") return use(testing::open_profiles(with_right_checksum(input)));
+  if (take_kind(input) == "file") return use(testing::open_profiles(with_right_checksums(input)));
   testing::FitTexts texts;
   for (std::string& content : texts) content = take_until(input, '\f');
   const Bytes file = protein::save_profiles(testing::fit_texts(texts));

@@ -15,6 +15,7 @@ class Replay : public ::testing::TestWithParam<const Target*> {};
 /// A seed that is refused would leave the fuzzer outside the parser.
 void expect_accepted_and_unbroken_by_damage(const Target& target, const std::string& seed) {
   ASSERT_NO_THROW(target.run(seed)) << quote(seed);
+  EXPECT_LE(seed.size(), 16384) << "run.sh would cut it short";
   Random random(seed.size());
   for (int trial = 0; trial < 8; ++trial) {
     std::string damaged = seed;

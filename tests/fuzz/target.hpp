@@ -20,12 +20,13 @@ struct Target {
 };
 
 extern const Target variants, names, gzip, tables, gene_models, pack_sources, big_wig, packs,
-    models, profiles, experiments, study_files, logs, messages, ranking, ontologies, cases;
+    models, profiles, experiments, study_files, logs, messages, ranking, pedigrees, term_lists,
+    phenopackets, panels, ontologies, cases;
 
 inline const std::vector<const Target*> targets{
-    &variants,    &names,   &gzip,       &tables,   &gene_models, &pack_sources,
-    &big_wig,     &packs,   &models,     &profiles, &study_files, &logs,
-    &messages,    &ranking, &ontologies, &cases,
+    &variants,    &names,      &gzip,         &tables,      &gene_models, &pack_sources, &big_wig,
+    &packs,       &models,     &profiles,     &study_files, &logs,        &messages,     &ranking,
+    &pedigrees,   &term_lists, &phenopackets, &panels,      &ontologies,  &cases,
 #ifndef __EMSCRIPTEN__
     &experiments,
 #endif

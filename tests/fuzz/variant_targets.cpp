@@ -24,7 +24,15 @@ void run_names(std::string_view input) {
   accepts([&] { score_all(input, nullptr); });
 }
 
-std::vector<std::string> name_seeds() { return {"c.5C>T", "p.(Lys4del)", "c.20+1_21-1del"}; }
+std::vector<std::string> name_seeds() {
+  return {"c.5C>T", "p.(Lys4del)", "c.20+1_21-1del",
+          "c.-5_*3delinsACGT; c.12dupA, c.20_21insTTT and c.7-8delAA",
+          "p.Gln7ArgfsTer5, p.Ter19GlnextTer?, p.Met1?, p.Lys3_Lys4insGly, p.Glu12_Glu14dup",
+          "REVERSE c.(?_-1)_(20+1_21-1)del (p.Ala2=)\nMITO n.15inv\nT1.2:c.T16G",
+          "NC_000001.11:g.111_125inv, chr2(GRCh38):g.6,000_6,150del, m.120dup and rs5",
+          // Genes that only the profiles have.
+          "TP53 R175H\nCFTR deltaF508\nbraf v600e\nNP_000483.3(CFTR):p.Ile507_Phe508delinsTrp"};
+}
 
 std::string bgzipped(std::string_view content) {
   std::string packed;

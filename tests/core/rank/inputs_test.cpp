@@ -98,6 +98,10 @@ TEST(Phenotype, IsReadFromListsAsPeopleWriteThem) {
       {"Observed: HP:9000002\nExcluded:\nHP:9000005\nBlue nails", "2|56"},
       {"hpo_id,name,status\nHP:9000003,\"Fits, nightly\",observed\nHP:9000005,Long toes,excluded",
        "3|5"},
+      {"HP:9000005\tno long toes\nno blue nails\tHP:9000006\nFits", "2|56"},
+      {"HPO ID;Name;Present\nHP:9000005;Long toes;No\nHP:9000002;Fits;Yes", "2|5"},
+      {"Fits\nLong toes (HP:9000005) ruled out\nHP:9000006\tnot seen", "2|56"},
+      {"1. Long\u00a0toes\u00a0\n\u2022 Fits", "52|"},
       {"Long toes\tHP:9000005\tno\nHP:9000002\tFits\tyes", "2|5"},
   };
   for (const auto& [list, expected] : lists) {
@@ -112,6 +116,10 @@ TEST(Phenotype, SaysWhatItCannotUse) {
       "line 2: 'long to' is not the id or name of an HPO term; the nearest is HP:9000005"));
   EXPECT_TRUE(fails_with([] { terms_in("HP:900002"); }, "'HP:900002' is not a term"));
   EXPECT_TRUE(fails_with([] { terms_in("id,excluded\nHP:9000002,true"); }, "line 1"));
+  EXPECT_TRUE(fails_with([] { terms_in("id,status\nHP:9000002,FALSE"); }, "present or absent"));
+  EXPECT_TRUE(fails_with([] { terms_in("Phenotype;Fits;Odd signs"); }, "is not the id or name"));
+  EXPECT_EQ(terms_in("Seen in March;;\nHPO ID;Name;Status\nHP:9000002;Fits;observed"), "2|");
+  EXPECT_EQ(notes.size(), 1);
   EXPECT_TRUE(fails_with([] { terms_in("HP:0000006"); }, "names no sign"));
   EXPECT_EQ(terms_in("HP:9000003,!HP:9000002,HP:0000006,HP:9000003"), "3|");
   EXPECT_EQ(notes.size(), 2);
@@ -127,8 +135,27 @@ TEST(Phenotype, IsReadFromPhenopacketsOfBothVersions) {
   EXPECT_EQ(notes.size(), 1);
   io::MemorySource source("packet.json", packet);
   EXPECT_EQ(read_phenotype(source, ontology(), notes).sex, Sex::male);
-  EXPECT_TRUE(fails_with([&] { terms_in(packet.substr(0, 60)); }, "its JSON is broken"));
+  EXPECT_TRUE(fails_with([&] { terms_in(packet.substr(0, 60)); }, "is cut short or is not JSON"));
   EXPECT_TRUE(fails_with([] { terms_in(R"({"members": []})"); }, "no phenotypicFeatures"));
+}
+
+TEST(Phenotype, HasLimitsOfSizeAndNesting) {
+  const auto repeated = [](const std::string& piece, size_t count) {
+    return join(std::vector(count, piece), "");
+  };
+  EXPECT_EQ(terms_in(repeated("HP:9000002\tFits\tseen by us\n", 3000)), "2|");
+  EXPECT_EQ(notes.back(), "2980 more entries of the phenotype were not used");
+  EXPECT_TRUE(fails_with([&] { terms_in(repeated(repeated("#", 999) + "\n", 1100)); }, "1 MiB"));
+  EXPECT_TRUE(fails_with([&] { terms_in(repeated("Fits,", 6001)); }, "30000 characters"));
+  EXPECT_TRUE(fails_with([&] { terms_in("{" + std::string(16 << 20, ' ')); }, "16 MiB"));
+  const auto nested = [&](size_t depth) {
+    return R"({"phenotypicFeatures": [{"type": {"id": "HP:9000002"}}], "\"[": )" +
+           repeated("[", depth - 1) + repeated("]", depth - 1) + "}";
+  };
+  EXPECT_EQ(terms_in(nested(32)), "2|");
+  EXPECT_TRUE(fails_with([&] { terms_in(nested(33)); }, "nests more than 32 deep"));
+  EXPECT_TRUE(fails_with([&] { panel_in(nested(33)); }, "nests more than 32 deep"));
+  EXPECT_TRUE(fails_with([] { terms_in("{\n\"id\": \"Zo\xeb\"}"); }, "not UTF-8 text, at line 2"));
 }
 
 TEST(Ped, GivesRolesWhateverTheOrderAndSeparator) {
@@ -144,6 +171,13 @@ TEST(Ped, GivesRolesWhateverTheOrderAndSeparator) {
   EXPECT_EQ(family_in("Family;Person;Father;Mother;Sex;Status\r\nf;mum;;;F;affected\r\n;;;;;\r\n"
                       "f;sis;dad;mum;female;\r\n\"f\";\"dad\";;;M;1\r\nf;kid;dad;mum;1;2"),
             expected);
+  EXPECT_EQ(
+      family_in("sep=,\nThe family that we saw in March\n,Family,ID,Father,Mother,Sex (1=M),Ill\n"
+                ",\"f, g\",mum,,,2.0,2.0\n,\"f, g\",sis,dad,mum,2.0,NaN\n"
+                ",\"f, g\",dad,,,1.0,1.0\n,\"f, g\",kid,dad,mum,1.0,2.0\n"),
+      expected);
+  EXPECT_EQ(family_in("f kid papa 0 1 2 a,b,c,d,e,f"), "kid proband male affected");
+  EXPECT_EQ(notes, std::vector<std::string>{"No sample has the name of 'papa' in family.ped"});
   EXPECT_EQ(family_in(ped, "other"), "other proband male affected");
 }
 
@@ -152,6 +186,8 @@ TEST(Ped, NamesTheLineThatCannotBe) {
       {"f kid dad mum 1", "line 1: a PED line has six columns"},
       {"f kid mum dad 1 2\nf mum 0 0 2 1", "line 2: 'mum' is female, but is given as the father"},
       {"f kid 0 0 1 2\nf kid 0 0 1 2", "line 2: 'kid' is listed twice"},
+      {"family id mother father sex ill\nf kid mum dad 1 2", "line 1: the columns must be in"},
+      {"id,sex,family,father,mother,ill\nkid,1,f,0,0,2", "line 1: the columns must be in"},
       {"f kid 0 0 1 yes", "the status is 'yes'"},
       {"f kid 0 0 1 1", "marks no sequenced person as affected"},
       {"f kid 0 0 1 2\ng other 0 0 1 2", "has several families"},
@@ -163,6 +199,7 @@ TEST(Ped, NamesTheLineThatCannotBe) {
 TEST(Panel, IsAListATableOrTheGreenGenesOfPanelApp) {
   const std::vector<std::string> expected{"C9ORF72", "MT-TL1"};
   EXPECT_EQ(panel_in("# our genes\nMT-TL1, C9orf72\r\nmt-tl1").genes, expected);
+  EXPECT_EQ(panel_in("\u2022 MT\u2011TL1\u00a0\n2. C9orf72").genes, expected);
   EXPECT_EQ(panel_in("Note;Gene symbol\nsee 2;MT-TL1\n;C9orf72\n").genes, expected);
   const Panel exported = panel_in(with_tabs(
       "Entity Name|Entity type|Gene Symbol|Sources(; separated)|Level4|GEL_Status|version\n"
