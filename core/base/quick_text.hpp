@@ -10,6 +10,9 @@
 // scoring it.
 namespace varfed {
 
+/// For more than 32 characters.
+void write_long_text(std::string_view characters, char* next);
+
 /// Short texts are copied as two pieces of a fixed size that may overlap, which needs no call.
 [[gnu::always_inline]] inline char* write_text(std::string_view characters, char* next) {
   const size_t size = characters.size();
@@ -18,7 +21,7 @@ namespace varfed {
     std::memcpy(next + size - piece, characters.data() + size - piece, piece);
   };
   if (size > 32) {
-    std::memcpy(next, characters.data(), size);
+    write_long_text(characters, next);
   } else if (size >= 16) {
     copy_both_ends(16);
   } else if (size >= 8) {

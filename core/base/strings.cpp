@@ -60,7 +60,15 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 }
 
 std::optional<int64_t> parse_integer(std::string_view digits) {
-  return parse_whole<int64_t>(digits);
+  // Positions and rsIDs: too short to overflow, and quicker without the library's generality.
+  constexpr size_t most_plain_digits = 18;
+  if (digits.empty() || digits.size() > most_plain_digits) return parse_whole<int64_t>(digits);
+  int64_t value = 0;
+  for (const char digit : digits) {
+    if (!is_digit(digit)) return parse_whole<int64_t>(digits);
+    value = value * 10 + (digit - '0');
+  }
+  return value;
 }
 
 std::optional<double> parse_number(std::string_view digits) {

@@ -6,7 +6,9 @@
 #include "base/bytes.hpp"
 #include "base/exact_math.hpp"
 #include "base/letter_search.hpp"
+#include "base/quick_text.hpp"
 #include "base/random.hpp"
+#include "base/short_text.hpp"
 #include "base/strings.hpp"
 #include "support/errors.hpp"
 
@@ -28,11 +30,29 @@ TEST(LetterSearch, FindsAndCountsAsAPlainLoopDoes) {
 
 // In WebAssembly this is our own memchr.
 TEST(LetterSearch, FindsTheFirstWithinATextOfAnyLength) {
-  for (size_t size = 0; size < 70; ++size) {
+  for (size_t size = 0; size < 150; ++size) {
     for (size_t place = 0; place <= size; ++place) {
-      const std::string letters = std::string(place, 'a') + std::string(80, '\xe9');
+      const std::string letters = std::string(place, 'a') + std::string(150, '\xe9');
       ASSERT_EQ(std::string_view(letters).substr(0, size).find('\xe9'),
                 place < size ? place : std::string_view::npos);
+    }
+  }
+}
+
+TEST(ShortTexts, AreCopiedAndComparedAtAnyLength) {
+  std::string letters;
+  for (Random random(2); letters.size() < 600; letters += "ACGT"[random.below(4)]) {
+    std::string copy(letters.size() + 1, '#');
+    write_text(letters, copy.data());
+    ASSERT_EQ(copy, letters + '#');
+    ASSERT_FALSE(same_text(letters, copy));
+    copy.pop_back();
+    ASSERT_TRUE(same_text(letters, copy));
+    for (size_t place = 0; place < copy.size() && copy.size() < 70; ++place) {
+      copy[place] = '\xe9';
+      ASSERT_FALSE(same_text(letters, copy));
+      ASSERT_LT(letters, copy);
+      copy[place] = letters[place];
     }
   }
 }
