@@ -42,7 +42,8 @@ class Decompressed : public Source {
   Decompressed(Source& source, ParallelFor parallel)
       : Source(source.name()),
         source_(source),
-        blocks_at_once_(parallel ? 16 * blocks_a_task : blocks_a_task),
+        inflates_ahead_(parallel != nullptr),
+        blocks_at_once_(inflates_ahead_ ? 16 * blocks_a_task : blocks_a_task),
         parallel_(parallel ? std::move(parallel) : run_in_order),
         compressed_(is_gzip(look(2))) {}
   Decompressed(const Decompressed&) = delete;
@@ -52,7 +53,7 @@ class Decompressed : public Source {
   size_t read(std::span<uint8_t> buffer) override {
     std::span<uint8_t> room = buffer;
     ByteView& ready = compressed_ ? inflated_ : unread_;
-    while (!room.empty() && (!ready.empty() || (compressed_ && inflate_more()))) {
+    while (!room.empty() && (!ready.empty() || (compressed_ && inflate_more(room)))) {
       const size_t count = std::min(room.size(), ready.size());
       std::copy_n(ready.begin(), count, room.begin());
       ready = ready.subspan(count);
@@ -64,8 +65,7 @@ class Decompressed : public Source {
  private:
   struct Block {
     ByteView packed;
-    size_t offset;
-    size_t size;
+    std::span<uint8_t> content;
   };
 
   /// The unread input: at least `count` bytes of it, unless it ends first.
@@ -78,40 +78,45 @@ class Decompressed : public Source {
     return unread_;
   }
 
-  bool inflate_more() {
+  /// Fills some of `room`, or else `inflated_`, or both.
+  bool inflate_more(std::span<uint8_t>& room) {
     if (!in_member_ && look(largest_block).empty()) {
       if (wants_end_marker_) fail_truncated();
       return false;
     }
+    output_.resize(blocks_at_once_ * largest_block);
     if (!in_member_ && is_block(unread_)) {
-      inflate_blocks();
+      inflate_blocks(room);
     } else {
       inflate_member();
     }
     return true;
   }
 
-  void inflate_blocks() {
+  /// Blocks go straight into `room` while they fit, which spares a copy.
+  void inflate_blocks(std::span<uint8_t>& room) {
     blocks_.clear();
-    size_t total = 0;
-    while (blocks_.size() < blocks_at_once_ && is_block(unread_)) {
+    std::span<uint8_t> spare = output_;
+    bool fits = true;
+    while ((fits || inflates_ahead_) && blocks_.size() < blocks_at_once_ && is_block(unread_)) {
       const size_t packed_size = size_t{integer_at<uint16_t>(unread_, 16)} + 1;
       if (packed_size > unread_.size()) break;
       if (packed_size < block_header_size + block_trailer_size) fail_damaged();
       const size_t size = integer_at<uint32_t>(unread_, packed_size - 4);
       if (size > largest_block) fail_damaged();
-      blocks_.push_back({unread_.first(packed_size), total, size});
+      fits = fits && size <= room.size();
+      std::span<uint8_t>& target = fits ? room : spare;
+      blocks_.push_back({unread_.first(packed_size), target.first(size)});
+      target = target.subspan(size);
       unread_ = unread_.subspan(packed_size);
-      total += size;
     }
     if (blocks_.empty()) fail_truncated();
-    wants_end_marker_ = blocks_.back().size > 0;
-    output_.resize(std::max(output_.size(), total + 1));
+    wants_end_marker_ = !blocks_.back().content.empty();
     parallel_((blocks_.size() + blocks_a_task - 1) / blocks_a_task, [this](size_t task) {
       const auto rest = std::span(blocks_).subspan(task * blocks_a_task);
       inflate_each(rest.first(std::min(rest.size(), blocks_a_task)));
     });
-    inflated_ = ByteView(output_).first(total);
+    inflated_ = ByteView(output_).first(output_.size() - spare.size());
   }
 
   void inflate_each(std::span<const Block> blocks) {
@@ -121,7 +126,7 @@ class Decompressed : public Source {
     for (const Block& block : blocks) {
       const size_t trailer = block.packed.size() - block_trailer_size;
       const ByteView body = block.packed.first(trailer).subspan(block_header_size);
-      const auto content = std::span(output_).subspan(block.offset, block.size);
+      const std::span content = block.content;
       const auto result = libdeflate_deflate_decompress(inflater.get(), body.data(), body.size(),
                                                         content.data(), content.size(), nullptr);
       if (result != LIBDEFLATE_SUCCESS) fail_damaged();
@@ -138,7 +143,6 @@ class Decompressed : public Source {
       wants_end_marker_ = false;
     }
     if (look(1).empty()) fail_truncated();
-    output_.resize(std::max(output_.size(), blocks_a_task * largest_block));
     member_.next_in = const_cast<uint8_t*>(unread_.data());
     member_.avail_in = static_cast<uInt>(unread_.size());
     member_.next_out = output_.data();
@@ -158,6 +162,7 @@ class Decompressed : public Source {
   }
 
   Source& source_;
+  bool inflates_ahead_;  ///< to give every thread a share
   size_t blocks_at_once_;
   ParallelFor parallel_;
   Bytes input_;

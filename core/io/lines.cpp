@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "io/gzip.hpp"
 
@@ -37,16 +38,43 @@ void refuse_other_formats(std::string_view start, const std::string& name) {
   }
 }
 
-/// Turns "\r\n" and "\r" into "\n" from `start` on. `after_return` carries over between calls.
-void unify_line_ends(std::string& characters, size_t start, bool& after_return) {
-  if (!after_return && characters.find('\r', start) == std::string::npos) return;
-  size_t kept = start;
-  for (size_t index = start; index < characters.size(); ++index) {
-    const char c = characters[index];
+struct Survey {
+  size_t line_ends = 0;
+  bool is_plain = true;  ///< without '\r' or a zero byte
+};
+
+/// One pass, since a large file's text is read no faster than the cache can give it.
+Survey survey(std::string_view characters) {
+  using Lanes [[gnu::vector_size(32)]] = int8_t;
+  Survey found;
+  Lanes odd{};
+  while (characters.size() >= sizeof(Lanes)) {
+    // Each lane counts in one byte, so it is emptied before it can overflow.
+    const size_t steps = std::min<size_t>(characters.size() / sizeof(Lanes), 127);
+    Lanes counts{};
+    for (size_t step = 0; step < steps; ++step) {
+      Lanes loaded;
+      std::memcpy(&loaded, &characters[step * sizeof(Lanes)], sizeof loaded);
+      counts -= loaded == '\n';
+      odd |= (loaded == '\r') | (loaded == 0);
+    }
+    for (size_t lane = 0; lane < sizeof(Lanes); ++lane) found.line_ends += counts[lane];
+    characters.remove_prefix(steps * sizeof(Lanes));
+  }
+  for (size_t lane = 0; lane < sizeof(Lanes); ++lane) found.is_plain &= odd[lane] == 0;
+  found.line_ends += count_of('\n', characters);
+  found.is_plain &= characters.find_first_of("\r\0"sv) == std::string_view::npos;
+  return found;
+}
+
+/// Turns "\r\n" and "\r" into "\n", and returns the new size. `after_return` carries over.
+size_t unify_line_ends(std::span<char> characters, bool& after_return) {
+  size_t kept = 0;
+  for (const char c : characters) {
     if (c != '\n' || !after_return) characters[kept++] = c == '\r' ? '\n' : c;
     after_return = c == '\r';
   }
-  characters.resize(kept);
+  return kept;
 }
 
 }  // namespace
@@ -60,32 +88,50 @@ LineReader::LineReader(Source& source, ParallelFor parallel)
       source_(decompressed(source, std::move(parallel))),
       read_size_(size_t{128} << 10) {}
 
-void LineReader::read_more() {
-  text_.erase(0, offset_);
-  lines_end_ -= offset_;
+void LineReader::start_with(std::string_view unread) {
+  if (text_.size() < unread.size()) text_.resize(unread.size());
+  std::ranges::copy(unread, text_.begin());
+  end_ = unread.size();
   offset_ = 0;
-  const size_t held = text_.size();
-  fresh_.resize(std::max(fresh_.size(), read_size_));
-  const size_t count = source_->read(std::span(fresh_).first(read_size_));
-  text_ += as_text(ByteView(fresh_).first(count));
-  ended_ = count < read_size_;
-  if (!started_) {
-    refuse_other_formats(text_, name_);
-    if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
-    started_ = true;
-  }
-  unify_line_ends(text_, held, after_return_);
-  if (ended_ && !text_.empty() && text_.back() != '\n') text_ += '\n';
+}
 
+void LineReader::read_more() {
+  lines_end_ -= offset_;
+  if (offset_ > 0) start_with({text_.data() + offset_, end_ - offset_});
+  const size_t held = end_;
+  // One more, for the line end that a file may lack.
+  if (text_.size() <= held + read_size_) text_.resize(held + read_size_ + 1);
+  size_t count = source_->read({reinterpret_cast<uint8_t*>(&text_[held]), read_size_});
+  ended_ = count < read_size_;
+  if (!std::exchange(started_, true)) {
+    const std::string_view start(text_.data(), count);
+    refuse_other_formats(start, name_);
+    if (start.starts_with(byte_order_mark)) {
+      text_.erase(0, byte_order_mark.size());
+      count -= byte_order_mark.size();
+    }
+  }
   const auto fail_before = [this](size_t place, std::string_view cause) {
     fail_at(name_, line_number_ + 1 + count_of('\n', {text_.data(), place}), cause);
   };
-  if (const size_t zero = text_.find('\0', held); zero != std::string::npos) {
-    fail_before(zero, "it holds a zero byte, so the file is damaged or is not UTF-8 text");
+  std::string_view fresh(&text_[held], count);
+  Survey found = survey(fresh);
+  if (!found.is_plain || after_return_) {
+    fresh = fresh.substr(0, unify_line_ends({&text_[held], count}, after_return_));
+    if (const size_t zero = fresh.find('\0'); zero != std::string_view::npos) {
+      fail_before(held + zero, "it holds a zero byte, so the file is damaged or is not UTF-8 text");
+    }
+    found = survey(fresh);
   }
-  const size_t last_end = std::string_view(text_).substr(held).rfind('\n');
+  end_ += fresh.size();
+  lines_read_ += found.line_ends;
+  if (ended_ && end_ > 0 && text_[end_ - 1] != '\n') {
+    text_[end_++] = '\n';
+    ++lines_read_;
+  }
+  const size_t last_end = std::string_view(&text_[held], end_ - held).rfind('\n');
   if (last_end != std::string_view::npos) lines_end_ = held + last_end + 1;
-  if (text_.size() - lines_end_ > longest_line) {
+  if (end_ - lines_end_ > longest_line) {
     fail_before(lines_end_, text("the line is over the limit of {} MiB", longest_line >> 20));
   }
 }
@@ -114,13 +160,13 @@ bool LineReader::next_chunk(Chunk& chunk) {
   if (whole_lines().empty()) return false;
   // The chunk takes the buffer, and its old one goes on with the unfinished line.
   chunk.text.swap(text_);
-  text_.assign(chunk.text, lines_end_);
-  chunk.text.resize(lines_end_);
-  chunk.text.erase(0, offset_);
-  offset_ = lines_end_ = 0;
+  const size_t given = offset_;
+  start_with({chunk.text.data() + lines_end_, end_ - lines_end_});
+  chunk.text.resize(std::exchange(lines_end_, 0));
+  chunk.text.erase(0, given);
   chunk.first_line = line_number_ + 1;
-  const size_t lines = count_of('\n', chunk.text);
-  line_number_ += lines;
+  const auto lines = static_cast<size_t>(lines_read_ - line_number_);
+  line_number_ = lines_read_;
   const size_t line_length = std::min(chunk.text.size() / lines, largest_read);
   read_size_ = std::clamp(line_length * lines_a_chunk, least_read, largest_read);
   return true;

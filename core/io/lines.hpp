@@ -47,6 +47,7 @@ class LineReader {
   }
 
  private:
+  void start_with(std::string_view unread);
   void read_more();
   void read_until(size_t wanted);
   std::string_view whole_lines() const { return {text_.data() + offset_, lines_end_ - offset_}; }
@@ -54,14 +55,17 @@ class LineReader {
   std::string name_;
   std::unique_ptr<Source> source_;
   size_t read_size_;
-  Bytes fresh_;       ///< copying from here beats clearing room in `text_`, which is slow in wasm
-  std::string text_;  ///< lines already given, whole lines from `offset_`, a part from `lines_end_`
+  /// Lines already given, whole lines from `offset_`, a part from `lines_end_`, and spare room from
+  /// `end_`. The room is kept, since a string clears what it grows by.
+  std::string text_;
   size_t offset_ = 0;
   size_t lines_end_ = 0;
+  size_t end_ = 0;
   bool started_ = false;
   bool ended_ = false;
   bool after_return_ = false;
   uint64_t line_number_ = 0;
+  uint64_t lines_read_ = 0;  ///< those given, and the whole ones that wait
 };
 
 }  // namespace varfed::io

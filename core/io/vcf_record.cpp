@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "base/letter_search.hpp"
+#include "base/short_text.hpp"
 #include "base/strings.hpp"
 #include "io/copy_number.hpp"
 
@@ -39,7 +40,7 @@ Letters classify(std::string_view sequence) {
 std::string_view take_short(std::string_view& rest, char separator) {
   size_t end = 0;
   while (end < rest.size() && rest[end] != separator) ++end;
-  const std::string_view taken = rest.substr(0, end);
+  const std::string_view taken(rest.data(), end);
   rest.remove_prefix(std::min(end + 1, rest.size()));
   return taken;
 }
@@ -113,7 +114,7 @@ std::string_view VcfRecord::sample_value(std::string_view key) const {
   std::string_view keys = format;
   for (std::string_view values = sample; !values.empty() && !keys.empty();) {
     const std::string_view value = take_short(values, ':');
-    if (take_short(keys, ':') == key) return value;
+    if (same_text(take_short(keys, ':'), key)) return value;
   }
   return {};
 }
@@ -144,7 +145,9 @@ void VcfParser::split_columns(std::string_view line, uint64_t line_number,
   record.line = line;
   record.tidy_start = {};
   const bool is_tidy = columns_ > 7 && take_tidy_columns(line, record);
-  size_t count = count_of('\t', line) + (is_tidy ? 8 : 1);
+  // INFO is most of a line, so it is searched only once.
+  const size_t info_size = is_tidy ? std::min(line.find('\t'), line.size()) : 0;
+  size_t count = count_of('\t', line.substr(info_size)) + (is_tidy ? 8 : 1);
   // Spreadsheets pad lines with tabs, and hand-made files stop after ALT whatever their header
   // says.
   for (; count > columns_ && line.ends_with('\t'); --count) {
@@ -168,7 +171,8 @@ void VcfParser::split_columns(std::string_view line, uint64_t line_number,
     record.format = record.sample = record.samples = {};
     return;
   }
-  record.info = trim(take_until(line, '\t'));
+  record.info = trim(is_tidy ? line.substr(0, info_size) : take_until(line, '\t'));
+  if (is_tidy) line.remove_prefix(std::min(info_size + 1, line.size()));
   record.format = trim(take_until(line, '\t'));
   record.samples = line;
   for (size_t skipped = 0; skipped < sample_; ++skipped) take_until(line, '\t');

@@ -102,6 +102,8 @@ TEST(Lines, AFileThatIsNotTextIsNamedForWhatItIs) {
   const std::string tar = "a.vcf" + std::string(252, '\0') + "ustar";
   EXPECT_TRUE(fails_with([&] { read(bgzip(tar)); }, "a tar archive"));
   EXPECT_TRUE(fails_with([] { read(std::string("a\nb\0", 4)); }, "line 2: it holds a zero byte"));
+  const std::string late = std::string(300'000, '\n') + '\0' + std::string(99, 'a');
+  EXPECT_TRUE(fails_with([&] { read(late); }, "line 300001: it holds a zero byte"));
 }
 
 TEST(Lines, AnEndlessLineIsRefused) {
