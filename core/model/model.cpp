@@ -147,7 +147,7 @@ Bytes save_model(const Model& model) {
   return out.take();
 }
 
-Model load_model(ByteView file, const std::string& name) {
+Model load_model(ByteView file, const std::string& name, Origin origin) {
   if (!as_text(file).starts_with(magic)) throw Error("{} is not a varfed model", name);
   ByteReader head(file.subspan(magic.size()), name);
   const auto version = head.get<uint32_t>();
@@ -156,8 +156,9 @@ Model load_model(ByteView file, const std::string& name) {
                 version, format_version);
   }
   if (head.remaining() < sizeof(Checksum) ||
-      !std::ranges::equal(checksum_of(file.first(file.size() - sizeof(Checksum))),
-                          file.last(sizeof(Checksum)))) {
+      (origin == Origin::outside &&
+       !std::ranges::equal(checksum_of(file.first(file.size() - sizeof(Checksum))),
+                           file.last(sizeof(Checksum))))) {
     head.fail("its checksum is wrong, so it was cut short or altered");
   }
   ByteReader in(head.get_raw(head.remaining() - sizeof(Checksum)), name);
@@ -174,12 +175,12 @@ std::string model_hash(ByteView file) {
   return in_hex(file.last(std::min(file.size(), sizeof(Checksum))));
 }
 
-Model merge_models(const std::vector<Model>& models) {
+Model merge_models(std::vector<Model> models) {
   Model merged;
   std::string hashes;
   std::vector<std::string> descriptions;
-  for (const Model& model : models) {
-    merged.submodels.insert(merged.submodels.end(), model.submodels.begin(), model.submodels.end());
+  for (Model& model : models) {
+    std::ranges::move(model.submodels, std::back_inserter(merged.submodels));
     hashes += model.hash;
     descriptions.push_back(model.description);
   }

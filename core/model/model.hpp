@@ -48,8 +48,11 @@ inline constexpr size_t largest_model_file = size_t{1} << 30;
 /// The same bytes for the same model on every platform. They end with their own checksum.
 Bytes save_model(const Model& model);
 
+/// What is compiled into the program is as sound as the program, and needs no checksum.
+enum class Origin : uint8_t { outside, program };
+
 /// Checks the version, the checksum and every part. `name` is for messages.
-Model load_model(ByteView file, const std::string& name);
+Model load_model(ByteView file, const std::string& name, Origin origin = Origin::outside);
 
 /// The `hash` of a file that `save_model` wrote.
 std::string model_hash(ByteView file);
@@ -59,6 +62,6 @@ void save_tagged(const learn::Classifier& classifier, ByteWriter& out);
 std::shared_ptr<const learn::Classifier> load_tagged(ByteReader& in, size_t width);
 
 /// Several models as one. Submodels keep their order.
-Model merge_models(const std::vector<Model>& models);
+Model merge_models(std::vector<Model> models);
 
 }  // namespace varfed::model

@@ -229,6 +229,32 @@ SlicedTrees::SlicedTrees(const Ensemble& ensemble) : leaves(1) {
   trees.resize((trees.size() + batch - 1) / batch * batch);  // these have the first leaf, a zero
 }
 
+// Many trees take each level together, so that their waits for memory overlap.
+int32_t SlicedTrees::total_for(const Ensemble& ensemble, const float* row) const {
+  constexpr size_t at_once = 64;
+  int32_t total = ensemble.bias;
+  for (const uint32_t root : deep_roots) total += ensemble.leaf_for(root, row);
+  for (size_t first = 0; first < trees.size(); first += at_once) {
+    const auto group = std::span(trees).subspan(first, std::min(at_once, trees.size() - first));
+    const uint32_t depth = std::ranges::max(group, {}, &Tree::depth).depth;
+    std::array<uint32_t, at_once> paths{};
+    for (uint32_t level = 0; level < depth; ++level) {
+      for (size_t tree = 0; tree < group.size(); ++tree) {
+        if (level >= group[tree].depth) continue;
+        const uint32_t node = group[tree].first_question + (1U << level) - 1 + paths[tree];
+        const Question& question = asked[questions[node]];
+        const float value = row[question.column];
+        paths[tree] |=
+            ((value >= question.threshold) | (std::isnan(value) & question.missing_right)) << level;
+      }
+    }
+    for (size_t tree = 0; tree < group.size(); ++tree) {
+      total += leaves[group[tree].first_leaf + paths[tree]];
+    }
+  }
+  return total;
+}
+
 void SlicedTrees::totals(const Ensemble& ensemble, dataset::MatrixView rows, std::span<int32_t> out,
                          [[maybe_unused]] size_t vector_size) const {
   std::ranges::fill(out, ensemble.bias);

@@ -34,6 +34,8 @@ struct SlicedTrees {
   /// Writes Ensemble::total_for each row, given the ensemble that this was made from.
   void totals(const Ensemble& ensemble, dataset::MatrixView rows, std::span<int32_t> out,
               size_t vector_size) const;
+  /// The same for one row.
+  int32_t total_for(const Ensemble& ensemble, const float* row) const;
 
   std::vector<Tree> trees;
   std::vector<Question> asked;      ///< those of the ensemble that these trees use, in its order

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
+#include <optional>
 
 #include "base/error.hpp"
 #include "learn/classifier.hpp"
@@ -137,7 +139,7 @@ Explanation shapley_values(const Ensemble& ensemble, std::span<const float> row,
 
 class TreeClassifier final : public Classifier {
  public:
-  explicit TreeClassifier(Ensemble ensemble) : ensemble_(std::move(ensemble)), sliced_(ensemble_) {}
+  explicit TreeClassifier(Ensemble ensemble) : ensemble_(std::move(ensemble)) {}
 
   std::string_view kind() const override { return "trees"; }
 
@@ -160,22 +162,29 @@ class TreeClassifier final : public Classifier {
 
   void add_up(dataset::MatrixView rows, std::span<int32_t> totals) const {
     // A block costs about as much as walking this many rows.
-    constexpr size_t least_block = 4;
+    constexpr size_t least_block = 8;
     if (rows.rows < least_block) {
       for (size_t row = 0; row < rows.rows; ++row) {
-        totals[row] = ensemble_.total_for(rows.row(row).data());
+        totals[row] = sliced().total_for(ensemble_, rows.row(row).data());
       }
       return;
     }
     // Narrow vectors keep the answers in the nearest cache, so they suit few rows.
     const auto fits = [&](size_t size) { return rows.rows <= 4 * size; };
     const auto size = std::find_if(vector_sizes_.begin(), vector_sizes_.end() - 1, fits);
-    sliced_.totals(ensemble_, rows, totals, *size);
+    sliced().totals(ensemble_, rows, totals, *size);
   }
 
  private:
+  /// Laid out on first use, since one input needs few of the bundled submodels.
+  const SlicedTrees& sliced() const {
+    std::call_once(slicing_, [this] { sliced_.emplace(ensemble_); });
+    return *sliced_;
+  }
+
   Ensemble ensemble_;
-  SlicedTrees sliced_;
+  mutable std::once_flag slicing_;
+  mutable std::optional<SlicedTrees> sliced_;
   std::vector<size_t> vector_sizes_ = vector_sizes();
 };
 

@@ -57,7 +57,7 @@ std::unique_ptr<Classifier> loaded(const Bytes& bytes, size_t columns) {
 
 TEST(SlicedTrees, EqualThePlainWalkForEveryVectorSizeAndBatch) {
   Random random(1);
-  const Ensemble ensemble = random_ensemble(random, 35, 10);
+  const Ensemble ensemble = random_ensemble(random, 135, 10);
   const trees::SlicedTrees sliced(ensemble);
   ASSERT_FALSE(sliced.deep_roots.empty());
   for (const size_t rows : {0, 1, 15, 16, 17, 64, 127, 128, 129, 300, 512, 513, 1100}) {
@@ -65,8 +65,10 @@ TEST(SlicedTrees, EqualThePlainWalkForEveryVectorSizeAndBatch) {
     if (rows > 0) values[0] = trees::any_value;
     const dataset::MatrixView matrix{values.data(), rows, width};
     std::vector<int32_t> expected(rows);
-    for (size_t row = 0; row < rows; ++row)
+    for (size_t row = 0; row < rows; ++row) {
       expected[row] = ensemble.total_for(matrix.row(row).data());
+      ASSERT_EQ(sliced.total_for(ensemble, matrix.row(row).data()), expected[row]);
+    }
     for (const size_t size : trees::vector_sizes()) {
       std::vector<int32_t> totals(rows);
       sliced.totals(ensemble, matrix, totals, size);

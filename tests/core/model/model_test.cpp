@@ -115,6 +115,7 @@ TEST(ModelFile, ALaterFormatAsksForAnUpdate) {
 TEST(ModelFile, TheBundledModelsLoadAndAreCalibrated) {
   const Model model = bundled_model();
   EXPECT_GE(model.submodels.size(), bundled_files().size());
+  for (const BundledFile& file : bundled_files()) EXPECT_NO_THROW(load_model(file.bytes, "m"));
   for (const Submodel& submodel : model.submodels)
     EXPECT_EQ(submodel.calibration.tables.size(), dataset::stratum_count);
 }
