@@ -4,6 +4,7 @@
 
 #include "annotate/name_resolver.hpp"
 #include "base/error.hpp"
+#include "base/short_text.hpp"
 #include "base/strings.hpp"
 
 namespace varfed::annotate {
@@ -208,7 +209,7 @@ const AnnotatedAllele& AlleleStream::annotate_name(const io::Allele& allele) {
 
 const AnnotatedAllele& AlleleStream::annotate_placed(const io::Allele& allele,
                                                      const pack::Transcript* named) {
-  if (allele.chrom != contig_as_written_) enter_contig(allele.chrom);
+  if (!same_text(allele.chrom, contig_as_written_)) enter_contig(allele.chrom);
   current_ = &annotator_;
   annotated_ =
       input_.pack != nullptr ? &annotate_from_pack(allele, named) : &annotator_.annotate(allele);

@@ -187,9 +187,12 @@ protein::Place Annotator::profile_place() {
 void Annotator::find_surroundings() {
   constexpr size_t flank = Surroundings::flank;
   const pack::Transcript* model = annotated_.effect.model;
-  const Strand strand = {&*genome_, contig(), model != nullptr && model->reverse};
-  Change change = shifted(oriented(annotated_.variant, strand.reverse, oriented_alt_),
-                          annotated_.effect.shift, oriented_alt_);
+  Strand& strand = surroundings_.strand;
+  strand = {&*genome_, contig(), model != nullptr && model->reverse};
+  Change& change = surroundings_.change;
+  change = oriented(annotated_.variant, strand.reverse, oriented_alt_);
+  if (annotated_.effect.shift != 0)
+    change = shifted(change, annotated_.effect.shift, oriented_alt_);
   const size_t size_before = change.length() + 2 * flank;
   const size_t size_after = change.alt.size() + 2 * flank;
   surrounding_bases_.resize(std::max(surrounding_bases_.size(), size_before + size_after));
@@ -197,14 +200,12 @@ void Annotator::find_surroundings() {
   char* const after = before + size_before;
   strand.read(change.start - Surroundings::flank, {before, size_before});
   std::memcpy(after, before, flank);
-  std::ranges::copy(change.alt, after + flank);
+  write_text(change.alt, after + flank);
   std::memcpy(after + size_after - flank, before + size_before - flank, flank);
   change.alt = {after + flank, change.alt.size()};
-  surroundings_ = {model != nullptr ? &spliced_.get(*model, *genome_, contig()) : nullptr,
-                   strand,
-                   change,
-                   {before, size_before},
-                   {after, size_after}};
+  surroundings_.spliced = model != nullptr ? &spliced_.get(*model, *genome_, contig()) : nullptr;
+  surroundings_.before = {before, size_before};
+  surroundings_.after = {after, size_after};
   has_surroundings_ = true;
 }
 

@@ -13,7 +13,10 @@ namespace {
 std::string_view copy_in_upper_case(std::string_view bases, std::string& copy) {
   if (bases == "-") return {};
   if (copy.size() < bases.size()) copy.resize(bases.size());
-  std::ranges::transform(bases, copy.begin(), [](char base) { return to_upper(base); });
+  char* const upper = copy.data();
+  // Most are a base or two, for which setting up SIMD costs more than it saves.
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t index = 0; index < bases.size(); ++index) upper[index] = to_upper(bases[index]);
   return {copy.data(), bases.size()};
 }
 

@@ -9,10 +9,6 @@ void Strand::read(int64_t start, std::span<char> bases) const {
   if (reverse) reverse_complement(bases);
 }
 
-char Strand::base(int64_t position) const {
-  return reverse ? complement(genome->base(contig, -position - 1)) : genome->base(contig, position);
-}
-
 std::string_view reversed_alt(std::string_view alt, std::string& storage) {
   storage = alt;
   reverse_complement(storage);

@@ -36,7 +36,10 @@ struct Strand {
   bool reverse = false;
 
   void read(int64_t start, std::span<char> bases) const;
-  char base(int64_t position) const;
+  char base(int64_t position) const {
+    const char forward = genome->base(contig, reverse ? -position - 1 : position);
+    return reverse ? complement(forward) : forward;
+  }
 };
 
 /// A variant as a strand reads it.

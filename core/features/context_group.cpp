@@ -1,4 +1,5 @@
 #include "annotate/annotator.hpp"
+#include "base/letter_search.hpp"
 #include "features/groups.hpp"
 
 namespace varfed::features {
@@ -20,9 +21,13 @@ bool has_cpg(std::string_view bases, size_t length) {
 int64_t room_to_slide(const annotate::Surroundings& around) {
   const std::string_view before = around.before;
   const std::string_view after = around.after;
-  const auto head = std::ranges::mismatch(before, after).in1 - before.begin();
-  const auto tail = std::mismatch(before.rbegin(), before.rend(), after.rbegin(), after.rend());
-  return std::min<int64_t>(head + (tail.first - before.rbegin()) - 2 * flank, flank);
+  // The flanks are the same in both.
+  const auto head =
+      std::mismatch(before.begin() + flank, before.end(), after.begin() + flank, after.end());
+  const auto tail =
+      std::mismatch(before.rbegin() + flank, before.rend(), after.rbegin() + flank, after.rend());
+  return std::min<int64_t>(
+      (head.first - before.begin()) + (tail.first - before.rbegin()) - 2 * flank, flank);
 }
 
 bool has_flanks(const Locus& locus) {
@@ -39,14 +44,17 @@ void fill(const Locus& locus, float* values) {
           snv ? base_value(bases[flank - 1]) : missing,
           snv ? base_value(bases[flank + 1]) : missing);
   out.put(has_cpg(bases, length), has_cpg(around.after, around.change.alt.size()));
-  uint8_t strong = 0;
-  uint8_t cpgs = 0;
-  for (const char* side : {bases.data(), bases.data() + length + flank - 1}) {
-    for (int place = 0; place < flank; ++place) {
-      strong += (side[place] == 'C') | (side[place] == 'G');
-      cpgs += (side[place] == 'C') & (side[place + 1] == 'G');
-    }
-  }
+  // The right side starts a base early, so that each side has a flank's worth of pairs.
+  const auto places = [&](char base, size_t offset) {
+    const auto in_side = [&](const char* side) {
+      return uint64_t{places_of(base, side) | places_of(base, side + 16) << 16};
+    };
+    static_assert(flank == 32);
+    return in_side(&bases[offset]) | in_side(&bases[offset + length + flank - 1]) << 32;
+  };
+  const uint64_t cytosines = places('C', 0);
+  const int strong = std::popcount(cytosines | places('G', 0));
+  const int cpgs = std::popcount(cytosines & places('G', 1));
   out.put(strong, cpgs, snv ? missing : log_scale(room_to_slide(around)));
 }
 

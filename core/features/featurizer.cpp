@@ -37,7 +37,6 @@ Schema Featurizer::schema(VariantClass variant_class, const std::vector<std::str
 
 Plan Featurizer::plan(const Schema& schema) const {
   Plan result = {.width = schema.width(), .classes = ~0U};
-  const Catalogue without_pack(nullptr);
   for (const FeatureGroup& wanted : schema.groups) {
     std::optional<Group> group = catalogue_.find(wanted.name);
     if (!group) {
@@ -53,7 +52,7 @@ Plan Featurizer::plan(const Schema& schema) const {
     uint32_t classes = 0;
     for (const VariantClass variant_class : group->classes) classes |= bit_of(variant_class);
     result.classes &= classes;
-    result.needs_pack |= !without_pack.find(wanted.name);
+    result.needs_pack |= !without_pack_.find(wanted.name);
     result.groups.push_back(std::move(*group));
   }
   return result;

@@ -51,6 +51,7 @@ class Featurizer {
 
  private:
   Catalogue catalogue_;
+  Catalogue without_pack_{nullptr};
   bool has_pack_;
 };
 

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "base/random.hpp"
+#include "base/short_text.hpp"
 #include "pack/state.hpp"
 #include "pack/track_coding.hpp"
 
@@ -203,7 +204,7 @@ PackCursor::~PackCursor() = default;
 const Pack& PackCursor::pack() const { return state_->pack; }
 
 std::optional<ContigId> PackCursor::find_contig(std::string_view name) {
-  if (name != state_->last_name) {
+  if (!same_text(name, state_->last_name)) {
     state_->last_name = name;
     state_->last_contig = pack().find_contig(name);
   }

@@ -95,6 +95,10 @@ std::string disease_of(std::string_view written) {
 }
 
 uint32_t parse_rsid(std::string_view list, bool bare) {
+  const auto is_valid = [](int64_t number) { return number > 0 && number <= UINT32_MAX; };
+  // The usual case, a list of one, needs no splitting.
+  const int64_t only = list.starts_with("rs") ? parse_integer(list.substr(2)).value_or(0) : 0;
+  if (is_valid(only)) return static_cast<uint32_t>(only);
   while (!list.empty()) {
     std::string_view item = take_item(list);
     if (item.starts_with("rs")) {
@@ -103,7 +107,7 @@ uint32_t parse_rsid(std::string_view list, bool bare) {
       continue;
     }
     const int64_t number = parse_integer(item).value_or(0);
-    if (number > 0 && number <= UINT32_MAX) return static_cast<uint32_t>(number);
+    if (is_valid(number)) return static_cast<uint32_t>(number);
   }
   return 0;
 }

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "base/quick_text.hpp"
 #include "io/source.hpp"
 #include "pack/known.hpp"
 #include "pack/transcript.hpp"
@@ -107,7 +108,7 @@ class PackCursor {
   /// The forward strand from `start`: A, C, G and T, or N where the pack has no sequence.
   void read_bases(ContigId contig, int64_t start, std::span<char> bases) {
     if (bases.size() > window_.size() / 2) return decode_bases(contig, start, bases);
-    std::copy_n(in_window(contig, start, std::ssize(bases)), bases.size(), bases.data());
+    write_text({in_window(contig, start, std::ssize(bases)), bases.size()}, bases.data());
   }
   char base(ContigId contig, int64_t position) { return *in_window(contig, position, 1); }
 
@@ -158,7 +159,7 @@ class PackCursor {
 
   struct State;
   std::unique_ptr<State> state_;
-  std::array<char, 192> window_;
+  std::array<char, 160> window_;
   std::optional<ContigId> window_contig_;
   int64_t window_start_ = 0;
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "annotate/allele_stream.hpp"
+#include "base/short_text.hpp"
 #include "model/model.hpp"
 #include "score/loss_of_function.hpp"
 #include "score/tally.hpp"
@@ -68,7 +69,8 @@ struct ResultKind {
 
   /// Nothing for a result with no score, or with a note of its own.
   static std::optional<ResultKind> of(const Result& result) {
-    if (result.submodel == nullptr || result.note != note_for(result.verdict.caveat)) return {};
+    if (result.submodel == nullptr || !same_text(result.note, note_for(result.verdict.caveat)))
+      return {};
     return ResultKind{result.submodel, result.terms, result.verdict};
   }
   size_t hash(int bits) const {

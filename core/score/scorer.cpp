@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/short_text.hpp"
 #include "base/strings.hpp"
 #include "dataset/table_features.hpp"
 #include "features/deletion.hpp"
@@ -130,7 +131,7 @@ void Scorer::add_annotation(const io::Allele& allele, Result& result) {
   result.base_before = stream_.base_before(allele);
   result.note = keep(annotated.scorable() ? allele.note : annotated.note);
   const annotate::Variant& variant = annotated.variant;
-  if (variant.contig != contig_) contig_ = keep(variant.contig);
+  if (!same_text(variant.contig, contig_)) contig_ = keep(variant.contig);
   result.variant = {contig_, variant.start, variant.end, keep(variant.ref), keep(variant.alt)};
   if (job_.lab) {
     result.lab = job_.lab->find(allele, annotated, joined_);
@@ -165,6 +166,7 @@ void Scorer::add_genes(const annotate::AnnotatedAllele& annotated, Result& resul
   if (annotated.genes.size() > 1) reported = annotated.genes;
   if (!annotated.scorable()) reported = overlapped;
   const auto keep_joined = [this](auto genes, std::span<const std::string_view> except) {
+    if (std::ranges::equal(genes, except, same_text)) return std::string_view();
     joined_.clear();
     for (const std::string_view gene : genes) {
       if (std::ranges::find(except, gene) != except.end()) continue;
@@ -173,7 +175,8 @@ void Scorer::add_genes(const annotate::AnnotatedAllele& annotated, Result& resul
     return keep(joined_);
   };
   // A pack's names last as long as the pack.
-  const bool lasts = reported.size() == 1 && annotated.effect.model != nullptr;
+  const bool lasts =
+      reported.size() == 1 && (annotated.effect.model != nullptr || reported.front().empty());
   result.gene = lasts ? reported.front() : keep_joined(reported, {});
   if (annotated.scorable()) result.other_genes = keep_joined(overlapped, reported);
 }
@@ -199,15 +202,15 @@ void Scorer::enqueue(const annotate::AnnotatedAllele& annotated, Result& result)
   if (classifier != batch.classifier || batch.waiting.size() == batch_rows) predict(*usable, batch);
   batch.classifier = classifier;
   const features::Plan& plan = usable->plan;
-  if (batch.rows.empty()) batch.rows.resize(batch_rows * plan.width);
-  plan.fill(stream_.annotator(), batch.rows.data() + batch.waiting.size() * plan.width);
+  if (!batch.rows) batch.rows = std::make_unique_for_overwrite<float[]>(batch_rows * plan.width);
+  plan.fill(stream_.annotator(), batch.rows.get() + batch.waiting.size() * plan.width);
   batch.waiting.push_back({static_cast<uint32_t>(scored_.results.size() - 1), stratum});
 }
 
 void Scorer::predict(const Usable& usable, Batch& batch) {
   const size_t count = batch.waiting.size();
   if (count == 0) return;
-  batch.classifier->predict({batch.rows.data(), count, usable.plan.width},
+  batch.classifier->predict({batch.rows.get(), count, usable.plan.width},
                             std::span(scores_).first(count));
   for (size_t row = 0; row < count; ++row) {
     const Batch::Waiting& waiting = batch.waiting[row];
@@ -278,6 +281,10 @@ learn::Explanation Scorer::explain(size_t index) {
 
 std::string_view Scorer::keep(std::string_view passing_text) {
   if (passing_text.empty()) return {};
+  // Most are one base.
+  if (passing_text.size() == 1 && annotate::base_index(passing_text[0]) != annotate::unknown_base) {
+    return annotate::base_letters.substr(annotate::base_index(passing_text[0]), 1);
+  }
   char* const copy = static_cast<char*>(kept_text_.allocate(passing_text.size(), 1));
   write_text(passing_text, copy);
   return {copy, passing_text.size()};

@@ -44,7 +44,7 @@ class Scorer {
   /// Rows that wait for one classifier.
   struct Batch {
     const learn::Classifier* classifier = nullptr;
-    std::vector<float> rows;
+    std::unique_ptr<float[]> rows;  ///< not cleared, since most batches use little of it
     struct Waiting {
       uint32_t result;
       dataset::Stratum stratum;

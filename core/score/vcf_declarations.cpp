@@ -1,5 +1,6 @@
 #include "score/vcf_declarations.hpp"
 
+#include "base/short_text.hpp"
 #include "base/strings.hpp"
 
 namespace varfed::score {
@@ -43,7 +44,7 @@ bool UndeclaredNames::is_new(Kind& kind, std::string_view name) const {
 void UndeclaredNames::examine(const io::VcfRecord& record) {
   const auto for_each_new = [this](Kind& kind, std::string_view names, char separator,
                                    auto declare) {
-    if (names == kind.last) return;
+    if (same_text(names, kind.last)) return;
     kind.last = names;
     while (!names.empty()) {
       const std::string_view name = take_until(names, separator);
@@ -66,7 +67,7 @@ void UndeclaredNames::examine_info(std::string_view info) {
     size_t& next = recent_info_keys_[last].next;
     const std::string& expected = recent_info_keys_[last = next].name;
     if (entry.size() > expected.size() && entry[expected.size()] == '=' &&
-        entry.starts_with(expected)) {
+        same_text({entry.data(), expected.size()}, expected)) {
       continue;
     }
     const std::string_view key = entry.substr(0, entry.find('='));
@@ -76,7 +77,7 @@ void UndeclaredNames::examine_info(std::string_view info) {
         key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
     last = next = hash % recent_info_keys_.size();
     std::string& recent = recent_info_keys_[last].name;
-    if (recent == key) continue;
+    if (same_text(recent, key)) continue;
     recent = key;
     if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) continue;
     declarations_.insert(text("##INFO=<ID={},{},{}>", key,
