@@ -93,6 +93,10 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(ByteView bytes) {
+  // A file system then finds room once, and not for each block. Where it cannot, nothing is lost.
+  if (!draft_path_.empty() && bytes.size() >= size_t{128} << 10) {
+    fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, lseek(descriptor_, 0, SEEK_CUR), std::ssize(bytes));
+  }
   while (!bytes.empty()) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     if (count < 0 && errno != EINTR) fail();
