@@ -17,8 +17,12 @@ namespace {
 /// writes it and any that wait behind it, so no thread idles while there is work.
 class Pipeline {
  public:
-  Pipeline(io::VariantReader& reader, int64_t threads, score::Holdback& results)
-      : reader_(reader), most_waiting_(4 * static_cast<size_t>(threads)), results_(results) {}
+  Pipeline(io::VariantReader& reader, int64_t threads, const score::RunTotal& total,
+           const Release& release)
+      : reader_(reader),
+        most_waiting_(4 * static_cast<size_t>(threads)),
+        total_(total),
+        release_(release) {}
 
   void work(const score::ScoreJob& job, const ChunkStep& step) {
     score::Scorer scorer(job);
@@ -36,9 +40,10 @@ class Pipeline {
     }
   }
 
-  void finish() {
+  score::Tally finish() {
     if (failure_) std::rethrow_exception(failure_);
-    results_.release_all();
+    release_held();
+    return total_.tally();
   }
 
  private:
@@ -86,8 +91,18 @@ class Pipeline {
 
   void write(const Done& done) {
     if (done.failure) std::rethrow_exception(done.failure);
-    results_.add(done.tally, done.text.view());
-    if (next_due_ % 64 == 63) show_progress(text("{} alleles", results_.total().alleles()));
+    const std::string_view part = done.text.view();
+    if (total_.add(done.tally, part.size())) {
+      release_held();
+      release_(part);
+    } else {
+      held_.emplace_back(part);
+    }
+    if (next_due_ % 64 == 63) show_progress(text("{} alleles", total_.tally().alleles()));
+  }
+
+  void release_held() {
+    for (const std::string& part : std::exchange(held_, {})) release_(part);
   }
 
   io::VariantReader& reader_;
@@ -105,18 +120,21 @@ class Pipeline {
   size_t next_due_ = 0;
 
   // Touched only by the thread that holds the chunk due.
-  score::Holdback& results_;
+  score::RunTotal total_;
+  const Release& release_;
+  std::vector<std::string> held_;
   std::exception_ptr failure_;
 };
 
 }  // namespace
 
-void score_chunks(io::VariantReader& reader, const score::ScoreJob& job, int64_t threads,
-                  const std::function<ChunkStep()>& make_step, score::Holdback& results) {
-  Pipeline pipeline(reader, threads, results);
+score::Tally score_chunks(io::VariantReader& reader, const score::ScoreJob& job, int64_t threads,
+                          const std::function<ChunkStep()>& make_step, const Release& release,
+                          size_t least_held) {
+  Pipeline pipeline(reader, threads, score::RunTotal(job.input, least_held), release);
   thread_pool(threads)(static_cast<size_t>(threads),
                        [&](size_t) { pipeline.work(job, make_step()); });
-  pipeline.finish();
+  return pipeline.finish();
 }
 
 score::Tally score_stream(io::VariantReader& reader, const score::ScoreJob& job,
@@ -142,13 +160,13 @@ score::Tally score_stream(io::VariantReader& reader, const score::ScoreJob& job,
     output.write(as_bytes(part));
   };
   // A stream cannot take back the scores of a short file that turns out to be malformed.
-  score::Holdback results(job.input, write, output.is_stream() ? size_t{1} << 20 : 0);
-  score_chunks(reader, job, threads, make_step, results);
+  const size_t least_held = output.is_stream() ? size_t{1} << 20 : 0;
+  const score::Tally tally = score_chunks(reader, job, threads, make_step, write, least_held);
   write(ends.end());
   if (const std::string whole = ends.start(undeclared); !output.is_stream() && whole != start) {
     output.replace_start(start.size(), as_bytes(whole));
   }
-  return results.total();
+  return tally;
 }
 
 }  // namespace varfed::native

@@ -11,10 +11,15 @@ namespace varfed::native {
 /// Replaces `out` with what is to be kept of a scored chunk.
 using ChunkStep = std::function<void(const score::ScoredChunk& scored, QuickText& out)>;
 
-/// Scores the rest of `reader` on `threads` threads, each with a step of its own, and hands what
-/// the steps make to `results` in input order. Of several errors, it throws the first in the input.
-void score_chunks(io::VariantReader& reader, const score::ScoreJob& job, int64_t threads,
-                  const std::function<ChunkStep()>& make_step, score::Holdback& results);
+/// Takes what the steps made, in input order.
+using Release = std::function<void(std::string_view part)>;
+
+/// Scores the rest of `reader` on `threads` threads, each with a step of its own. Nothing is
+/// released before `least_held` bytes have come, or the input has ended. Of several errors, it
+/// throws the first in the input.
+score::Tally score_chunks(io::VariantReader& reader, const score::ScoreJob& job, int64_t threads,
+                          const std::function<ChunkStep()>& make_step, const Release& release,
+                          size_t least_held = 0);
 
 /// The same, writing a TSV or a VCF.
 score::Tally score_stream(io::VariantReader& reader, const score::ScoreJob& job,

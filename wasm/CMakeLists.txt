@@ -11,6 +11,9 @@ target_link_libraries(varfed_wasm PRIVATE varfed_core embind)
 # Node as it does in a worker. It evaluates no text, which the Content-Security-Policy forbids.
 target_link_options(varfed_wasm PRIVATE
   $<IF:$<BOOL:${VARFED_QUICK_LINK}>,-O1,-O2>
+  # A browser compiles each function when it is first called, and again once it is hot. Merging
+  # functions into their one caller would make it compile, and wait for, much that never runs.
+  -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=40
   -sMODULARIZE -sENVIRONMENT=web,worker -sINCOMING_MODULE_JS_API=instantiateWasm
   -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sASSERTIONS=0 -sMEMORY_GROWTH_GEOMETRIC_CAP=16MB
   -sEXPORT_EXCEPTION_HANDLING_HELPERS --emit-tsd=core.d.ts)

@@ -52,7 +52,9 @@ class RangesSource : public io::RangeSource {
 
 }  // namespace
 
-Uint8Array copy_out(ByteView bytes) { return Uint8Array(view(bytes).call<val>("slice")); }
+Uint8Array copy_out(ByteView bytes) {
+  return Uint8Array(val::global("Uint8Array").new_(view(bytes)));
+}
 
 Bytes copy_in(const Uint8Array& array) {
   Bytes bytes(array["length"].as<size_t>());

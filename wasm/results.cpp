@@ -15,43 +15,33 @@ using score::ResultTable;
 
 constexpr std::array calls{model::Call::damaging, model::Call::uncertain, model::Call::tolerated};
 
-/// The core's Holdback, which releases each part to a JavaScript function.
-class Holdback {
- public:
-  Holdback(const ChunkScorer& scorer, const emscripten::val& release)
-      : holdback_(scorer.job().input,
-                  [release](std::string_view part) { release(js::copy_out(as_bytes(part))); }) {}
+score::RunTotal start_total(const ChunkScorer& scorer) {
+  return score::RunTotal(scorer.job().input);
+}
 
-  void add(const js::Uint8Array& tally, const js::Uint8Array& part) {
-    const Bytes bytes = js::copy_in(tally);
-    js::copy_in(part, part_);
-    holdback_.add(ByteReader(bytes, "a tally").get<score::Tally>(), part_);
+bool add_to_total(score::RunTotal& total, const js::Uint8Array& tally, size_t size) {
+  const Bytes bytes = js::copy_in(tally);
+  return total.add(ByteReader(bytes, "a tally").get<score::Tally>(), size);
+}
+
+std::string summary_of(const score::RunTotal& run) {
+  const score::Tally& total = run.tally();
+  json summary{{"alleles", total.alleles()},
+               {"scored", total.count(annotate::Problem::none)},
+               {"unannotated", total.count(annotate::Problem::no_annotation)},
+               {"notCarried", total.not_carried},
+               {"referenceBlocks", total.reference_blocks},
+               {"unscored", json::array()}};
+  for (const model::Call call : calls)
+    summary[name_of(call)] = total.by_call[static_cast<size_t>(call)];
+  for (size_t problem = 1; problem < score::problem_count; ++problem) {
+    if (total.by_problem[problem] == 0) continue;
+    summary["unscored"].push_back(
+        {{"reason", score::describe(static_cast<annotate::Problem>(problem))},
+         {"count", total.by_problem[problem]}});
   }
-  void release_all() { holdback_.release_all(); }
-
-  std::string summary() const {
-    const score::Tally& total = holdback_.total();
-    json summary{{"alleles", total.alleles()},
-                 {"scored", total.count(annotate::Problem::none)},
-                 {"unannotated", total.count(annotate::Problem::no_annotation)},
-                 {"notCarried", total.not_carried},
-                 {"referenceBlocks", total.reference_blocks},
-                 {"unscored", json::array()}};
-    for (const model::Call call : calls)
-      summary[name_of(call)] = total.by_call[static_cast<size_t>(call)];
-    for (size_t problem = 1; problem < score::problem_count; ++problem) {
-      if (total.by_problem[problem] == 0) continue;
-      summary["unscored"].push_back(
-          {{"reason", score::describe(static_cast<annotate::Problem>(problem))},
-           {"count", total.by_problem[problem]}});
-    }
-    return js::to_text(summary);
-  }
-
- private:
-  score::Holdback holdback_;
-  std::string part_;
-};
+  return js::to_text(summary);
+}
 
 size_t column_of(const std::string& name) {
   const size_t column = score::find_column(name);
@@ -140,11 +130,10 @@ bool score_again(const ResultTable& table, size_t number, ChunkScorer& scorer) {
 
 EMSCRIPTEN_BINDINGS(results) {
   using emscripten::class_;
-  class_<Holdback>("Holdback")
-      .constructor<const ChunkScorer&, const emscripten::val&>()
-      .function("add", &Holdback::add)
-      .function("releaseAll", &Holdback::release_all)
-      .function("summary", &Holdback::summary);
+  class_<score::RunTotal>("RunTotal")
+      .constructor(start_total)
+      .function("add", add_to_total)
+      .function("summary", summary_of);
   emscripten::value_object<ResultTable::Origin>("Origin")
       .field("batch", &ResultTable::Origin::batch)
       .field("offset", &ResultTable::Origin::offset);

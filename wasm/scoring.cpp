@@ -24,6 +24,7 @@ class ChunkReader {
   std::string samples() const { return js::to_text(variants_.header().samples); }
   bool next() { return variants_.next_chunk(chunk_); }
   js::Uint8Array text() const { return js::copy_out(as_bytes(chunk_.text)); }
+  const io::Chunk& chunk() const { return chunk_; }
   double first_line() const { return static_cast<double>(chunk_.first_line); }
 
  private:
@@ -140,6 +141,11 @@ void ChunkScorer::score(const js::Uint8Array& text, double first_line,
   }
 }
 
+void ChunkScorer::score_in_place(const io::Chunk& chunk) {
+  chosen_.clear();
+  scored_ = &scorer_.score(chunk);
+}
+
 bool ChunkScorer::score_row(const score::Cells& cells) {
   using score::column_named;
   const auto number = [&cells](size_t column) { return parse_integer(cells[column]).value_or(0); };
@@ -224,6 +230,9 @@ EMSCRIPTEN_BINDINGS(scoring) {
                    const emscripten::val&>()
       .function("provenance", provenance_of)
       .function("score", &ChunkScorer::score)
+      .function(
+          "scoreFrom", +[](ChunkScorer& scorer,
+                           const ChunkReader& reader) { scorer.score_in_place(reader.chunk()); })
       .function("tally", &ChunkScorer::tally)
       .function("tableRows", &ChunkScorer::table_rows)
       .function("cells", &ChunkScorer::cells)

@@ -17,6 +17,8 @@ class ChunkScorer {
   /// The calls below are about this chunk, until the next. `chosen` has a byte for each allele, or
   /// none for all, which every call but `write` and `detail` needs.
   void score(const js::Uint8Array& text, double first_line, const js::Uint8Array& chosen);
+  /// The same for all of a chunk that is in the core already. It must stay there meanwhile.
+  void score_in_place(const io::Chunk& chunk);
   /// Scores a row of the table again from its allele. False if that takes the record's INFO too.
   bool score_row(const score::Cells& cells);
   js::Uint8Array tally() const;

@@ -100,7 +100,9 @@ export interface Detail {
 async function open(job: Job, header: Bytes) {
   const [scorer, closeScorer] = await openScorer(job, header);
   const table = new core.ResultTable();
-  const total = new core.Holdback(scorer, (batch: Bytes) => table.append(batch));
+  const total = new core.RunTotal(scorer);
+  const held: Bytes[] = [];
+  const release = () => held.splice(0).forEach((batch) => table.append(batch));
   const readResults = resultReader(core);
   const bytesOf = (numbers: Uint32Array) => new Uint8Array(numbers.slice().buffer);
   const numbers = (first: number, count: number) =>
@@ -117,10 +119,11 @@ async function open(job: Job, header: Bytes) {
     provenance: () => JSON.parse(scorer.provenance()) as Provenance,
     /** Takes chunks in the input's order. True once there are rows to show. */
     append(scored: ScoredRows) {
-      total.add(scored.tally, scored.rows);
+      held.push(scored.rows);
+      if (total.add(scored.tally, scored.rows.length)) release();
       return table.size() > 0;
     },
-    end: () => total.releaseAll(),
+    end: release,
     select: (query: Query): View => ({
       ...(JSON.parse(table.select(JSON.stringify(query))) as View),
       genes: checkGenes(query.genes),

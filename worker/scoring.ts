@@ -1,5 +1,5 @@
 import { proxy, transfer } from "comlink";
-import type { ChunkScorer, Holdback, Model, VariantFilter } from "#core";
+import type { ChunkScorer, Model, RunTotal, VariantFilter } from "#core";
 import { everyAllele } from "../wasm/package/core.ts";
 import { core } from "./core.ts";
 import { openRanges, streamOfFile, type FileRef } from "./files.ts";
@@ -123,7 +123,7 @@ async function open(job: Job, header: Bytes, outputName: string) {
   const [scorer, close] = await openScorer(job, header);
   scorer.writeAs(outputName);
   let filter: VariantFilter | undefined;
-  let total: Holdback | undefined;
+  let total: RunTotal | undefined;
   const keep = (samples: string[]) =>
     (filter ??= new core.VariantFilter(scorer, JSON.stringify(samples))).filter();
   return proxy({
@@ -131,7 +131,7 @@ async function open(job: Job, header: Bytes, outputName: string) {
     rareVariants({ text, firstLine }: Chunk, samples: string[]) {
       scorer.score(text, firstLine, everyAllele);
       // No table adds this file up, so each scorer checks the build of its own share.
-      (total ??= new core.Holdback(scorer, () => undefined)).add(scorer.tally(), new Uint8Array());
+      (total ??= new core.RunTotal(scorer)).add(scorer.tally(), 0);
       return moved(keep(samples));
     },
     tableRows({ text, firstLine }: Chunk, forRanking: boolean): ScoredRows {

@@ -1,7 +1,6 @@
 #include "score/tally.hpp"
 
 #include <numeric>
-#include <utility>
 
 #include "base/error.hpp"
 #include "model/verdict.hpp"
@@ -57,24 +56,14 @@ std::vector<std::string> Tally::summary_lines() const {
   return lines;
 }
 
-Holdback::Holdback(const annotate::Input& input, Release release, size_t least_held)
-    : input_(input), release_(std::move(release)), least_held_(least_held) {}
-
-void Holdback::add(const Tally& tally, std::string_view part) {
-  total_.add(tally);
-  total_.refs.check_build(input_);
-  if (released_) return release_(part);
+bool RunTotal::add(const Tally& tally, size_t size) {
   constexpr uint64_t enough_refs = 200;
   constexpr size_t most_held = size_t{64} << 20;
-  const bool build_is_known = input_.pack == nullptr || total_.refs.checked >= enough_refs;
-  held_.emplace_back(part);
-  size_ += part.size();
-  if (size_ >= (build_is_known ? least_held_ : most_held)) release_all();
-}
-
-void Holdback::release_all() {
-  released_ = true;
-  for (const std::string& part : std::exchange(held_, {})) release_(part);
+  tally_.add(tally);
+  tally_.refs.check_build(input_);
+  size_ += size;
+  const bool build_is_known = input_.pack == nullptr || tally_.refs.checked >= enough_refs;
+  return size_ >= (build_is_known ? least_held_ : most_held);
 }
 
 }  // namespace varfed::score

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,28 +31,24 @@ struct Tally {
   std::vector<std::string> summary_lines() const;
 };
 
-/// Adds up a run, and holds its results back while the file may yet prove to be of another build.
-class Holdback {
+/// Adds up a run, and says when its results may be shown: not while the file may yet prove to be of
+/// another build. Until then, or until the input ends, the caller holds them back.
+class RunTotal {
  public:
-  using Release = std::function<void(std::string_view part)>;
+  /// Nothing may be shown before `least_held` bytes of results have come.
+  explicit RunTotal(const annotate::Input& input, size_t least_held = 0)
+      : input_(input), least_held_(least_held) {}
 
-  /// Nothing is released before `least_held` bytes have come, or the input has ended.
-  Holdback(const annotate::Input& input, Release release, size_t least_held = 0);
-
-  /// Takes each chunk's tally and output, in the input's order. Throws if the build is wrong.
-  void add(const Tally& tally, std::string_view part);
-  /// Call it when the input has ended.
-  void release_all();
-  const Tally& total() const { return total_; }
+  /// Takes each chunk's tally and the size of its results, in the input's order. Returns whether
+  /// all so far may be shown, and throws if the build is wrong.
+  bool add(const Tally& tally, size_t size);
+  const Tally& tally() const { return tally_; }
 
  private:
   const annotate::Input& input_;
-  Release release_;
   size_t least_held_;
-  Tally total_;
-  std::vector<std::string> held_;
-  size_t size_ = 0;
-  bool released_ = false;
+  Tally tally_;
+  uint64_t size_ = 0;
 };
 
 }  // namespace varfed::score

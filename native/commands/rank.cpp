@@ -169,9 +169,9 @@ class Rank : public Command {
     for (const rank::Person& person : family) wanted.push_back(person.sample);
     // A file without records still has its samples.
     variants.add(index, rank::VariantFilter(job, wanted).filter({}));
-    score::Holdback parts(job.input, [&](std::string_view part) {
+    const auto add = [&](std::string_view part) {
       variants.add(index, rank::RareVariants::load(as_bytes(part)));
-    });
+    };
     const auto make_step = [&]() -> ChunkStep {
       return [filter = std::make_shared<rank::VariantFilter>(job, wanted)](
                  const score::ScoredChunk& scored, QuickText& out) {
@@ -179,8 +179,7 @@ class Rank : public Command {
         out += as_text(filter->filter(scored).save());
       };
     };
-    score_chunks(reader, job, threads_, make_step, parts);
-    parts.release_all();
+    score_chunks(reader, job, threads_, make_step, add);
   }
 
   std::vector<std::string> inputs_, notes_;

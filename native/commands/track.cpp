@@ -70,13 +70,11 @@ class Track : public Command {
   score::Tally write_track(io::VariantReader& reader, const score::ScoreJob& job,
                            score::TrackFormat format, OutputFile& output) const {
     output.write(as_bytes(score::track_header(format)));
-    score::Holdback results(job.input,
-                            [&](std::string_view part) { output.write(as_bytes(part)); });
+    const auto write = [&](std::string_view part) { output.write(as_bytes(part)); };
     ChunkStep step = [format](const score::ScoredChunk& scored, QuickText& out) {
       score::write_track(scored, format, out);
     };
-    score_chunks(reader, job, threads_, [&] { return step; }, results);
-    return results.total();
+    return score_chunks(reader, job, threads_, [&] { return step; }, write);
   }
 
   std::string where_, pack_, model_, transcripts_;

@@ -1,7 +1,7 @@
 // The npm package: the core's scoring for any JavaScript. docs/npm.md shows how to use it.
 import type { ChunkScorer, Ontology, VariantFilter } from "#core";
 import { resultReader } from "./columns.ts";
-import { everyAllele, instantiate, readable, type Core } from "./core.ts";
+import { instantiate, readable, type Core } from "./core.ts";
 import type {
   Candidate,
   Classification,
@@ -106,16 +106,16 @@ function* scoreChunks(core: Core, input: Content, options: Options, steps: Steps
         lab,
       ),
     );
-    const released: Uint8Array[] = [];
-    const total = own(new core.Holdback(scorer, (part: Uint8Array) => released.push(part)));
+    const total = own(new core.RunTotal(scorer));
+    const held: Uint8Array[] = [];
     steps.begin?.(scorer);
     while (reader.next()) {
-      scorer.score(reader.text(), reader.firstLine(), everyAllele);
-      total.add(scorer.tally(), steps.part(scorer));
-      yield* released.splice(0);
+      scorer.scoreFrom(reader);
+      const part = steps.part(scorer);
+      held.push(part);
+      if (total.add(scorer.tally(), part.length)) yield* held.splice(0);
     }
-    total.releaseAll();
-    yield* released;
+    yield* held;
     steps.end?.(scorer);
     options.onEnd?.(
       JSON.parse(total.summary()) as Summary,
@@ -261,12 +261,12 @@ export async function load(
     wasm instanceof WebAssembly.Module ? wasm : await WebAssembly.compile(wasm),
   );
   core.useProfiles(ranges("human.vfprofiles", profiles));
-  const readResults = resultReader(core);
   const runs = new Set<Generator<Uint8Array, void>>();
   return {
     version: core.version(),
 
     *score(input, options = {}) {
+      const readResults = resultReader(core);
       const part = (scorer: ChunkScorer) => scorer.cells();
       const start = () => scoreChunks(core, input, options, { part });
       for (const cells of resumable(runs, start)) yield* readResults(cells);
