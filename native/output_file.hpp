@@ -27,12 +27,15 @@ class OutputFile : public io::Sink {
   void commit();
 
  private:
+  void write_now(ByteView bytes);
   [[noreturn]] void fail() const;
 
   std::string path_;
   std::string draft_path_;  ///< its name during `commit`; empty for a pipe or a device
   Care care_;
   int descriptor_ = -1;
+  bool is_new_ = false;  ///< whether it replaces nothing
+  Bytes pending_;        ///< less than a piece
 };
 
 void write_file(const std::string& path, ByteView bytes,
