@@ -1,6 +1,3 @@
-#include <malloc.h>
-#include <sys/mman.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
@@ -72,17 +69,6 @@ void add_commands(CLI::App& app) {
   }
 }
 
-/// A short run spends a twentieth of its time being given memory, 4 KB at a time.
-void start_heap_in_huge_pages() {
-  constexpr int size = 24 << 20;
-  constexpr size_t huge_page = size_t{2} << 20;
-  mallopt(M_MMAP_THRESHOLD, size + 2 * huge_page);
-  mallopt(M_TRIM_THRESHOLD, 2 * size);
-  void* const start = std::aligned_alloc(huge_page, size);
-  madvise(start, size, MADV_HUGEPAGE);
-  std::free(start);
-}
-
 int run(int count, char** arguments) {
   CLI::App app("Score human variants for pathogenicity, and train the scorer across sites.",
                "varfed");
@@ -114,6 +100,5 @@ int main(int count, char** arguments) {
   // A closed pipe or a file-size limit is then an error from write, with a message and clean-up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
-  varfed::native::start_heap_in_huge_pages();
   return varfed::native::run(count, arguments);
 }
