@@ -30,16 +30,8 @@ std::string shortened(std::string_view bases) {
 }  // namespace
 
 void trim_shared_bases(Variant& variant) {
-  while (!variant.ref.empty() && variant.alt.ends_with(variant.ref.back())) {
-    variant.ref.remove_suffix(1);
-    variant.alt.remove_suffix(1);
-    --variant.end;
-  }
-  while (!variant.ref.empty() && variant.alt.starts_with(variant.ref.front())) {
-    variant.ref.remove_prefix(1);
-    variant.alt.remove_prefix(1);
-    ++variant.start;
-  }
+  variant.start += io::trim_shared_bases(variant.ref, variant.alt);
+  variant.end = variant.start + std::ssize(variant.ref);
 }
 
 void Normaliser::normalise(const io::Allele& allele, AnnotatedAllele& annotated) {

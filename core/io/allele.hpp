@@ -29,4 +29,16 @@ struct Allele {
   uint32_t alt_index = 0;     ///< this allele's place in it, from 0
 };
 
+/// Drops the bases that REF and ALT share, from the right and then from the left, and returns how
+/// many went from the left. Both are in one case.
+inline int64_t trim_shared_bases(std::string_view& ref, std::string_view& alt) {
+  for (; !ref.empty() && alt.ends_with(ref.back()); alt.remove_suffix(1)) ref.remove_suffix(1);
+  int64_t dropped = 0;
+  for (; !ref.empty() && alt.starts_with(ref.front()); ++dropped) {
+    ref.remove_prefix(1);
+    alt.remove_prefix(1);
+  }
+  return dropped;
+}
+
 }  // namespace varfed::io

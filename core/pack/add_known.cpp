@@ -6,22 +6,13 @@
 namespace varfed::pack {
 namespace {
 
-/// Trims as the variants that will be looked up are trimmed: from the right, and then the left.
 /// The result's ALT points into `letters`.
 KnownVariant trimmed(const io::Allele& allele, std::string& letters) {
-  letters = allele.alt;
+  (letters = allele.ref) += allele.alt;
   for (char& base : letters) base = to_upper(base);
-  std::string_view ref = allele.ref;
-  std::string_view alt = letters;
-  int64_t start = allele.pos - 1;
-  while (!ref.empty() && alt.ends_with(to_upper(ref.back()))) {
-    ref.remove_suffix(1);
-    alt.remove_suffix(1);
-  }
-  for (; !ref.empty() && alt.starts_with(to_upper(ref.front())); ++start) {
-    ref.remove_prefix(1);
-    alt.remove_prefix(1);
-  }
+  std::string_view ref(letters.data(), allele.ref.size());
+  std::string_view alt = std::string_view(letters).substr(ref.size());
+  const int64_t start = allele.pos - 1 + io::trim_shared_bases(ref, alt);
   return {static_cast<int32_t>(start), static_cast<int32_t>(start + std::ssize(ref)), alt};
 }
 
