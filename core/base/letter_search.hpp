@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
@@ -33,6 +35,36 @@ inline uint32_t places_of(char wanted, const char* letters) {
 #else
   return plain_places_of(wanted, letters);
 #endif
+}
+
+/// A bit for each of up to 64 letters from `from` on that is `wanted`.
+inline uint64_t places_from(size_t from, char wanted, std::string_view letters) {
+  uint64_t places = 0;
+  if (letters.size() < letters_at_once) {
+    for (size_t place = from; place < letters.size(); ++place) {
+      places |= uint64_t{letters[place] == wanted} << (place - from);
+    }
+    return places;
+  }
+  for (size_t next = from; next < from + 64; next += letters_at_once) {
+    const size_t read = std::min(next, letters.size() - letters_at_once);
+    places |= uint64_t{places_of(wanted, &letters[read])} >> (next - read) << (next - from);
+  }
+  return places;
+}
+
+/// Calls `use` with each part between separators. No search waits for the one before it.
+template <class Use>
+void for_each_part(std::string_view letters, char separator, const Use& use) {
+  const char* start = letters.data();
+  for (size_t from = 0; from < letters.size(); from += 64) {
+    for (uint64_t ends = places_from(from, separator, letters); ends != 0; ends &= ends - 1) {
+      const char* const end = &letters[from + std::countr_zero(ends)];
+      use(std::string_view(start, end));
+      start = end + 1;
+    }
+  }
+  use(std::string_view(start, letters.data() + letters.size()));
 }
 
 /// `count_of` for at least 16 letters.

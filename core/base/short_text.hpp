@@ -19,7 +19,8 @@ namespace varfed {
     return (difference(0) | difference(size - sizeof(Piece))) == 0;
   };
   if (size != b.size()) return false;
-  if (size > 16) return a.data() == b.data() || a == b;
+  if (size > 32) return a.data() == b.data() || a == b;
+  if (size > 16) return same_at_both_ends(__uint128_t{});
   if (size >= 8) return same_at_both_ends(uint64_t{});
   if (size >= 4) return same_at_both_ends(uint32_t{});
   if (size >= 2) return same_at_both_ends(uint16_t{});

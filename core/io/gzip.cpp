@@ -84,7 +84,7 @@ class Decompressed : public Source {
       if (wants_end_marker_) fail_truncated();
       return false;
     }
-    output_.resize(blocks_at_once_ * largest_block);
+    output_.resize((inflates_ahead_ ? blocks_at_once_ : 1) * largest_block);
     if (!in_member_ && is_block(unread_)) {
       inflate_blocks(room);
     } else {

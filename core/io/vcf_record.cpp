@@ -48,14 +48,8 @@ std::string_view take_short(std::string_view& rest, char separator) {
 /// Splits off CHROM to FILTER, which in most lines are short and need no trimming. False, with
 /// `line` as it was, for any other line.
 bool take_tidy_columns(std::string_view& line, VcfRecord& record) {
-  if (line.size() < letters_at_once) return false;
-  uint64_t tabs = 0;
-  uint64_t spaces = 0;
-  for (size_t next = 0; next < 64; next += letters_at_once) {
-    const size_t from = std::min(next, line.size() - letters_at_once);
-    tabs |= uint64_t{places_of('\t', &line[from])} << from;
-    spaces |= uint64_t{places_of(' ', &line[from])} << from;
-  }
+  const uint64_t spaces = places_from(0, ' ', line);
+  uint64_t tabs = places_from(0, '\t', line);
   const uint64_t empty_columns = tabs & (tabs << 1 | 1);
   const auto first_flaw = static_cast<size_t>(std::countr_zero(spaces | empty_columns));
   size_t start = 0;
@@ -111,12 +105,19 @@ std::string_view list_item(std::string_view list, size_t index) {
 }
 
 std::string_view VcfRecord::sample_value(std::string_view key) const {
-  std::string_view keys = format;
-  for (std::string_view values = sample; !values.empty() && !keys.empty();) {
-    const std::string_view value = take_short(values, ':');
-    if (same_text(take_short(keys, ':'), key)) return value;
+  size_t index = 0;
+  for (std::string_view keys = format; !same_text(take_short(keys, ':'), key); ++index) {
+    if (keys.empty()) return {};
   }
-  return {};
+  // A value's length cannot be foreseen, so its ends are found without a loop where they can be.
+  uint64_t ends = sample.size() < letters_at_once ? 0 : places_of(':', sample.data());
+  std::string_view rest = sample;
+  for (; index > 0 && ends != 0; --index, ends &= ends - 1) {
+    rest = sample.substr(std::countr_zero(ends) + 1);
+  }
+  if (ends != 0) return {rest.data(), &sample[std::countr_zero(ends)]};
+  for (; index > 0; --index) take_short(rest, ':');
+  return take_short(rest, ':');
 }
 
 Carried is_carried(std::string_view genotype, uint32_t alt_index) {

@@ -62,28 +62,33 @@ void UndeclaredNames::examine(const io::VcfRecord& record) {
 }
 
 void UndeclaredNames::examine_info(std::string_view info) {
-  for (size_t last = 0; !info.empty();) {
-    const std::string_view entry = take_until(info, ';');
+  size_t last = 0;
+  for_each_part(info, ';', [&](std::string_view entry) {
     size_t& next = recent_info_keys_[last].next;
     const std::string& expected = recent_info_keys_[last = next].name;
     if (entry.size() > expected.size() && entry[expected.size()] == '=' &&
         same_text({entry.data(), expected.size()}, expected)) {
-      continue;
+      return;
     }
-    const std::string_view key = entry.substr(0, entry.find('='));
-    if (key.empty()) continue;
-    const auto letter = [key](size_t place) { return size_t{static_cast<uint8_t>(key[place])}; };
-    const size_t hash =
-        key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
-    last = next = hash % recent_info_keys_.size();
-    std::string& recent = recent_info_keys_[last].name;
-    if (same_text(recent, key)) continue;
-    recent = key;
-    if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) continue;
-    declarations_.insert(text("##INFO=<ID={},{},{}>", key,
-                              key == entry ? "Number=0,Type=Flag" : type_of(key, false),
-                              description));
-  }
+    last = next = examine_entry(entry);
+  });
+}
+
+size_t UndeclaredNames::examine_entry(std::string_view entry) {
+  const std::string_view key = entry.substr(0, entry.find('='));
+  if (key.empty()) return 0;
+  const auto letter = [key](size_t place) { return size_t{static_cast<uint8_t>(key[place])}; };
+  const size_t hash =
+      key.size() + 11 * letter(0) + 131 * letter(key.size() / 2) + 1031 * letter(key.size() - 1);
+  const size_t place = hash % recent_info_keys_.size();
+  std::string& recent = recent_info_keys_[place].name;
+  if (same_text(recent, key)) return place;
+  recent = key;
+  if (key.starts_with("VARFED_") || !is_new(info_keys_, key)) return place;
+  declarations_.insert(text("##INFO=<ID={},{},{}>", key,
+                            key == entry ? "Number=0,Type=Flag" : type_of(key, false),
+                            description));
+  return place;
 }
 
 }  // namespace varfed::score

@@ -25,6 +25,8 @@ class UndeclaredNames {
   };
   bool is_new(Kind& kind, std::string_view name) const;
   void examine_info(std::string_view info);
+  /// Returns its key's place among the recent ones.
+  size_t examine_entry(std::string_view entry);
 
   Kind contigs_, filters_, formats_, info_keys_;
   struct RecentKey {

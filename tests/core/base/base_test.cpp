@@ -23,6 +23,9 @@ TEST(LetterSearch, FindsAndCountsAsAPlainLoopDoes) {
     std::string letters(random.below(trial % 2 == 0 ? 40 : 9000), '\t');
     for (char& letter : letters) letter = "\t\t\tA\x89"[random.below(trial % 5 + 1)];
     ASSERT_EQ(count_of('\t', letters), std::ranges::count(letters, '\t'));
+    std::vector<std::string_view> parts;
+    for_each_part(letters, '\t', [&](std::string_view part) { parts.push_back(part); });
+    ASSERT_EQ(parts, split(letters, '\t'));
     if (letters.size() < letters_at_once) continue;
     ASSERT_EQ(places_of('\t', letters.data()), plain_places_of('\t', letters.data()));
   }
