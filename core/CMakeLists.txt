@@ -23,4 +23,14 @@ core_module(rank varfed_score varfed_privacy)
 core_module(federate varfed_evaluate varfed_privacy)
 library_alias(varfed_core varfed_rank varfed_federate)
 
+# A variant passes through dozens of small files, so the command is optimised across them. The
+# objects hold ordinary code too, which the tests link without that wait.
+if(NOT EMSCRIPTEN AND NOT VARFED_SANITIZE)
+  set(VARFED_ACROSS_FILES -flto=thin -ffat-lto-objects)
+  foreach(name IN ITEMS base io pack protein annotate features model score)
+    target_compile_options(varfed_${name} PRIVATE ${VARFED_ACROSS_FILES})
+  endforeach()
+  set(VARFED_ACROSS_FILES ${VARFED_ACROSS_FILES} -Wl,--thinlto-cache-dir=thinlto PARENT_SCOPE)
+endif()
+
 include(${PROJECT_SOURCE_DIR}/cmake/bundled_models.cmake)

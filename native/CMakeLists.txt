@@ -9,6 +9,7 @@ target_include_directories(varfed PRIVATE .)
 # The work is in the core; optimising options and sockets further only slows the build.
 target_compile_options(varfed PRIVATE -O1)
 target_link_libraries(varfed PRIVATE varfed_research bundled_ontology CLI11::CLI11 CURL::libcurl OpenSSL::SSL)
+target_link_options(varfed PRIVATE ${VARFED_ACROSS_FILES})
 target_include_directories(varfed SYSTEM PRIVATE ${BOOST_HEADERS})
 set_source_files_properties(shipped_profiles.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/models

@@ -71,7 +71,7 @@ class PageCache {
   void read(uint64_t offset, std::span<uint8_t> buffer);
 
  private:
-  static constexpr size_t slot_count = 2048;
+  static constexpr size_t slot_count = 256;
   /// A slot's page number plus one; 0 for none.
   struct Slots {
     uint64_t held[slot_count] = {};
