@@ -3,7 +3,7 @@
 set -euo pipefail
 file=$1
 
-flags=(-std=c++20 -I. -Icore -Inative -Itests -DCPPHTTPLIB_OPENSSL_SUPPORT
+flags=(-std=c++20 -I. -Icore -Inative -Itests
   '-DVARFED_VERSION="0"' -isystem build/native/_deps/libbigwig-src -DNOCURL)
 if [[ $file == wasm/* ]]; then
   sysroot=$(em-config CACHE)/sysroot

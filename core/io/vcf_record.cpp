@@ -40,7 +40,7 @@ Letters classify(std::string_view sequence) {
 std::string_view take_short(std::string_view& rest, char separator) {
   size_t end = 0;
   while (end < rest.size() && rest[end] != separator) ++end;
-  const std::string_view taken(rest.data(), end);
+  const std::string_view taken = rest.substr(0, end);
   rest.remove_prefix(std::min(end + 1, rest.size()));
   return taken;
 }
@@ -110,12 +110,12 @@ std::string_view VcfRecord::sample_value(std::string_view key) const {
     if (keys.empty()) return {};
   }
   // A value's length cannot be foreseen, so its ends are found without a loop where they can be.
-  uint64_t ends = sample.size() < letters_at_once ? 0 : places_of(':', sample.data());
+  uint32_t ends = sample.size() < letters_at_once ? 0 : places_of(':', &sample.front());
   std::string_view rest = sample;
   for (; index > 0 && ends != 0; --index, ends &= ends - 1) {
     rest = sample.substr(std::countr_zero(ends) + 1);
   }
-  if (ends != 0) return {rest.data(), &sample[std::countr_zero(ends)]};
+  if (ends != 0) return {rest.begin(), sample.begin() + std::countr_zero(ends)};
   for (; index > 0; --index) take_short(rest, ':');
   return take_short(rest, ':');
 }

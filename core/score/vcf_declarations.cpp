@@ -67,7 +67,7 @@ void UndeclaredNames::examine_info(std::string_view info) {
     size_t& next = recent_info_keys_[last].next;
     const std::string& expected = recent_info_keys_[last = next].name;
     if (entry.size() > expected.size() && entry[expected.size()] == '=' &&
-        same_text({entry.data(), expected.size()}, expected)) {
+        same_text(entry.substr(0, expected.size()), expected)) {
       return;
     }
     last = next = examine_entry(entry);
