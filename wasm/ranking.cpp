@@ -226,6 +226,7 @@ EMSCRIPTEN_BINDINGS(ranking) {
   emscripten::function("readPanel", read_panel);
   emscripten::function("criteria", criteria);
   emscripten::function("classify", classify);
+  emscripten::constant("largestCase", rank::largest_case);
   emscripten::function("sealCase", seal_case);
   emscripten::function("openCase", open_case);
 }

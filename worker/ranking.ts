@@ -1,9 +1,11 @@
 // One patient's ranking. The worker that holds it ends when the patient is cleared.
 import type { Ontology, Ranker } from "#core";
+import { columnsOf } from "../wasm/package/columns.ts";
 import type { Candidate, Classification, Criterion, FoundTerm } from "../wasm/package/ranking.ts";
 import type { Panel, Person, Question, Ranking, Sex, Term } from "../wasm/package/ranking.ts";
 import { core } from "./core.ts";
 import { streamOfFile, type FileRef } from "./files.ts";
+import { readSavedCase } from "./saved_case.ts";
 import type { Bytes } from "./scoring.ts";
 
 export type DescribedCriterion = Criterion & { description: string };
@@ -72,11 +74,9 @@ export const ranking = {
     return core.sealCase(stringify(content), await Promise.all(read), passphrase);
   },
   async openCase(file: File, passphrase: string) {
-    const { json, files } = core.openCase(
-      new Uint8Array(await file.arrayBuffer()),
-      file.name,
-      passphrase,
-    );
-    return { content: parse(json) as object, files };
+    // One byte past the core's limit is enough for it to refuse the file.
+    const start = await file.slice(0, core.largestCase + 1).arrayBuffer();
+    const { json, files } = core.openCase(new Uint8Array(start), file.name, passphrase);
+    return { content: readSavedCase(json, file.name, columnsOf(core)), files };
   },
 };

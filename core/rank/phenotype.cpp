@@ -243,8 +243,10 @@ class ListReader {
       while (end < item.size() && is_digit(item[end])) ++end;
       const std::string_view id = item.substr(start, end - start);
       const auto term = ontology_.find(id);
-      if (!term)
-        lines_.fail("{} is not a term in the ontology of {}", quote(id), ontology_.release);
+      if (!term) {
+        lines_.fail("{} is not a term in the ontology of {}; it is mistyped, or needs a newer one",
+                    quote(id), ontology_.release);
+      }
       std::vector<std::string_view> words = words_of(item.substr(0, start));
       item.remove_prefix(end);
       if (!has_id(item)) {
