@@ -6,6 +6,8 @@
 #include "base/exact_math.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "io/table_layout.hpp"
+#include "score/columns.hpp"
 #include "score/lab_classes.hpp"
 
 namespace varfed::rank {
@@ -14,6 +16,8 @@ namespace {
 constexpr uint8_t any_mode = Disease::dominant | Disease::recessive | Disease::mitochondrial;
 /// A likelihood ratio is not trusted beyond e to this power, either way.
 constexpr float strongest_effect = 5;
+/// The gain in match that speaks for one disease over another: nearly three times the odds.
+constexpr float clearly_better = 1;
 
 float log_of(double value) { return static_cast<float>(exact::log(value)); }
 
@@ -203,6 +207,22 @@ float GeneJudge::sum(const Factors& factors) const {
   return score;
 }
 
+/// The recessive disease for which ClinVar calls a lone allele pathogenic, where no relative's
+/// genotype suggests that it acts alone. Else null.
+const GeneJudge::Known* GeneJudge::carried_disease(const Candidate& candidate) const {
+  const RareAllele& allele = *candidate.alleles[0]->allele;
+  if (is_biallelic(candidate) || allele.linkage != Linkage::autosomal ||
+      !allele.clinvar.is_pathogenic() || candidate.segregation.weight > 0) {
+    return nullptr;
+  }
+  const std::string& reported = allele.cells[score::column_named("clinvar_disease")];
+  const auto found = std::ranges::find_if(diseases_, [&](const Known& known) {
+    return (known.disease->traits & any_mode) == Disease::recessive &&
+           io::same_name(known.disease->name, reported);
+  });
+  return found == diseases_.end() ? nullptr : &*found;
+}
+
 void GeneJudge::judge(Candidate& candidate) const {
   weigh_alleles(candidate);
   candidate.factors[factor::unknown_gene] = diseases_.empty() ? 1 : 0;
@@ -213,7 +233,12 @@ void GeneJudge::judge(Candidate& candidate) const {
   Mode& mode = candidate.segregation.mode;
   float best_preference = 0;
   const bool any_fits = zygosity.is_haploid || mode == Mode::mitochondrial;
+  const Known* carried = carried_disease(candidate);
   for (const Known& known : diseases_) {
+    // One copy of CFTR's F508del makes a carrier, unless the signs point to another disease.
+    if (carried != nullptr && &known != carried && known.match < carried->match + clearly_better) {
+      continue;
+    }
     Factors factors = of_alleles;
     factors[factor::disease_match] = known.match;
     factors[factor::contradiction] = log_of(1 + known.contradiction);

@@ -36,6 +36,7 @@ class GeneJudge {
     float contradiction;
   };
 
+  const Known* carried_disease(const Candidate& candidate) const;
   void weigh_alleles(Candidate& candidate) const;
   float sum(const Factors& factors) const;
 

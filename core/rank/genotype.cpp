@@ -99,7 +99,8 @@ Genotype read_genotype(std::string_view format, std::string_view values, uint32_
     const std::string_view value = take_until(values, ':');
     if (value.empty() || value == ".") continue;
     if (key == "GT") read_copies(value, alt_index, genotype);
-    if (key == "DP") genotype.depth = number_in(value);
+    // A gVCF's block gives its lowest depth beside its usual one.
+    if (key == "MIN_DP" || (key == "DP" && genotype.depth < 0)) genotype.depth = number_in(value);
     if (key == "GQ") genotype.quality = number_in(value);
     if (key == "CN") genotype.copy_number = number_in(value);
     if (key == "FT") genotype.is_filtered = value != "PASS";

@@ -21,7 +21,7 @@ enum class Copies : uint8_t { unknown, none, one, all };
 
 /// What a file says of one allele in one person. A negative number is one that it does not give.
 struct Genotype {
-  bool is_listed = false;  ///< false where the person's own file has no record of the allele
+  bool is_listed = false;  ///< false where no record or block of the person's own file has it
   bool is_filtered = false;
   Copies copies = Copies::unknown;
   int8_t haplotype = -1;  ///< 0 or 1 for a phased heterozygote

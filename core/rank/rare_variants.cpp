@@ -66,7 +66,10 @@ void RareVariants::add(uint32_t file, RareVariants part) {
 }
 
 void RareVariants::finish() {
-  for (Sample& sample : samples) sample.trim();
+  for (Sample& sample : samples) {
+    sample.trim();
+    sample.reference.finish();
+  }
   for (RareAllele& allele : alleles) allele.genotypes.resize(samples.size());
   match_structural_variants();
   for (RareAllele& allele : alleles) {
@@ -76,7 +79,12 @@ void RareVariants::finish() {
       if (genotype.is_listed) continue;
       const bool would_list =
           allele.kind == AlleleKind::small ? sample.has_small : sample.has_structural;
-      genotype.copies = would_list ? Copies::none : Copies::unknown;
+      // An insertion has no bases of its own, so those on both sides must be the reference's.
+      const int64_t margin = allele.start == allele.end ? 1 : 0;
+      genotype.is_listed =
+          allele.kind == AlleleKind::small &&
+          sample.reference.covers(allele.contig, allele.start - margin, allele.end + margin);
+      genotype.copies = would_list || genotype.is_listed ? Copies::none : Copies::unknown;
     }
   }
 }
@@ -116,6 +124,7 @@ Bytes RareVariants::save() const {
     out.put(std::array<uint32_t, 4>{sample.has_small, sample.has_structural, sample.x_single,
                                     sample.x_mixed});
     out.put_array(sample.markers);
+    sample.reference.save(out);
   }
   out.put(static_cast<uint32_t>(alleles.size()));
   for (const RareAllele& allele : alleles) {
@@ -141,6 +150,7 @@ RareVariants RareVariants::load(ByteView bytes) {
     const auto [has_small, has_structural, single, mixed] = in.get<std::array<uint32_t, 4>>();
     variants.samples.push_back({std::move(name), has_small != 0, has_structural != 0, single, mixed,
                                 in.get_array<uint64_t>()});
+    variants.samples.back().reference.load(in);
   }
   for (size_t left = in.get_count(); left > 0; --left) {
     RareAllele& allele = variants.alleles.emplace_back(RareAllele{in.get<AlleleFacts>()});

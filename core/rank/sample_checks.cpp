@@ -36,6 +36,7 @@ void Sample::add(const Sample& more) {
   has_structural |= more.has_structural;
   x_single += more.x_single;
   x_mixed += more.x_mixed;
+  reference.add(more.reference);
   markers.insert(markers.end(), more.markers.begin(), more.markers.end());
   if (markers.size() > 4 * most_markers) trim();
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "rank/genotype.hpp"
+#include "rank/reference_runs.hpp"
 
 namespace varfed::rank {
 
@@ -23,6 +24,7 @@ struct Sample {
   /// The autosomal SNVs with the lowest hashes, so that separate files choose the same loci. The
   /// lowest two bits are the trusted Copies.
   std::vector<uint64_t> markers;
+  ReferenceRuns reference;
 
   void add(const Sample& more);
   /// Sorts the markers and keeps `most_markers`. `kinship` needs that.

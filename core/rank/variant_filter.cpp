@@ -6,6 +6,7 @@
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "io/copy_number.hpp"
+#include "io/span.hpp"
 #include "score/columns.hpp"
 #include "score/lab_classes.hpp"
 
@@ -104,6 +105,9 @@ RareVariants VariantFilter::filter(const score::ScoredChunk& chunk) {
       ++kept.counts.not_analysed;
     }
   }
+  for (size_t record = 0; record < chunk.records.size(); ++record) {
+    if (chunk.starts[record] == chunk.starts[record + 1]) add_block(chunk.records[record], kept);
+  }
   for (Sample& sample : kept.samples) {
     sample.has_small = has_small;
     sample.has_structural = has_structural;
@@ -152,6 +156,43 @@ void VariantFilter::add_marker(const io::VcfRecord& record, const io::Allele& al
     if (zygosity.trusted() == Copies::all) ++sample.x_single;
     if (zygosity.trusted() == Copies::one) ++sample.x_mixed;
   }
+}
+
+void VariantFilter::add_block(const io::VcfRecord& record, RareVariants& kept) {
+  const int64_t start = parse_integer(record.pos).value_or(0) - 1;
+  const int64_t end = parse_integer(io::info_value(record.info, "END")).value_or(start + 1);
+  if (start < 0 || end <= start || end > io::longest_contig || input_.header.samples.empty() ||
+      !is_near_exon(record.chrom, start, end)) {
+    return;
+  }
+  const uint64_t contig = hash_text(pack::canonical_contig(record.chrom));
+  read_genotypes(record, 0, genotypes_);
+  for (size_t index = 0; index < genotypes_.size(); ++index) {
+    const Genotype& genotype = genotypes_[index];
+    const Zygosity zygosity = judge(genotype, AlleleKind::small, Linkage::autosomal, Sex::unknown);
+    // Callers also write 0/0 where they had no reads, so a block must give its evidence.
+    if (zygosity.trusted() != Copies::none || (genotype.depth < 0 && genotype.quality < 0)) continue;
+    kept.samples[index].reference.add(contig, static_cast<int32_t>(start), static_cast<int32_t>(end));
+  }
+}
+
+/// Nearly every candidate lies there, and a genome's other blocks would fill the memory.
+bool VariantFilter::is_near_exon(std::string_view chrom, int64_t start, int64_t end) {
+  constexpr int64_t reach = 1000;
+  if (!genome_) return true;
+  const int64_t first = (start / reach - 1) * reach, last = (end / reach + 2) * reach;
+  if (chrom == stretch_.chrom && first == stretch_.start && last == stretch_.end) {
+    return stretch_.has_exon;
+  }
+  stretch_ = {std::string(chrom), first, last};
+  std::vector<const pack::Transcript*> transcripts;
+  if (const auto contig = genome_->find_contig(chrom)) {
+    genome_->find_transcripts(*contig, first, last, transcripts);
+  }
+  const auto is_near = [&](pack::Exon exon) { return exon.start < last && exon.end > first; };
+  return stretch_.has_exon = std::ranges::any_of(transcripts, [&](const auto* transcript) {
+           return std::ranges::any_of(transcript->exons, is_near);
+         });
 }
 
 RareAllele VariantFilter::describe(const score::ScoredChunk& chunk, size_t index) {

@@ -21,6 +21,8 @@ class VariantFilter {
  private:
   void read_genotypes(const io::VcfRecord& record, uint32_t alt_index, std::vector<Genotype>& out);
   void add_marker(const io::VcfRecord& record, const io::Allele& allele, RareVariants& kept);
+  void add_block(const io::VcfRecord& record, RareVariants& kept);
+  bool is_near_exon(std::string_view chrom, int64_t start, int64_t end);
   void add_small(const score::ScoredChunk& chunk, size_t index, RareVariants& kept);
   bool add_structural(const score::ScoredChunk& chunk, size_t index, AlleleKind kind,
                       RareVariants& kept);
@@ -35,6 +37,13 @@ class VariantFilter {
   std::vector<size_t> columns_;  ///< of those samples, ascending
   std::vector<Genotype> genotypes_;
   uint64_t autosomal_snvs_ = 0;
+  /// The last stretch that `is_near_exon` looked at, since a gVCF has many blocks in each.
+  struct {
+    std::string chrom;
+    int64_t start = 0;
+    int64_t end = 0;
+    bool has_exon = false;
+  } stretch_;
 };
 
 }  // namespace varfed::rank

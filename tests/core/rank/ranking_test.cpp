@@ -124,6 +124,57 @@ TEST(Inheritance, AllowsARecessiveAlleleToBeCommoner) {
   EXPECT_EQ(at("GT 1/1", "0.02"), "");
 }
 
+TEST(Inheritance, MakesACarrierOfAnAlleleThatClinVarKnowsForARecessiveDisease) {
+  const Ontology both = load(compile(terms, annotations, genes + "FORWARD\tD:1\n"));
+  const auto finding = [&](const std::string& disease, const std::string& signs,
+                           const std::string& parents = "./. ./.") {
+    const std::string columns = "#CHROM POS ID REF ALT QUAL FILTER INFO";
+    testing::TinyPack files = testing::tiny_gene::files();
+    files.clinvar = with_tabs(columns + "\n1 205 7 C T . . CLNSIG=Pathogenic;CLNDN=" + disease);
+    const pack::Pack pack = testing::tiny_pack(files);
+    const RareVariants variants = rare_variants(
+        {with_tabs(columns + " FORMAT kid dad mum\n1 205 . C T . . . GT 0/1 " + parents)}, &pack);
+    std::vector<std::string> notes;
+    io::MemorySource source("terms", signs);
+    const Ranking ranking(variants, both, {{girl, dad, mum}, read_phenotype(source, both, notes)});
+    const Candidate& best = ranking.candidates().at(0);
+    return text("{}, {}", name_of(best.segregation.mode), best.disease->name);
+  };
+  EXPECT_EQ(finding("Toe_disease", "Blue nails"), "carrier, Toe disease");
+  EXPECT_EQ(finding("Toe_disease", "Fits"), "dominant, Fit disease");
+  EXPECT_EQ(finding("Toe_disease", "Blue nails", "0/0 0/0"), "de_novo, Fit disease");
+  EXPECT_EQ(finding("Fit_disease", "Blue nails"), "dominant, Fit disease");
+}
+
+TEST(Inheritance, IsCertainlyNewWhereTheBlocksOfEachParentsFileAreTrusted) {
+  const pack::Pack pack = testing::tiny_pack(testing::tiny_gene::files());
+  const auto block = [](const char* chrom, int first, int last, const char* values) {
+    return text("{} {} . N <NON_REF> . . END={} GT:MIN_DP:DP:GQ {}\n", chrom, first, last, values);
+  };
+  const auto is_certain = [&](const std::string& allele, const std::string& mothers) {
+    const auto file = [](const char* sample, const std::string& records) {
+      return with_tabs(text("#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT {}\n{}{}", sample,
+                            "2 9000 . C A . . . GT 0/1\n", records));
+    };
+    const RareVariants variants =
+        rare_variants({file("kid", text("1 205 . {} . . . GT 0/1\n", allele)),
+                       file("dad", block("chr1", 1, 6000, "0/0:30:40:60")), file("mum", mothers)},
+                      &pack);
+    const Ranking ranking(variants, ontology(), {{girl, dad, mum}});
+    EXPECT_EQ(ranking.candidates().at(0).segregation.mode, Mode::de_novo);
+    return ranking.candidates().at(0).segregation.is_certainly_new;
+  };
+  const char* good = "0/0:10:30:20";
+  EXPECT_TRUE(is_certain("C T", block("1", 205, 205, good)));
+  EXPECT_FALSE(is_certain("C T", block("1", 1, 204, good) + block("1", 206, 300, good)));
+  EXPECT_FALSE(is_certain("C T", block("2", 1, 300, good)));
+  for (const char* poor : {"0/0:9:30:60", "0/0:30:30:19", "./.:30:30:60", "0/0"}) {
+    EXPECT_FALSE(is_certain("C T", block("1", 1, 300, poor))) << poor;
+  }
+  EXPECT_FALSE(is_certain("C CT", block("1", 1, 205, good)));
+  EXPECT_TRUE(is_certain("C CT", block("1", 206, 300, good) + block("1", 1, 205, good)));
+}
+
 TEST(Quality, SetsGenotypesAsideAndCountsThem) {
   const RareVariants variants = rare_variants(
       {vcf("kid", stop("A", "1 1", "GT:DP:GQ:AD 0/1:10:20:8,2") + stop("B", "1 2", "GT:DP 0/1:9") +
