@@ -37,7 +37,9 @@ struct Cursor {
   int64_t take_number() {
     constexpr int64_t largest = 99'999'999'999;
     int64_t number = 0;
-    while (!rest.empty() && is_digit(rest[0])) {
+    // Prose is tried at each group of a number, so a bound keeps that linear.
+    constexpr int most_digits = 20;
+    for (int count = 0; count < most_digits && !rest.empty() && is_digit(rest[0]); ++count) {
       number = std::min(number * 10 + (rest[0] - '0'), largest);
       rest.remove_prefix(1);
       const bool grouped =

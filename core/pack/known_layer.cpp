@@ -110,7 +110,7 @@ class BlockDecoder {
 
   bool done() const { return rest_.empty(); }
   void require(bool holds) const {
-    if (!holds) throw Error("{} is damaged: a known variant is malformed", source_.name());
+    if (!holds) fail(source_);
   }
   ByteView take(size_t size) {
     require(size <= rest_.size());
@@ -122,7 +122,7 @@ class BlockDecoder {
     std::memcpy(&value, take(sizeof(T)).data(), sizeof(T));
     return value;
   }
-  uint32_t varint() {
+  [[gnu::always_inline]] uint32_t varint() {
     uint32_t value = 0;
     for (int shift = 0;; shift += 7) {
       require(shift < 32);
@@ -133,6 +133,11 @@ class BlockDecoder {
   }
 
  private:
+  /// Out of line, so that the others can be inlined.
+  [[noreturn, gnu::noinline]] static void fail(const io::RangeSource& source) {
+    throw Error("{} is damaged: a known variant is malformed", source.name());
+  }
+
   ByteView rest_;
   const io::RangeSource& source_;
 };

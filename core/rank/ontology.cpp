@@ -30,7 +30,7 @@ std::vector<std::string> get_strings(ByteReader& in) {
 
 void load_terms(ByteReader& in, Ontology& ontology) {
   ontology.terms.resize(in.get_count(20));
-  if (ontology.terms.size() > UINT16_MAX) in.fail("it has too many terms");
+  if (ontology.terms.size() > most_terms) in.fail("it has too many terms");
   for (Term& term : ontology.terms) {
     term.name = in.get_string();
     term.synonyms = get_strings(in);
@@ -41,6 +41,7 @@ void load_terms(ByteReader& in, Ontology& ontology) {
     term.parents = in.get_array<TermId>();
     term.information = static_cast<float>(in.get<uint16_t>()) / 256;
     term.is_abnormality = in.get<uint8_t>() != 0;
+    if (term.parents.size() > most_parents) in.fail("a term has too many parents");
     if (std::ranges::any_of(term.parents, [&](TermId parent) { return parent >= index; })) {
       in.fail("a term comes before its parent");
     }
@@ -61,7 +62,13 @@ void load_diseases(ByteReader& in, Ontology& ontology) {
     disease.name = in.get_string();
     disease.traits = in.get<uint8_t>();
     disease.genes = get_strings(in);
-    for (const std::string& gene : disease.genes) ontology.by_gene[gene].push_back(index);
+    for (const std::string& gene : disease.genes) {
+      std::vector<uint32_t>& own = ontology.by_gene[gene];
+      if (own.size() == most_gene_diseases) {
+        throw Error("the ontology's gene {} is over the limit of {} diseases", quote(gene), own.size());
+      }
+      own.push_back(index);
+    }
     ++index;
   }
   for (Disease& disease : ontology.diseases) disease.signs = in.get_array<TermId>();

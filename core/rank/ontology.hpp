@@ -13,6 +13,13 @@ namespace varfed::rank {
 /// A term's place in Ontology::terms.
 using TermId = uint16_t;
 
+// The release of January 2025 has 19,000 terms with up to 5 parents and 43 ancestors, and its
+// busiest gene has 29 diseases.
+inline constexpr size_t most_terms = 65'000;
+inline constexpr size_t most_parents = 32;
+inline constexpr size_t most_ancestors = 500;
+inline constexpr size_t most_gene_diseases = 1000;
+
 struct Term {
   uint32_t number = 0;  ///< 1250 for HP:0001250
   std::string name;

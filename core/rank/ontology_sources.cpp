@@ -10,9 +10,6 @@
 namespace varfed::rank {
 namespace {
 
-// The release of January 2025 has 19,000 terms, 17 deep, and 272,000 annotations.
-constexpr size_t most_terms = 65'000;
-constexpr size_t most_ancestors = 500;
 constexpr size_t most_lines = 5'000'000;
 constexpr uint32_t phenotypic_abnormality = 118;
 
@@ -78,6 +75,9 @@ void read_terms(io::Source& source, Ontology& ontology) {
     if (key == "data-version") ontology.release = value.substr(value.rfind('/') + 1);
     if (key == "id" && term_number(value)) stanza = &stanzas[*term_number(value)];
     if (stanza != nullptr) read_tag(key, value, *stanza);
+    if (stanza != nullptr && stanza->parents.size() > most_parents) {
+      lines.fail("a term is over the limit of {} parents", most_parents);
+    }
     if (stanzas.size() > most_terms) lines.fail("the limit is {} terms", most_terms);
   }
   if (!stanzas.contains(phenotypic_abnormality)) {

@@ -12,7 +12,7 @@
 namespace varfed::rank {
 namespace {
 
-constexpr size_t largest_json = size_t{64} << 20;
+constexpr size_t largest_json = size_t{32} << 20;
 constexpr size_t longest_list_line = size_t{1} << 20;
 /// PanelApp rates a gene 3 or more where it is fit for diagnosis, 2 for amber and below for red.
 constexpr int64_t green = 3;

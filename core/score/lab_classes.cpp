@@ -225,8 +225,8 @@ size_t LabClasses::add_variant(const io::Allele& allele, const annotate::Annotat
     if (!hgvs.coding.view().empty())
       variant.title = text("{} {}", annotated.effect.gene, hgvs.coding.view());
   }
-  if (const uint64_t residue = residue_of(annotated))
-    by_residue_[residue].push_back(variants_.size());
+  const uint64_t residue = variant.protein_change.empty() ? 0 : residue_of(annotated);
+  if (residue != 0) by_residue_[residue].push_back(variants_.size());
   const pack::ClinvarRecord& clinvar = stream.known(allele).clinvar;
   variant.clinvar = clinvar.significance;
   variant.stars = clinvar.stars;
@@ -277,7 +277,8 @@ LabFacts LabClasses::find(const io::Allele& allele, const annotate::AnnotatedAll
   buffer.clear();
   for (const size_t index : neighbours->second) {
     const Classified& other = variants_[index];
-    if (other.key == key || other.protein_change.empty() || buffer.size() > 500) continue;
+    if (buffer.size() > 500) break;
+    if (other.key == key) continue;
     buffer += text("{}{} ({})", buffer.empty() ? "" : "&", other.protein_change,
                    class_name(other.acmg_class));
   }

@@ -16,7 +16,7 @@ for target in "${targets[@]}"; do
   verdict=passed
   cpu=$({ time $fuzzer --target="$target" "$work" -max_total_time="$seconds" -max_len=16384 \
     -timeout=60 -malloc_limit_mb=512 -artifact_prefix="$work." -print_final_stats=1 \
-    >"$work.log" 2>&1; } 2>&1) || { verdict="FAILED, see $work.log" && failed=1; }
+    -print_funcs=0 >"$work.log" 2>&1; } 2>&1) || { verdict="FAILED, see $work.log" && failed=1; }
   runs=$(awk '/number_of_executed_units/ { print $2 }' "$work.log")
   echo "$target: ${runs:-0} inputs in $cpu CPU seconds, $verdict"
 done

@@ -1,5 +1,6 @@
 // What users bring to be scored or trained on.
-#include "annotate/transcript_choice.hpp"
+#include "annotate/name_resolver.hpp"
+#include "base/random.hpp"
 #include "dataset/clinvar.hpp"
 #include "dataset/labelled.hpp"
 #include "io/gzip.hpp"
@@ -20,7 +21,23 @@ void run_variants(std::string_view input) {
 
 /// A heading makes every change a name in the made-up gene, so that most of them resolve.
 void run_names(std::string_view input) {
-  score_all(text("FORWARD:\n{}", input), &tiny_genome());
+  static annotate::NameResolver with_pack(&tiny_genome(), {}), without(nullptr, {});
+  const std::string headed = text("FORWARD:\n{}", input);
+  io::MemorySource source("names", headed);
+  io::LineReader lines(source);
+  for (io::VariantReader reader(lines); reader.next();) {
+    for (const io::Allele& allele : reader.alleles()) {
+      if (allele.name.empty()) continue;
+      for (annotate::NameResolver* resolver : {&with_pack, &without}) {
+        const annotate::Resolution& found = resolver->resolve(allele.name);
+        require(!found.alleles.empty() || found.protein_effect || !found.note.empty(),
+                "a name has a meaning, or a reason");
+      }
+    }
+  }
+  // Scoring takes thirty times as long, so only some inputs go that far.
+  if (hash_text(input) % 32 != 0) return;
+  score_all(headed, &tiny_genome());
   accepts([&] { score_all(input, nullptr); });
 }
 

@@ -71,6 +71,17 @@ TEST(Ontology, RefusesCirclesAndOtherFiles) {
       fails_with([] { compile(terms, genes, genes); }, "line 1: there is no column 'database_id'"));
 }
 
+TEST(Ontology, HasLimitsOfParentsAndOfAGenesDiseases) {
+  const std::string parents = join(std::vector<std::string>(33, "is_a: HP:0000118\n"), "");
+  EXPECT_TRUE(fails_with([&] { compile(terms + parents, annotations, genes); }, "32 parents"));
+  std::string many = annotations, links = genes;
+  for (int number = 0; number <= 1000; ++number) {
+    many += text("E:{}\tNails\t\tHP:9000006\t\n", number);
+    links += text("BUSY\tE:{}\n", number);
+  }
+  EXPECT_TRUE(fails_with([&] { load(compile(terms, many, links)); }, "limit of 1000 diseases"));
+}
+
 TEST(Ontology, IsSearchedByTheStartsOfWordsInAnyOrder) {
   const auto first = [](std::string_view typed) {
     const auto found = search_terms(ontology(), typed, 5);
