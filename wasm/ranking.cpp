@@ -1,4 +1,6 @@
 // Ranking, the ACMG worksheet and saved cases. wasm/package/ranking.ts has the types of the JSON.
+#include <algorithm>
+#include <iterator>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
@@ -160,6 +162,19 @@ std::string read_panel(const js::Stream& stream) {
   return js::to_text({{"name", panel.name}, {"genes", panel.genes}, {"notes", notes}});
 }
 
+std::string panel_warnings(const ChunkScorer& scorer, const std::string& genes) {
+  const pack::Pack* pack = scorer.job().input.pack;
+  return js::to_text(pack != nullptr ? rank::gap_warnings(json::parse(genes), *pack) : Strings());
+}
+
+/// The rows of the lab's sheet that were left out, and those that ClinVar contradicts.
+std::string lab_notes(const ChunkScorer& scorer) {
+  const auto& lab = scorer.job().lab;
+  Strings notes = lab ? lab->notes() : Strings();
+  if (lab) std::ranges::move(lab->contradictions(), std::back_inserter(notes));
+  return js::to_text(notes);
+}
+
 std::string criteria() {
   json list = json::array();
   for (const auto& [code, strength, description] : rank::criteria()) {
@@ -224,6 +239,8 @@ EMSCRIPTEN_BINDINGS(ranking) {
   emscripten::function("compileOntology", compile_ontology);
   emscripten::function("readPed", read_ped);
   emscripten::function("readPanel", read_panel);
+  emscripten::function("panelWarnings", panel_warnings);
+  emscripten::function("labNotes", lab_notes);
   emscripten::function("criteria", criteria);
   emscripten::function("classify", classify);
   emscripten::constant("largestCase", rank::largest_case);

@@ -8,6 +8,7 @@
 #include "io/prose.hpp"
 #include "io/table.hpp"
 #include "rank/ontology.hpp"
+#include "score/gene_list.hpp"
 
 namespace varfed::rank {
 namespace {
@@ -137,6 +138,16 @@ Panel read_panel(io::Source& source, std::vector<std::string>& notes) {
     notes.push_back(text("Repeats and regions of the panel not searched: {}", reader.not_genes));
   }
   return make_panel(reader.panel.name, std::move(genes));
+}
+
+std::vector<std::string> gap_warnings(const std::vector<std::string>& genes, const pack::Pack& pack) {
+  const auto [unknown, not_analysed] = score::find_gene_gaps(genes, pack);
+  std::vector<std::string> warnings;
+  if (!unknown.empty()) warnings.push_back("The pack has no gene called " + join(unknown, ", "));
+  if (!not_analysed.empty()) {
+    warnings.push_back("The pack lacks coding sequence of " + join(not_analysed, ", "));
+  }
+  return warnings;
 }
 
 }  // namespace varfed::rank

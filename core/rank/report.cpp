@@ -71,6 +71,10 @@ std::string grouped(uint64_t count) {
   return count < 1000 ? text("{}", count) : text("{},{:03}", grouped(count / 1000), count % 1000);
 }
 
+std::string counted(uint64_t count, std::string_view noun) {
+  return text("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
 std::string in_words(Mode mode) {
   std::string words(name_of(mode));
   std::ranges::replace(words, '_', ' ');
@@ -148,7 +152,7 @@ std::vector<std::string> summary_lines(const Ranking& ranking) {
                        ranking.ontology().release));
   if (question.panel) {
     lines.push_back(
-        text("Panel: {}, with {} genes", question.panel->name, question.panel->genes.size()));
+        text("Panel: {}, with {}", question.panel->name, counted(question.panel->genes.size(), "gene")));
   }
 
   parts.clear();
@@ -178,8 +182,8 @@ std::vector<std::string> summary_lines(const Ranking& ranking) {
   const auto& candidates = ranking.candidates();
   lines.push_back(candidates.empty()
                       ? "No allele is left to rank"
-                      : text("Ranked {} alleles in {} genes: {}", grouped(own.ranked),
-                             grouped(candidates.back().rank), join(parts, ", ")));
+                      : text("Ranked {} in {}: {}", counted(own.ranked, "allele"),
+                             counted(candidates.back().rank, "gene"), join(parts, ", ")));
   return lines;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
+#include <iterator>
 
 #include "annotate/transcript_choice.hpp"
 #include "base/strings.hpp"
@@ -10,7 +11,6 @@
 #include "io/file.hpp"
 #include "rank/report.hpp"
 #include "rank/variant_filter.hpp"
-#include "score/gene_list.hpp"
 #include "score_pipeline.hpp"
 #include "threads.hpp"
 
@@ -90,7 +90,6 @@ class Rank : public Command {
     }
     if (samples.empty()) samples.emplace_back(rank::unnamed_sample);
     const rank::Question question = read_question(ontology, samples);
-    if (question.panel && pack) note_gaps(score::find_gene_gaps(question.panel->genes, *pack));
     OutputFile output(output_);
     rank::RareVariants variants;
     for (uint32_t index = 0; index < files.size(); ++index) {
@@ -104,7 +103,11 @@ class Rank : public Command {
     for (const std::string& line : rank::summary_lines(ranking)) say(line);
     for (const std::string& note : notes_) say(note);
     for (const std::string& note : ranking.check().notes) say(note);
-    for (const std::string& warning : ranking.check().warnings) say("Warning: " + warning);
+    std::vector<std::string> warnings = ranking.check().warnings;
+    if (question.panel && pack) {
+      std::ranges::move(rank::gap_warnings(question.panel->genes, *pack), std::back_inserter(warnings));
+    }
+    for (const std::string& warning : warnings) say("Warning: " + warning);
   }
 
  private:
@@ -151,16 +154,6 @@ class Rank : public Command {
       question.panel = rank::read_panel(genes, notes_);
     }
     return question;
-  }
-
-  void note_gaps(const score::GeneGaps& gaps) {
-    if (!gaps.unknown.empty()) {
-      notes_.push_back(text("Warning: the pack has no gene called {}", join(gaps.unknown, ", ")));
-    }
-    if (!gaps.not_analysed.empty()) {
-      notes_.push_back(
-          text("Warning: the pack lacks coding sequence of {}", join(gaps.not_analysed, ", ")));
-    }
   }
 
   void add_file(uint32_t index, io::VariantReader& reader, const score::ScoreJob& job,

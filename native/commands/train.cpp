@@ -1,4 +1,5 @@
 // `varfed train` and `varfed evaluate`.
+#include <cmath>
 #include <algorithm>
 #include <filesystem>
 
@@ -169,7 +170,7 @@ class Train : public LearningCommand {
     }
     output.commit();
     for (const evaluate::SubsetReport& subset : report.subsets) {
-      if (subset.is_headline())
+      if (subset.is_headline() && !std::isnan(subset.figures.metrics.auc))
         say(text("held-out AUC, {}: {:.3f}", subset.name(), subset.figures.metrics.auc));
     }
     if (trained.gene_gain) say(labelled.notes.back());

@@ -50,7 +50,7 @@ describe("the npm package", () => {
     const ped =
       "f NA12878x2_80 NA12891_14 NA12892_18 2 2\nf NA12891_14 0 0 1 1\nf NA12892_18 0 0 2 1";
     const hpo = ["HP:0001250", "HP:0001263", "!HP:0000252"];
-    const sheet = "Gene,cDNA,Class\nIFIH1,c.1641+1G>C,3\n";
+    const sheet = "Gene,cDNA,Class\nIFIH1,c.1641+1G>C,3\nIFIH1,c.1A>G,odd\n";
     file(
       "rank.js",
       `import { load, openFile } from "varfed";
@@ -59,7 +59,8 @@ describe("the npm package", () => {
        const options = ${JSON.stringify({ hpo, family: ped, lab: sheet })};
        const ranked = await varfed.rank(input, { ...options, pack });
        const verdict = varfed.classify([{ code: "PVS1", strength: "very strong" }]);
-       console.log(JSON.stringify({ ...ranked, verdict }));`,
+       const { warnings } = await varfed.rank("1-5-A-C", { pack, genes: ["MISTYPED"] });
+       console.log(JSON.stringify({ ...ranked, verdict, warnings }));`,
     );
     const trio = data("exome/CEPH_trio.vcf.gz");
     const native = varfed([
@@ -71,6 +72,8 @@ describe("the npm package", () => {
     };
     ok(ranked.tsv === native);
     match(native, /classified 3 here/);
+    match(ranked.notes.join(), /line 3 is left out: 'odd' is not a class/);
+    deepEqual(ranked.warnings, ["The pack has no gene called MISTYPED"]);
     const deNovo = ranked.candidates.find(({ inheritance }) => inheritance === "de_novo");
     ok(deNovo?.alleles[0]?.criteria.some(({ code }) => code === "PS2"));
     deepEqual(ranked.verdict, { points: 8, class: "likely pathogenic" });

@@ -4,6 +4,7 @@
 #include "dataset/clinvar.hpp"
 #include "dataset/labelled.hpp"
 #include "io/gzip.hpp"
+#include "io/variant_reader.hpp"
 #include "score/lab_classes.hpp"
 #include "target.hpp"
 #include "tiny_genome.hpp"

@@ -33,8 +33,8 @@ export interface Options {
   transcripts?: Content;
   /** The lab's own classifications. */
   lab?: Content;
-  /** Called once, after the last result. */
-  onEnd?: (summary: Summary, provenance: Provenance) => void;
+  /** Called once, after the last result. `notes` are about the rows of the lab's sheet. */
+  onEnd?: (summary: Summary, provenance: Provenance, notes: string[]) => void;
 }
 
 export interface RankOptions extends Omit<Options, "onEnd"> {
@@ -120,6 +120,7 @@ function* scoreChunks(core: Core, input: Content, options: Options, steps: Steps
     options.onEnd?.(
       JSON.parse(total.summary()) as Summary,
       JSON.parse(scorer.provenance()) as Provenance,
+      JSON.parse(core.labNotes(scorer)) as string[],
     );
   } catch (error) {
     throw readable(core, error);
@@ -217,13 +218,18 @@ function rank(
   try {
     ontology = new core.Ontology(streamOf(ranges("the ontology", compiled)));
     const samples = inputs.flatMap((input) => samplesOf(core, input));
-    const notes: string[] = [];
+    let notes: string[] = [];
+    let gaps: string[] = [];
     const question = readQuestion(core, ontology, samples, options, notes);
     const wanted = JSON.stringify(question.family.map(({ sample }) => sample));
     for (const [number, input] of inputs.entries()) {
       const begin = (scorer: ChunkScorer) => {
         filter?.delete();
         filter = new core.VariantFilter(scorer, wanted);
+        if (number > 0) return;
+        const genes = JSON.stringify(question.panel?.genes ?? []);
+        gaps = JSON.parse(core.panelWarnings(scorer, genes)) as string[];
+        notes = notes.concat(JSON.parse(core.labNotes(scorer)) as string[]);
       };
       const part = () => filter?.filter() ?? new Uint8Array();
       for (const kept of scoreChunks(core, input, { ...options, sample: "" }, { begin, part }))
@@ -233,6 +239,7 @@ function rank(
     return {
       ...ranking,
       notes: [...notes, ...ranking.notes],
+      warnings: [...ranking.warnings, ...gaps],
       candidates: JSON.parse(ranker.candidates(0, 2 ** 31 - 1, "")) as Candidate[],
       tsv: new TextDecoder().decode(ranker.tsv()),
     };

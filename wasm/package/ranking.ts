@@ -121,7 +121,7 @@ export interface Ranking {
   /** What was searched and what became of every allele, in sentences. */
   summary: string[];
   notes: string[];
-  /** A sex or a parent that the genotypes contradict. */
+  /** Such as a sex or a parent that the genotypes contradict. */
   warnings: string[];
   genes: number;
   /** How many of the proband's rare alleles have a doubtful genotype. */

@@ -1,5 +1,5 @@
 // Everything else that a user of the command waits for, on all cores.
-import { command, data, realPack } from "../../support/command.ts";
+import { command, data, exomePack, realPack } from "../../support/command.ts";
 import { generatedGenome, na12878, panelTable } from "./inputs.ts";
 import { printed, race, seconds } from "./measure.ts";
 
@@ -45,6 +45,14 @@ const trioOf = (vcf: string) =>
     vcf,
   );
 
+/** ClinVar's genomic names or its rsIDs, in an order that no cache favours. */
+const namesFrom = (key: string, prefix = "") =>
+  printed(
+    `${key}.txt`,
+    `zgrep -oP ';${key}=\\K[^;|]+' "$1" | sed 's/^/${prefix}/' | shuf --random-source="$1"`,
+    data("exome/clinvar_2020.two_stars.grch38.vcf.gz"),
+  );
+
 export async function waits(): Promise<[string, number][]> {
   const score = (input: string, pack = realPack()) => ["score", input, "--pack", pack];
   const genome = generatedGenome();
@@ -67,6 +75,19 @@ export async function waits(): Promise<[string, number][]> {
     ["… shuffled", score(shuffled())],
     ["… to bgzip VCF", score(na12878), "out.vcf.gz"],
     ["gnomAD's 168,372 deletions", score(data("cnv/gnomad_deletions.grch37.tsv.gz"))],
+    ["ClinVar's 75,000 HGVS names, shuffled", score(namesFrom("CLNHGVS"), exomePack())],
+    ["… and their rsIDs", score(namesFrom("RS", "rs"), exomePack())],
+    [
+      "An exome, ranked",
+      ["rank", data("exome/NA19240.exome.vcf.gz"), "--pack", exomePack(), "--hpo", "HP:0001250"],
+    ],
+    [
+      "One variant, with a lab's sheet of 136,000 rows",
+      [
+        ...score(printed("name.txt", "echo TP53 R175H"), exomePack()),
+        ...["--lab", data("protein/clinvar_2025_missense.grch38.tsv.gz")],
+      ],
+    ],
     ["A generated genome", score(genome.vcf, genome.pack)],
     ["… every tenth variant", score(tenth, genome.pack)],
     [
