@@ -8,7 +8,9 @@ targets=("${@:2}")
 [ ${#targets[@]} -gt 0 ] || mapfile -t targets < <($fuzzer)
 
 failed=0
-TIMEFORMAT='%0U'
+TIMEFORMAT='%0U + %0S'
+# A short memory of what was freed, and of where, makes for many more inputs a second.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-quarantine_size_mb=32:malloc_context_size=2}
 for target in "${targets[@]}"; do
   work=build/fuzz/$target
   mkdir -p "$work"
@@ -18,6 +20,6 @@ for target in "${targets[@]}"; do
     -timeout=60 -malloc_limit_mb=512 -artifact_prefix="$work." -print_final_stats=1 \
     -print_funcs=0 >"$work.log" 2>&1; } 2>&1) || { verdict="FAILED, see $work.log" && failed=1; }
   runs=$(awk '/number_of_executed_units/ { print $2 }' "$work.log")
-  echo "$target: ${runs:-0} inputs in $cpu CPU seconds, $verdict"
+  echo "$target: ${runs:-0} inputs in $((cpu)) CPU seconds, $verdict"
 done
 exit $failed
