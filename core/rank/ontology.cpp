@@ -65,7 +65,8 @@ void load_diseases(ByteReader& in, Ontology& ontology) {
     for (const std::string& gene : disease.genes) {
       std::vector<uint32_t>& own = ontology.by_gene[gene];
       if (own.size() == most_gene_diseases) {
-        throw Error("the ontology's gene {} is over the limit of {} diseases", quote(gene), own.size());
+        throw Error("the ontology's gene {} is over the limit of {} diseases", quote(gene),
+                    own.size());
       }
       own.push_back(index);
     }

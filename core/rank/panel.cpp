@@ -140,7 +140,8 @@ Panel read_panel(io::Source& source, std::vector<std::string>& notes) {
   return make_panel(reader.panel.name, std::move(genes));
 }
 
-std::vector<std::string> gap_warnings(const std::vector<std::string>& genes, const pack::Pack& pack) {
+std::vector<std::string> gap_warnings(const std::vector<std::string>& genes,
+                                      const pack::Pack& pack) {
   const auto [unknown, not_analysed] = score::find_gene_gaps(genes, pack);
   std::vector<std::string> warnings;
   if (!unknown.empty()) warnings.push_back("The pack has no gene called " + join(unknown, ", "));

@@ -22,6 +22,7 @@ Panel make_panel(std::string name, std::vector<std::string> symbols);
 Panel read_panel(io::Source& source, std::vector<std::string>& notes);
 
 /// Sentences that name the genes in which the pack could miss a variant.
-std::vector<std::string> gap_warnings(const std::vector<std::string>& genes, const pack::Pack& pack);
+std::vector<std::string> gap_warnings(const std::vector<std::string>& genes,
+                                      const pack::Pack& pack);
 
 }  // namespace varfed::rank

@@ -151,8 +151,8 @@ std::vector<std::string> summary_lines(const Ranking& ranking) {
                        question.phenotype.observed.size(), question.phenotype.excluded.size(),
                        ranking.ontology().release));
   if (question.panel) {
-    lines.push_back(
-        text("Panel: {}, with {}", question.panel->name, counted(question.panel->genes.size(), "gene")));
+    lines.push_back(text("Panel: {}, with {}", question.panel->name,
+                         counted(question.panel->genes.size(), "gene")));
   }
 
   parts.clear();

@@ -171,8 +171,10 @@ void VariantFilter::add_block(const io::VcfRecord& record, RareVariants& kept) {
     const Genotype& genotype = genotypes_[index];
     const Zygosity zygosity = judge(genotype, AlleleKind::small, Linkage::autosomal, Sex::unknown);
     // Callers also write 0/0 where they had no reads, so a block must give its evidence.
-    if (zygosity.trusted() != Copies::none || (genotype.depth < 0 && genotype.quality < 0)) continue;
-    kept.samples[index].reference.add(contig, static_cast<int32_t>(start), static_cast<int32_t>(end));
+    if (zygosity.trusted() != Copies::none || (genotype.depth < 0 && genotype.quality < 0))
+      continue;
+    kept.samples[index].reference.add(contig, static_cast<int32_t>(start),
+                                      static_cast<int32_t>(end));
   }
 }
 

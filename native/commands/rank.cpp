@@ -105,7 +105,8 @@ class Rank : public Command {
     for (const std::string& note : ranking.check().notes) say(note);
     std::vector<std::string> warnings = ranking.check().warnings;
     if (question.panel && pack) {
-      std::ranges::move(rank::gap_warnings(question.panel->genes, *pack), std::back_inserter(warnings));
+      std::ranges::move(rank::gap_warnings(question.panel->genes, *pack),
+                        std::back_inserter(warnings));
     }
     for (const std::string& warning : warnings) say("Warning: " + warning);
   }

@@ -1,6 +1,6 @@
 // `varfed train` and `varfed evaluate`.
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 
 #include "base/error.hpp"

@@ -198,9 +198,13 @@ test(
   },
 );
 
-test("one allele in a gene with diseases of both kinds may be a carrier's", realData, () => {
-  const [first] = rank(file("carrier.txt", "CFTR c.1521_1523del"));
-  match(first?.against ?? "", /may only be a carrier of Cystic fibrosis/);
+test("a lone F508del makes a carrier, unless the signs fit a dominant disease", realData, () => {
+  const input = file("carrier.txt", "CFTR c.1521_1523del");
+  const [lone] = rank(input);
+  deepEqual([lone?.inheritance, lone?.disease], ["carrier", "Cystic fibrosis"]);
+  const [withSign] = rank(input, "--hpo", "HP:0100027");
+  match(`${withSign?.inheritance} ${withSign?.disease}`, /^dominant .*pancreatitis/i);
+  match(withSign?.against ?? "", /may only be a carrier of Cystic fibrosis/);
 });
 
 test("mistakes in the question are named before any work", () => {

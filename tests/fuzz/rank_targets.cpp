@@ -18,13 +18,14 @@ namespace {
 
 namespace tiny = testing::tiny_ranking;
 
-const std::string trio = tiny::vcf(
-    "kid dad mum", tiny::stop("TOE1", "3 5", "GT:AD:GQ:PS 0|1:9,9:50:5 0/1:9,9:50 0/0:20,0:50") +
-                       tiny::stop("TOE1", "3 9", "GT:DP:PGT:PID 0/1:30:1|0:5_C_T 0/0:30 0/1:30") +
-                       tiny::stop("FIT1", "X 9000000", "GT:AF 1:1 0:0 ./.") +
-                       tiny::stop("HUM1", "MT 5", "GT:AF 0/1:0.4 0/0 0/1:0.1") +
-                       "1 50 . N <CNV> . . END=900 GT:CN ./.:3 ./.:2 ./.:1\n1 150 . N <DEL> . . "
-                       "END=260 GT 0/1 0/1 0/0\n1 90 . A <*> . . END=140 GT:MIN_DP 0/0:9 0/0:30 ./.\n");
+const std::string trio =
+    tiny::vcf("kid dad mum",
+              tiny::stop("TOE1", "3 5", "GT:AD:GQ:PS 0|1:9,9:50:5 0/1:9,9:50 0/0:20,0:50") +
+                  tiny::stop("TOE1", "3 9", "GT:DP:PGT:PID 0/1:30:1|0:5_C_T 0/0:30 0/1:30") +
+                  tiny::stop("FIT1", "X 9000000", "GT:AF 1:1 0:0 ./.") +
+                  tiny::stop("HUM1", "MT 5", "GT:AF 0/1:0.4 0/0 0/1:0.1") +
+                  "1 50 . N <CNV> . . END=900 GT:CN ./.:3 ./.:2 ./.:1\n1 150 . N <DEL> . . "
+                  "END=260 GT 0/1 0/1 0/0\n1 90 . A <*> . . END=140 GT:MIN_DP 0/0:9 0/0:30 ./.\n");
 
 const rank::RareVariants& trio_variants() {
   static const rank::RareVariants rare = tiny::rare_variants({trio}, &tiny_genome());
