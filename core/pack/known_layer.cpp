@@ -272,19 +272,35 @@ const std::vector<KnownVariant>& KnownReader::records(const KnownIndex& index, s
   return records_;
 }
 
+const KnownReader::RsidEntries& KnownReader::rsid_entries(const KnownIndex& index,
+                                                          const KeyedBlock& block) {
+  constexpr size_t most_kept = 8192;  // 16 MB
+  if (const auto kept = rsid_blocks_.find(&block); kept != rsid_blocks_.end()) return kept->second;
+  load(block);
+  RsidEntries entries;
+  entries.reserve(rsids_in_block);
+  uint32_t key = block.first;
+  for (BlockDecoder in(bytes_, source_); !in.done();) {
+    const uint32_t step = in.varint();
+    const uint32_t number = in.varint();
+    in.require(step <= UINT32_MAX - key && number < index.by_start.size() &&
+               entries.size() < rsids_in_block);
+    entries.emplace_back(key += step, number);
+  }
+  if (rsid_blocks_.size() == most_kept) rsid_blocks_.erase(rsid_blocks_.begin());
+  return rsid_blocks_[&block] = std::move(entries);
+}
+
 void KnownReader::find_rsid(const KnownIndex& index, ContigId contig, uint32_t rsid,
                             std::vector<RsidAllele>& found) {
   std::vector<uint32_t> numbers;
   const uint32_t wanted = rsid >> rsid_shift;
   for (size_t block = block_before(index.by_rsid, wanted);
        block < index.by_rsid.size() && index.by_rsid[block].first <= wanted; ++block) {
-    load(index.by_rsid[block]);
-    uint32_t key = index.by_rsid[block].first;
-    for (BlockDecoder in(bytes_, source_); !in.done() && key <= wanted;) {
-      key += in.varint();
-      const uint32_t number = in.varint();
-      in.require(number < index.by_start.size());
-      if (key == wanted) numbers.push_back(number);
+    for (const auto& [key, number] :
+         std::ranges::equal_range(rsid_entries(index, index.by_rsid[block]), wanted, {},
+                                  &RsidEntries::value_type::first)) {
+      numbers.push_back(number);
     }
   }
   for (const uint32_t number : numbers) {

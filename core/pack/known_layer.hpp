@@ -92,6 +92,9 @@ class KnownReader {
   /// The first block that may hold `key`.
   static size_t block_before(const std::vector<KeyedBlock>& blocks, int64_t key);
   const std::vector<KnownVariant>& records(const KnownIndex& index, size_t number);
+  /// Each is an rsID's upper bits, and the number of a block of records.
+  using RsidEntries = std::vector<std::pair<uint32_t, uint32_t>>;
+  const RsidEntries& rsid_entries(const KnownIndex& index, const KeyedBlock& block);
   void load(const KeyedBlock& block);
 
   const io::RangeSource& source_;
@@ -99,6 +102,8 @@ class KnownReader {
   Bytes bytes_;
   const KeyedBlock* decoded_ = nullptr;
   std::vector<KnownVariant> records_;
+  /// Each rsID is sought in every contig, so a long list comes back to the same blocks.
+  std::unordered_map<const KeyedBlock*, RsidEntries> rsid_blocks_;
   /// No variant starts here, so the next alleles of a sorted file often need no search.
   const KnownIndex* gap_index_ = nullptr;
   io::Span gap_;

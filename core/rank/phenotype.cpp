@@ -41,7 +41,12 @@ Phenotype read_phenopacket(const json& whole, const std::string& source, const O
   if (!features.is_array()) throw Error("{} has no phenotypicFeatures of one patient", source);
   Phenotype phenotype;
   const json& sex = field(field(packet, "subject"), "sex");
-  if (sex.is_string()) phenotype.sex = parse_sex(sex.get<std::string>()).value_or(Sex::unknown);
+  const std::string written = sex.is_string() ? sex.get<std::string>() : "";
+  phenotype.sex = parse_sex(trim(written)).value_or(Sex::unknown);
+  // The schema's other two values are UNKNOWN_SEX and OTHER_SEX.
+  if (!parse_sex(trim(written)) && !written.ends_with("_SEX")) {
+    notes.push_back(text("{}: the sex {} was not understood", source, quote(written)));
+  }
   for (const json& feature : features) {
     const json& id = field(field(feature, "type"), "id");
     // The schema's first version says "negated".

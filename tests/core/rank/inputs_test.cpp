@@ -146,6 +146,8 @@ TEST(Phenotype, IsReadFromPhenopacketsOfBothVersions) {
   EXPECT_EQ(notes.size(), 1);
   io::MemorySource source("packet.json", packet);
   EXPECT_EQ(read_phenotype(source, ontology(), notes).sex, Sex::male);
+  terms_in(R"({"subject": {"sex": "boy"}, "phenotypicFeatures": )" + features + "}");
+  EXPECT_EQ(notes.front(), "terms.txt: the sex 'boy' was not understood");
   EXPECT_TRUE(fails_with([&] { terms_in(packet.substr(0, 60)); }, "is cut short or is not JSON"));
   EXPECT_TRUE(fails_with([] { terms_in(R"({"members": []})"); }, "no phenotypicFeatures"));
 }
