@@ -66,7 +66,7 @@ NameResolver::NameResolver(const pack::Pack* pack, const std::vector<std::string
 
 const Resolution& NameResolver::resolve(std::string_view written) {
   if (written == written_ && !written.empty()) return resolution_;
-  written_ = written;
+  written_.clear();  // a damaged pack may throw before there is an answer to keep
   name_ = io::VariantName::read(written);
   stated_protein_ = read_whole(name_.protein, io::take_residue_change);
   resolution_ = {};
@@ -86,6 +86,7 @@ const Resolution& NameResolver::resolve(std::string_view written) {
   } catch (const Refusal& refusal) {
     resolution_ = {refusal.problem, refusal.what()};
   }
+  written_ = written;
   return resolution_;
 }
 

@@ -142,7 +142,8 @@ class ListReader {
       if (line.size() > longest_list_line) {
         lines_.fail("the line is over the limit of {} characters", longest_list_line);
       }
-      if ((size += line.size() + 1) > largest_list) {
+      size += line.size() + 1;
+      if (size > largest_list) {
         lines_.fail("the list is over the limit of {} MiB", largest_list >> 20);
       }
       line = io::plain_line(line, storage);
