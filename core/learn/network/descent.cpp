@@ -12,12 +12,6 @@
 namespace varfed::learn {
 namespace {
 
-void prefetch(std::span<const float> row) {
-  constexpr size_t cache_line = 64 / sizeof(float);
-  for (size_t at = 0; at < row.size(); at += cache_line) __builtin_prefetch(&row[at], 0, 2);
-  __builtin_prefetch(&row.back(), 0, 2);
-}
-
 /// Works out the gradient of some rows' mean loss, in memory that it keeps.
 class Batch {
  public:
@@ -33,9 +27,8 @@ class Batch {
     const float share = 1.0F / rows.size();
     const std::array weights = {examples_.benign_weight * share,
                                 examples_.pathogenic_weight * share};
+    gather_rows(examples_.inputs.values, width, rows, next, inputs_.data());
     for (size_t at = 0; at < rows.size(); ++at) {
-      std::ranges::copy(examples_.inputs.row(rows[at]), &inputs_[at * width]);
-      if (at < next.size()) prefetch(examples_.inputs.row(next[at]));
       labels_[at] = examples_.labels[rows[at]];
       weights_[at] = weights[examples_.labels[rows[at]]];
     }

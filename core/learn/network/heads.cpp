@@ -33,12 +33,6 @@ class LogisticHead : public Head {
   }
 };
 
-using Lanes = Eigen::Array<float, 1, product_lanes>;
-
-Eigen::Map<Lanes> lanes_of(const UnitValues& outputs, size_t row, size_t first) {
-  return Eigen::Map<Lanes>(outputs.values + row * outputs.stride + first);
-}
-
 /// Its parameters are a weight for each hidden unit, then the output's bias.
 class MlpHead : public Head {
  public:
@@ -73,29 +67,11 @@ class MlpHead : public Head {
     weights_.setZero(outputs.stride);
     weights_.head(hidden_) = row_of(parameters.first(hidden_));
     by_weight_.resize(outputs.stride);
-    auto scores = row_of(targets.scores);
-    scores.setConstant(parameters[hidden_]);
-    for (size_t first = 0; first < outputs.stride; first += product_lanes) {
-      const Lanes weights = weights_.segment<product_lanes>(first);
-      for (size_t row = 0; row < outputs.rows; ++row) {
-        scores[row] += (lanes_of(outputs, row, first).max(0.0F) * weights).sum();
-      }
-    }
+    const Rectified layer{outputs.values, outputs.rows, outputs.stride, weights_.data()};
+    add_up(layer, parameters[hidden_], targets.scores.data());
     apply_sigmoid(targets.scores);
-
-    errors_ = (scores - row_of(targets.labels)) * row_of(targets.weights);
-    for (size_t first = 0; first < outputs.stride; first += product_lanes) {
-      const Lanes weights = weights_.segment<product_lanes>(first);
-      Lanes sum = Lanes::Zero();
-      for (size_t row = 0; row < outputs.rows; ++row) {
-        const float error = errors_[row];
-        const Lanes hidden = lanes_of(outputs, row, first).max(0.0F);
-        sum += error * hidden;
-        // 1 for an active unit and 0 for the others, without a branch to mispredict.
-        lanes_of(outputs, row, first) = (hidden * 1e30F).min(1.0F) * weights * error;
-      }
-      by_weight_.segment<product_lanes>(first) = sum;
-    }
+    errors_ = (row_of(targets.scores) - row_of(targets.labels)) * row_of(targets.weights);
+    pass_back(layer, errors_.data(), by_weight_.data());
     row_of(gradient.first(hidden_)) = by_weight_.head(hidden_);
     gradient[hidden_] = errors_.sum();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 // The loops in which a network spends its time. Eigen fixes its instruction set when it is
@@ -9,7 +10,11 @@
 namespace varfed::learn {
 
 /// The rows of a right-hand factor and of a product hold a multiple of this many values.
+#ifdef __wasm__
+inline constexpr size_t product_lanes = 4;
+#else
 inline constexpr size_t product_lanes = 16;
+#endif
 
 /// A matrix whose entry (i, j) is values[i * row_step + j * column_step].
 struct Strided {
@@ -23,6 +28,25 @@ struct Strided {
 
 /// product = left × right, where both of those hold rows of `width` values.
 void multiply(const Strided& left, const float* right, size_t width, float* product);
+
+/// Copies these rows of `width` values next to each other, and starts to fetch those that come
+/// `next`.
+void gather_rows(const float* values, size_t width, std::span<const uint32_t> rows,
+                 std::span<const uint32_t> next, float* gathered);
+
+/// A layer of rectified units, and the weights by which one output adds them up.
+struct Rectified {
+  float* inputs = nullptr;  ///< `width` for each row
+  size_t rows = 0;
+  size_t width = 0;  ///< a multiple of product_lanes
+  const float* weights = nullptr;
+};
+
+/// Writes each row's output. Its last bits depend on product_lanes, so it is for training only.
+void add_up(const Rectified& layer, float bias, float* outputs);
+/// From derivatives by the outputs, replaces the inputs with those by them, and writes those by the
+/// weights.
+void pass_back(const Rectified& layer, const float* by_output, float* by_weight);
 
 /// Replaces each x with 1 / (1 + exp(-x)), to within a few units in the last place.
 void apply_sigmoid(std::span<float> values);

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/processors.hpp"
+
 namespace varfed::learn {
 namespace {
 
@@ -65,7 +67,7 @@ void add_input(Scaling& scaling, uint32_t column, const Range& range, double mea
 }
 
 /// In place, with no result further than `limit` from 0. It has no branches, so it vectorises.
-void standardise(const Scaling& scaling, float limit, float* values) {
+FOR_EACH_PROCESSOR void standardise(const Scaling& scaling, float limit, float* values) {
   for (size_t at = 0, count = scaling.columns.size(); at < count; ++at) {
     const float held = within(signed_log(values[at]), scaling.low[at], scaling.high[at]);
     const float standard = within((held - scaling.centre[at]) * scaling.gain[at], -limit, limit);

@@ -20,7 +20,7 @@ std::vector<float> random_values(size_t count, uint64_t seed) {
 }
 
 TEST(NetworkKernels, TheProductHasTheBitsOfThreePlainLoops) {
-  constexpr size_t width = 2 * product_lanes;
+  constexpr size_t width = 5 * product_lanes;
   for (const size_t rows : {1, 4, 7}) {
     const std::vector<float> values = random_values(rows * 9, rows);
     const std::vector<float> right = random_values(9 * width, 2);
