@@ -12,12 +12,13 @@
 #include "federate/simulation.hpp"
 #include "model/calibration.hpp"
 #include "support/errors.hpp"
+#include "support/neighbours.hpp"
 #include "support/study_world.hpp"
 
 namespace varfed::federate {
 namespace {
 
-using testing::fails_with;
+using namespace testing;
 
 constexpr size_t genes_with_rows = 12;
 
@@ -76,12 +77,6 @@ std::vector<SimulatedSite> sites_with(size_t count, size_t rows, double level = 
 
 model::Correction correction_in(const StudyLearning& member) {
   return member.model().submodels.at(0).corrections.at(0);
-}
-
-std::vector<int64_t> vector_of(StudyLearning& site) {
-  std::vector<int64_t> vector(site.next_sum().length);
-  site.contribute(vector);
-  return vector;
 }
 
 TEST(StudyCorrection, FindsEachGenesOffsetWhateverTheSitesBalanceAndLeavesOtherGenesAlone) {
@@ -179,20 +174,9 @@ TEST(StudyCorrection, APatientWithManyRowsStaysWithinEverySumsSensitivity) {
     dataset::append_rows(with, theirs);
     StudyLearning one(default_plan(), {missense(600, 1)});
     StudyLearning other(default_plan(), {with});
-    double shares = 0;
-    while (!one.done()) {
-      const learn::SumShape shape = one.next_sum();
-      const std::vector<int64_t> vector = vector_of(one);
-      const std::vector<int64_t> neighbour = vector_of(other);
-      double squares = 0;
-      for (size_t at = 0; at < vector.size(); ++at)
-        squares += std::pow(vector[at] - neighbour[at], 2);
-      EXPECT_LE(std::sqrt(squares), shape.sensitivity);
-      EXPECT_GT(std::sqrt(squares), 0.3 * shape.sensitivity);
-      shares += shape.budget_share;
-      one.absorb({vector});
-      other.absorb({vector});
-    }
+    const auto [distances, shares] = run_neighbours(one, other);
+    EXPECT_LE(std::ranges::max(distances), 1);
+    EXPECT_GT(std::ranges::min(distances), 0.3);
     EXPECT_NEAR(shares, 1, 1e-9);
   }
 }

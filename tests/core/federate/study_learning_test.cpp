@@ -12,11 +12,12 @@
 #include "learn/learners.hpp"
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
+#include "support/neighbours.hpp"
 
 namespace varfed::federate {
 namespace {
 
-using testing::fails_with;
+using namespace testing;
 
 dataset::Dataset rows_of(features::VariantClass variant_class, size_t rows, uint64_t seed) {
   dataset::Dataset data = testing::generated_rows(rows, seed);
@@ -329,12 +330,6 @@ std::string holding_out(double share, const char* learner) {
   return text(R"({{"held_out": {}, {}}})", share, learner);
 }
 
-std::vector<int64_t> vector_of(StudyLearning& site) {
-  std::vector<int64_t> vector(site.next_sum().length);
-  site.contribute(vector);
-  return vector;
-}
-
 TEST_P(EachNoisedLearner, APatientWithManyRowsInSeveralClassesStaysWithinEverySumsSensitivity) {
   const LearningPlan plan =
       plan_for(holding_out(0.3, GetParam()), true,
@@ -350,21 +345,9 @@ TEST_P(EachNoisedLearner, APatientWithManyRowsInSeveralClassesStaysWithinEverySu
     }
     StudyLearning one(plan, others);
     StudyLearning other(plan, with);
-    double shares = 0;
-    double furthest = 0;
-    while (!one.done()) {
-      const learn::SumShape shape = one.next_sum();
-      const std::vector<int64_t> vector = vector_of(one);
-      const std::vector<int64_t> neighbour = vector_of(other);
-      double squares = 0;
-      for (size_t at = 0; at < vector.size(); ++at)
-        squares += std::pow(vector[at] - neighbour[at], 2);
-      furthest = std::max(furthest, std::sqrt(squares) / shape.sensitivity);
-      shares += shape.budget_share;
-      one.absorb({vector});
-      other.absorb({vector});
-    }
-    EXPECT_EQ(furthest, 1) << "the patient's one count in the last sum is the most that they add";
+    const auto [distances, shares] = run_neighbours(one, other);
+    EXPECT_EQ(std::ranges::max(distances), 1)
+        << "the patient's one count in the last sum is the most that they add";
     EXPECT_NEAR(shares, 1, 1e-9);
   }
 }

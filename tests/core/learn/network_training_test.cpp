@@ -6,12 +6,12 @@
 #include "learn/learners.hpp"
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
+#include "support/neighbours.hpp"
 
 namespace varfed::learn {
 namespace {
 
-using testing::fails_with;
-using testing::generated_rows;
+using namespace testing;
 
 std::vector<float> scores_of(const Classifier& classifier, const dataset::Dataset& data) {
   std::vector<float> scores(data.size());
@@ -32,12 +32,6 @@ Bytes saved(const Classifier& classifier) {
   ByteWriter out;
   classifier.save(out);
   return out.take();
-}
-
-std::vector<int64_t> vector_of(Training& training) {
-  std::vector<int64_t> vector(training.next_sum().length);
-  training.contribute(vector);
-  return vector;
 }
 
 /// Trains over exact sums, checks that all sites end with the same bytes, and returns that model.
@@ -129,20 +123,9 @@ TEST_P(EachNetwork, NoPatientMovesANoisedVectorFurtherThanItsStatedSensitivity) 
   const Recipe recipe{GetParam(), R"({"rounds": 5, "clip": 0.001})"};
   const auto one = begin_training(recipe, others, {.sums = SumKind::noised});
   const auto other = begin_training(recipe, with, {.sums = SumKind::noised});
-  double shares = 0;
-  while (!one->done()) {
-    const SumShape shape = one->next_sum();
-    const std::vector<int64_t> vector = vector_of(*one);
-    const std::vector<int64_t> neighbour = vector_of(*other);
-    double squares = 0;
-    for (size_t at = 0; at < vector.size(); ++at)
-      squares += std::pow(vector[at] - neighbour[at], 2);
-    EXPECT_LE(std::sqrt(squares), shape.sensitivity);
-    EXPECT_GT(std::sqrt(squares), 0.99 * shape.sensitivity) << "the bound is loose";
-    shares += shape.budget_share;
-    one->absorb({vector});
-    other->absorb({vector});
-  }
+  const auto [distances, shares] = run_neighbours(*one, *other);
+  EXPECT_LE(std::ranges::max(distances), 1);
+  EXPECT_GT(std::ranges::min(distances), 0.99) << "the bound is loose";
   EXPECT_NEAR(shares, 1, 1e-12);
 }
 

@@ -2,6 +2,7 @@
 
 #include "learner_helpers.hpp"
 #include "support/generated_rows.hpp"
+#include "support/neighbours.hpp"
 
 namespace varfed::learn {
 namespace {
@@ -9,12 +10,6 @@ namespace {
 using namespace testing;
 
 TrainingContext noised_context() { return {.sums = SumKind::noised}; }
-
-std::vector<int64_t> vector_of(Training& training) {
-  std::vector<int64_t> vector(training.next_sum().length);
-  training.contribute(vector);
-  return vector;
-}
 
 /// Adds about the noise of ε = 3 at eight sites, where each sum's is `multiplier` / √share.
 Sum with_noise(std::vector<int64_t>& vector, const SumShape& shape, Random& random) {
@@ -50,27 +45,12 @@ TEST(NoisedTrees, MoveEveryVectorByAtMostTheSensitivityForOnePatient) {
     const auto with = begin_training(recipe, patient, noised_context());
     const auto without = begin_training(recipe, others, noised_context());
     Random random(1);
-    double shares = 0;
-    double farthest = 0;
-    for (size_t sums = 0; sums < with->planned_sums(); ++sums) {
-      ASSERT_FALSE(with->done());
-      const SumShape shape = with->next_sum();
-      std::vector<int64_t> vector = vector_of(*with);
-      const std::vector<int64_t> neighbour = vector_of(*without);
-      ASSERT_EQ(vector.size(), neighbour.size());
-      int64_t squares = 0;
-      for (size_t place = 0; place < vector.size(); ++place) {
-        squares += (vector[place] - neighbour[place]) * (vector[place] - neighbour[place]);
-      }
-      farthest = std::max(farthest, std::sqrt(static_cast<double>(squares)) / shape.sensitivity);
-      shares += shape.budget_share;
-      const Sum sum = with_noise(vector, shape, random);
-      with->absorb(sum);
-      without->absorb(sum);
-    }
-    EXPECT_TRUE(with->done());
-    EXPECT_LE(farthest, 1);
-    EXPECT_GT(farthest, 0.99);
+    const auto [distances, shares] = run_neighbours(
+        *with, *without,
+        [&](auto& vector, auto& shape) { return with_noise(vector, shape, random); });
+    EXPECT_EQ(distances.size(), with->planned_sums());
+    EXPECT_LE(std::ranges::max(distances), 1);
+    EXPECT_GT(std::ranges::max(distances), 0.99);
     EXPECT_NEAR(shares, 1, 1e-12);
     // The model depends on the sums alone.
     EXPECT_EQ(saved(*with->classifier()), saved(*without->classifier()));
