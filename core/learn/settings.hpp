@@ -19,6 +19,7 @@ class Settings {
   /// `owner` says whose settings they are, for messages: "the learner mlp".
   Settings(std::string_view json, std::string owner);
 
+  bool has(std::string_view key) const { return given_.contains(key); }
   double number(std::string_view key, double fallback, double least, double most);
   int32_t integer(std::string_view key, int32_t fallback, int32_t least, int32_t most);
   bool flag(std::string_view key, bool fallback);

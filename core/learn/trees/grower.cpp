@@ -32,11 +32,12 @@ uint32_t move_to_front(std::span<uint32_t> rows, uint32_t* spare, const Test& pa
 
 }  // namespace
 
-Grower::Grower(const BinnedData& data, const GrowthRules& rules, ParallelFor parallel)
+Grower::Grower(const BinnedData& data, const Histograms& histograms, const GrowthRules& rules,
+               ParallelFor parallel)
     : data_(data),
       rules_(rules),
       parallel_(data.bins.size() < least_parallel_values ? run_in_order : std::move(parallel)),
-      histograms_(data),
+      histograms_(histograms),
       rows_(data.rows),
       spare_rows_(data.rows) {
   for (uint32_t column = 0; column < data.columns.size(); ++column) {

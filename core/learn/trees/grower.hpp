@@ -39,8 +39,9 @@ class Grower final : public Summing {
     std::array<Range, 2> rows;
   };
 
-  /// `data` must outlive this.
-  Grower(const BinnedData& data, const GrowthRules& rules, ParallelFor parallel);
+  /// `data` and its `histograms` must outlive this.
+  Grower(const BinnedData& data, const Histograms& histograms, const GrowthRules& rules,
+         ParallelFor parallel);
 
   /// `gradients` has one for each row, 0 for a row that is left out, and lives until done().
   void begin(uint64_t seed, std::span<const Packed> gradients);
@@ -90,7 +91,7 @@ class Grower final : public Summing {
   const BinnedData& data_;
   GrowthRules rules_;
   ParallelFor parallel_;
-  Histograms histograms_;
+  const Histograms& histograms_;
   std::vector<uint32_t> varying_columns_;
   std::optional<uint64_t> survivors_;
   bool survivors_steady_ = true;

@@ -50,6 +50,8 @@ TreeSettings read_tree_settings(Settings& in, Method method, SumKind sums) {
     out.learning_rate = in.number("learning_rate", out.learning_rate, 0.001, 2);
   }
   if (method == Method::gradient_boosting) {
+    // A study's log covers its settings as they were written, and older ones lack this.
+    if (in.has("trees_per_sum")) out.trees_per_sum = in.integer("trees_per_sum", 1, 1, 100);
     out.l2 = in.number("l2", out.l2, 0, 1e9);
     out.row_share = in.number("row_share", out.row_share, 0.01, 1);
     out.random_thresholds = in.flag("random_thresholds", out.random_thresholds);

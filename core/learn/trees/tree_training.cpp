@@ -88,8 +88,7 @@ class TreeTraining final : public Training {
         binning_(data, settings.bins, context.parallel),
         ensemble_(starting_trees(context.start, data.schema.width(), settings.trees)),
         margins_(totals_for(ensemble_, data.matrix())),
-        identities_(dataset::row_identities(data)),
-        gradients_(data.size()) {
+        identities_(dataset::row_identities(data)) {
     if (!is_boosted(settings.method)) ensemble_.link = Link::average;
     const uint64_t limit = chance_limit(settings.patience > 0 ? settings.validation_share : 0);
     for (uint32_t row = 0; row < data.size() && limit > 0; ++row) {
@@ -102,7 +101,10 @@ class TreeTraining final : public Training {
   bool done() const override { return done_; }
 
   size_t planned_sums() const override {
-    return Binning::sums + settings_.trees * tree_cost().sums;
+    const Grower::Cost cost = tree_cost();
+    const bool fit = cost.values * settings_.trees_per_sum <= Grower::longest_sum;
+    const size_t together = fit ? settings_.trees_per_sum : 1;
+    return Binning::sums + (settings_.trees + together - 1) / together * cost.sums;
   }
 
   uint64_t planned_values() const override {
@@ -110,15 +112,16 @@ class TreeTraining final : public Training {
   }
 
   SumShape next_sum() const override {
-    if (!grower_) return binning_.next_sum();
-    SumShape shape = grower_->next_sum();
+    if (!binning_.done()) return binning_.next_sum();
+    SumShape shape{.length = length_, .largest = largest_entry};
     if (loss_is_due_) shape.length += loss_entries;
     return shape;
   }
 
   void contribute(std::span<int64_t> vector) override {
-    if (!grower_) return binning_.contribute(vector);
-    grower_->contribute(vector);
+    if (!binning_.done()) return binning_.contribute(vector);
+    for (const auto& [grower, offset, length] : asked_)
+      grower->contribute(vector.subspan(offset, length));
     if (!loss_is_due_) return;
     const std::span<int64_t> loss = vector.last(loss_entries);
     for (const uint32_t row : held_out_) {
@@ -128,21 +131,27 @@ class TreeTraining final : public Training {
   }
 
   void absorb(const Sum& sum) override {
-    if (!grower_) {
+    if (!binning_.done()) {
       binning_.absorb(sum);
       if (binning_.done()) prepare();
       return;
     }
     if (std::exchange(loss_is_due_, false)) watch_loss(sum.values.last(loss_entries));
     if (done_) return;
-    grower_->absorb(sum);
-    in_mid_tree_ = !grower_->done();
+    Sum own = sum;
+    for (const auto& [grower, offset, length] : asked_) {
+      own.values = sum.values.subspan(offset, length);
+      grower->absorb(own);
+    }
+    plan_sum();
+    in_mid_tree_ = !asked_.empty();
     if (in_mid_tree_) return;
-    finish_tree();
-    done_ = ++grown_ == settings_.trees;
-    if (!done_) begin_tree();
-    // The last tree is never measured. It stays if those before it were still helping.
-    if (done_ && settings_.patience > 0 && best_count_ + 1 < grown_) keep_best_trees();
+    for (const Grower& grower : growers_) finish_tree(grower);
+    const int32_t measured = std::exchange(grown_, grown_ + static_cast<int32_t>(growers_.size()));
+    done_ = grown_ == settings_.trees;
+    if (!done_) begin_together();
+    // The last trees are never measured. They stay if those before them were still helping.
+    if (done_ && settings_.patience > 0 && best_count_ < measured) keep_best_trees();
   }
 
   std::unique_ptr<Classifier> classifier() const override { return make_classifier(ensemble_); }
@@ -151,6 +160,13 @@ class TreeTraining final : public Training {
  private:
   /// The held-out rows' loss and weight, which ride on each tree's first sum.
   static constexpr size_t loss_entries = 2;
+
+  /// One tree's part of the next sum.
+  struct Asked {
+    Grower* grower;
+    size_t offset;
+    size_t length;
+  };
 
   Grower::Cost tree_cost() const {
     return Grower::cost(growth_rules(settings_, 1, alone_), data_.schema.width(), settings_.bins);
@@ -184,9 +200,13 @@ class TreeTraining final : public Training {
                             exact::log(exact::sigmoid(label != 0 ? margin : -margin)));
       });
     }
-    grower_.emplace(binned, growth_rules(settings_, unit, alone_), parallel_);
+    histograms_ = std::make_unique<Histograms>(binned);
+    for (int32_t count = 0; count < settings_.trees_per_sum; ++count) {
+      growers_.emplace_back(binned, *histograms_, growth_rules(settings_, unit, alone_), parallel_);
+      gradients_.emplace_back(data_.size());
+    }
     l2_ = settings_.l2 * unit;
-    begin_tree();
+    begin_together();
   }
 
   Totals row_totals(uint8_t label, double margin) const {
@@ -203,11 +223,32 @@ class TreeTraining final : public Training {
     return {-rounded * label, rounded};
   }
 
-  void begin_tree() {
-    // Trees that go on from others must not repeat their samples.
-    const uint64_t seed = mix(seed_, ensemble_.roots.size());
+  /// Trees that grow together start from the same totals, and differ in their rows and columns.
+  void begin_together() {
+    while (std::cmp_greater(growers_.size(), settings_.trees - grown_)) growers_.pop_back();
+    for (size_t index = 0; index < growers_.size(); ++index) {
+      // Trees that go on from others must not repeat their samples.
+      const uint64_t seed = mix(seed_, ensemble_.roots.size() + index);
+      sample_gradients(seed, gradients_[index].data());
+      growers_[index].begin(seed, gradients_[index]);
+    }
+    loss_is_due_ = settings_.patience > 0;
+    plan_sum();
+  }
+
+  void plan_sum() {
+    asked_.clear();
+    length_ = 0;
+    for (Grower& grower : growers_) {
+      const size_t length = grower.next_sum().length;
+      if (grower.done() || (length_ > 0 && length_ + length > Grower::longest_sum)) continue;
+      asked_.push_back({&grower, length_, length});
+      length_ += length;
+    }
+  }
+
+  void sample_gradients(uint64_t seed, Packed* gradients) const {
     const size_t rows = data_.size();
-    Packed* gradients = gradients_.data();
     gradient_table_.look_up(data_.labels, margins_, gradients);
     if (settings_.method == Method::random_forest) {
       for (size_t row = 0; row < rows; ++row)
@@ -219,15 +260,13 @@ class TreeTraining final : public Training {
         gradients[row] *= drawn(mix(seed ^ identities_[row]), limit);
     }
     for (const uint32_t row : held_out_) gradients[row] = 0;
-    grower_->begin(seed, gradients_);
-    loss_is_due_ = settings_.patience > 0;
   }
 
   /// SAMME's vote for the tree just grown (Zhu et al. 2009), from its weighted error.
-  double adaboost_vote() const {
+  static double adaboost_vote(const Grower& grower) {
     double wrong = 1;
     double right = 1;
-    for (const Grower::Branch& branch : grower_->branches()) {
+    for (const Grower::Branch& branch : grower.branches()) {
       if (branch.split) continue;
       const auto pathogenic = static_cast<double>(-branch.totals.gradient);
       const double benign = static_cast<double>(branch.totals.hessian) - pathogenic;
@@ -237,9 +276,9 @@ class TreeTraining final : public Training {
     return exact::log(right / wrong);
   }
 
-  void finish_tree() {
-    const std::vector<Grower::Branch>& branches = grower_->branches();
-    const double vote = settings_.method == Method::adaboost ? adaboost_vote() : 0;
+  void finish_tree(const Grower& grower) {
+    const std::vector<Grower::Branch>& branches = grower.branches();
+    const double vote = settings_.method == Method::adaboost ? adaboost_vote(grower) : 0;
     std::vector<int32_t> values(branches.size());
     for (size_t index = 0; index < branches.size(); ++index) {
       const Grower::Branch& leaf = branches[index];
@@ -251,10 +290,10 @@ class TreeTraining final : public Training {
       values[index] = value;
       if (!is_boosted(settings_.method)) continue;
       for (const Grower::Range range : leaf.rows) {
-        for (const uint32_t row : grower_->rows_in(range)) margins_[row] += value;
+        for (const uint32_t row : grower.rows_in(range)) margins_[row] += value;
       }
     }
-    grower_->add_to(ensemble_, values);
+    grower.add_to(ensemble_, values);
   }
 
   void watch_loss(std::span<const int64_t> entries) {
@@ -282,7 +321,10 @@ class TreeTraining final : public Training {
   ParallelFor parallel_;
 
   Binning binning_;
-  std::optional<Grower> grower_;
+  std::unique_ptr<Histograms> histograms_;
+  std::vector<Grower> growers_;
+  std::vector<Asked> asked_;
+  size_t length_ = 0;
   Ensemble ensemble_;
   std::array<double, 2> weights_{};  ///< of a row of each label, in integer units
   double l2_ = 0;
@@ -297,7 +339,7 @@ class TreeTraining final : public Training {
 
   std::vector<int32_t> margins_;
   std::vector<uint64_t> identities_;
-  std::vector<Packed> gradients_;
+  std::vector<std::vector<Packed>> gradients_;  ///< for each grower
   std::vector<uint32_t> held_out_;
 };
 

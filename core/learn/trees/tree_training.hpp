@@ -10,6 +10,7 @@ enum class Method : uint8_t { gradient_boosting, adaboost, random_forest, extra_
 struct TreeSettings {
   Method method = Method::gradient_boosting;
   int32_t trees = 1;
+  int32_t trees_per_sum = 1;
   int32_t depth = 1;
   int32_t bins = 32;
   double learning_rate = 1;

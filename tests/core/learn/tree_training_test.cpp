@@ -3,10 +3,12 @@
 #include <numeric>
 
 #include "learn/trees/binning.hpp"
+#include "learn/trees/grower.hpp"
 #include "learn/trees/tree_classifier.hpp"
 #include "learner_helpers.hpp"
 #include "support/errors.hpp"
 #include "support/generated_rows.hpp"
+#include "support/neighbours.hpp"
 
 namespace varfed::learn {
 namespace {
@@ -190,6 +192,47 @@ TEST(BoostedTrees, StillLearnWhenSitesComeAndGo) {
   EXPECT_LE(result.sums, begin_training(recipe, data)->planned_sums());
   EXPECT_NEAR(auc_of(*result.classifiers[0], fresh), auc_of(*train_classifier(recipe, data), fresh),
               0.005);
+}
+
+TEST(BoostedTrees, GrownTogetherTakeFewerSumsAndLearnAsMuch) {
+  const dataset::Dataset data = generated_rows(2000, 1);
+  const dataset::Dataset fresh = generated_rows(3000, 2);
+  const Recipe together{.settings = R"({"trees":100,"trees_per_sum":6})"};
+  const auto pooled = train_classifier(together, data);
+  EXPECT_EQ(tree_count(*pooled, data.schema.width()), 100);
+  EXPECT_LT(log_loss(*pooled, fresh),
+            1.02 * log_loss(*train_classifier({.settings = R"({"trees":100})"}, data), fresh));
+
+  const size_t planned = begin_training(together, data)->planned_sums();
+  EXPECT_EQ(planned, trees::Binning::sums + 17 * size_t{5});
+  const Federated steady = federate(together, uneven_sites(data), {.sums = SumKind::secure});
+  EXPECT_EQ(saved(*steady.classifiers[1]), saved(*pooled));
+  EXPECT_LE(steady.sums, planned);
+  const Federated unsteady =
+      federate(together, uneven_sites(data), {.sums = SumKind::secure},
+               [](size_t sum, size_t site) { return mix(sum, site) % 6 != 0; });
+  EXPECT_EQ(saved(*unsteady.classifiers[1]), saved(*unsteady.classifiers[0]));
+  EXPECT_LE(unsteady.sums, planned);
+}
+
+TEST(BoostedTrees, GrownTogetherTakeTurnsWhereOneSumWouldBeTooLong) {
+  dataset::Dataset wide{.schema = {{{.name = "x", .columns = {600, {"x"}}}}},
+                        .info = std::vector<dataset::RowInfo>(300)};
+  Random random(1);
+  wide.values.resize(wide.info.size() * wide.schema.width());
+  for (float& value : wide.values) value = static_cast<float>(random.uniform());
+  for (size_t row = 0; row < wide.info.size(); ++row) wide.labels.push_back(row % 2);
+  const auto training = begin_training(
+      {.settings = R"({"trees":8,"trees_per_sum":8,"depth":1,"bins":255,"column_share":1})"}, wide);
+  size_t sums = 0;
+  for (; !training->done(); ++sums) {
+    const std::vector<int64_t> vector = vector_of(*training);
+    if (sums >= trees::Binning::sums) EXPECT_LE(vector.size(), trees::Grower::longest_sum);
+    training->absorb({vector});
+  }
+  EXPECT_GT(sums, trees::Binning::sums + 1);
+  EXPECT_LE(sums, training->planned_sums());
+  EXPECT_EQ(tree_count(*training->classifier(), wide.schema.width()), 8);
 }
 
 TEST(BoostedTrees, NeverSubtractHistogramsOfDifferentSites) {
