@@ -92,7 +92,10 @@ std::optional<Aggregator::Answer> Aggregator::answer(LinkId id, bool even_withou
   const Rounds::LogRange log = rounds_.log_after(presence.rounds);
   const auto tasks =
       log.reaches_head ? rounds_.tasks_for(*link.member) : std::vector<Rounds::Task>();
-  const bool news = !link.greeted || log.size != 0 || !tasks.empty() ||
+  // A sum can open before the slowest site has sent its next shares. Were the others told at once,
+  // they would have to ask again for their next task.
+  const bool task_is_near = log.reaches_head && rounds_.stage() == privacy::Stage::shares;
+  const bool news = !link.greeted || (log.size != 0 && !task_is_near) || !tasks.empty() ||
                     link.refused_answer != Reason::none || rounds_.stopped() != Reason::none;
   if (!news && !even_without_news) return {};
 

@@ -62,7 +62,7 @@ ConsentSection traffic(const Study& study, const StudyLearning& learning) {
             fewest - study.colluders, study.colluders),
        text("Over at most {} sums a site sends {} and receives {}.", learning.planned_sums(),
             format_size(vectors + sums * (400 + 138 * sites)),
-            format_size(vectors + sums * (400 + 460 * sites)))}};
+            format_size(vectors + sums * (400 + 560 * sites)))}};
 }
 
 ConsentSection privacy(const Study& study) {

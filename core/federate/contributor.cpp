@@ -47,14 +47,14 @@ void check_headroom(const learn::SumShape& shape, size_t sites, int64_t deviatio
 ByteView Contributor::answer(const wire::Part& task) {
   Attempt* attempt = attempt_for(task);
   if (attempt == nullptr) return {};
-  const privacy::Hash asked = privacy::hash_parts("varfed task", {task.body});
   auto found = attempt->answered.find(task.stage);
   if (found == attempt->answered.end()) {
-    found =
-        attempt->answered.emplace(task.stage, Answered{asked, run(*attempt->member, task)}).first;
+    Bytes answer = run(*attempt->member, task);
+    Answered answered{{task.body.begin(), task.body.end()}, std::move(answer)};
+    found = attempt->answered.emplace(task.stage, std::move(answered)).first;
   }
   // A restarted aggregator may honestly come to another list. Answering both could open a vector.
-  if (found->second.task != asked) return {};
+  if (!std::ranges::equal(found->second.task, task.body)) return {};
   return found->second.answer;
 }
 
@@ -71,9 +71,15 @@ Contributor::Attempt* Contributor::attempt_for(const wire::Part& task) {
   if (!std::ranges::binary_search(setting.cohort, replay_.self())) return nullptr;
   record_.last_sum = task.id;
   Attempt& attempt = attempts_[task.id];
-  attempt.member =
-      std::make_unique<privacy::SumMember>(std::move(setting), replay_.self(), signer_, random_);
+  attempt.member = std::make_unique<privacy::SumMember>(std::move(setting), replay_.self(), signer_,
+                                                        replay_.verifier(), random_);
   return &attempt;
+}
+
+privacy::SumMember* Contributor::member_after(const privacy::SumMember& member) {
+  const privacy::SumId id = member.setting().id;
+  const Attempt* next = attempt_for({{id.attempt, id.round + 1}, privacy::Stage::keys});
+  return next != nullptr ? next->member.get() : nullptr;
 }
 
 Bytes Contributor::run(privacy::SumMember& member, const wire::Part& task) {
@@ -85,7 +91,7 @@ Bytes Contributor::run(privacy::SumMember& member, const wire::Part& task) {
     case privacy::Stage::vector:
       return masked_vector(member, task.body);
     case privacy::Stage::survivors:
-      return member.endorse(task.body);
+      return member.endorse(task.body, member_after(member));
     default:
       return member.unmask(task.body);
   }
@@ -123,6 +129,8 @@ Bytes Contributor::masked_vector(privacy::SumMember& member, ByteView task) {
     last_update_[at].noised = values[shown[at]];
     std::memcpy(&last_update_[at].sent, &masked[shown[at] * sizeof(uint64_t)], sizeof(uint64_t));
   }
+  // With the next keys made now, the write that pays for this vector records them too.
+  member_after(member);
   return sent;
 }
 
@@ -137,15 +145,6 @@ double Contributor::shares_in_flight() const {
   double shares = 0;
   for (const auto& [id, attempt] : attempts_) shares += attempt.charge;
   return shares;
-}
-
-std::optional<privacy::Hash> Contributor::agreed() const {
-  for (const auto& [id, attempt] : attempts_) {
-    if (id.round == replay_.head().rounds && attempt.member->agreed()) {
-      return attempt.member->agreed();
-    }
-  }
-  return {};
 }
 
 }  // namespace varfed::federate

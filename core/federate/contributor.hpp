@@ -15,7 +15,7 @@ void check_headroom(const learn::SumShape& shape, size_t sites, int64_t deviatio
 /// Answers the aggregator's tasks for one site, and keeps its record up to date.
 class Contributor {
  public:
-  Contributor(const Replay& replay, const privacy::Signer& signer, SiteRecord& record,
+  Contributor(Replay& replay, const privacy::Signer& signer, SiteRecord& record,
               privacy::SecureRandom& random)
       : replay_(replay), signer_(signer), record_(record), random_(random) {}
 
@@ -28,14 +28,12 @@ class Contributor {
   const std::vector<UpdateEntry>& last_update() const { return last_update_; }
   /// What was charged for a vector that may yet be logged.
   double shares_in_flight() const;
-  /// The current round's SumMember::agreed.
-  std::optional<privacy::Hash> agreed() const;
   /// Whether it has declined a sum for want of budget, or has given the rest of its budget back.
   bool spent() const { return spent_ || record_.closed; }
 
  private:
   struct Answered {
-    privacy::Hash task;
+    Bytes task;
     Bytes answer;
   };
   struct Attempt {
@@ -45,10 +43,12 @@ class Contributor {
   };
 
   Attempt* attempt_for(const wire::Part& task);
+  /// This site's side of the sum after `member`'s, or null if it has no part in that.
+  privacy::SumMember* member_after(const privacy::SumMember& member);
   Bytes run(privacy::SumMember& member, const wire::Part& task);
   Bytes masked_vector(privacy::SumMember& member, ByteView task);
 
-  const Replay& replay_;
+  Replay& replay_;
   const privacy::Signer& signer_;
   SiteRecord& record_;
   privacy::SecureRandom& random_;

@@ -7,10 +7,28 @@ namespace varfed::federate {
 namespace {
 
 constexpr std::string_view log_magic = "varfed log";
-constexpr uint32_t log_version = 1;
+/// Version 2 adds to the end of a sum what else each of its signers signed. A log of version 1 goes
+/// on with such sums.
+constexpr uint32_t log_version = 2;
 
 /// A record's first byte, which is its place in LogRecord.
 enum class Kind : uint8_t { start, attempt, sum, end };
+
+void put(ByteWriter& out, const std::vector<privacy::Endorsement>& endorsements) {
+  out.put(static_cast<uint32_t>(endorsements.size()));
+  for (const auto& [member, attestation] : endorsements) {
+    out.put(member);
+    out.put(attestation.signature);
+  }
+}
+
+std::vector<privacy::Endorsement> get_endorsements(ByteReader& in) {
+  std::vector<privacy::Endorsement> endorsements(in.get_count(sizeof(privacy::Signature)));
+  for (privacy::Endorsement& endorsement : endorsements) {
+    endorsement = {in.get<privacy::MemberId>(), {in.get<privacy::Signature>()}};
+  }
+  return endorsements;
+}
 
 void put(ByteWriter& out, const LogStart& start) {
   out.put_string(log_magic);
@@ -24,27 +42,35 @@ void put(ByteWriter& out, const privacy::PaddedSum& sum) {
   out.put(sum.id);
   out.put(sum.basis);
   out.put_array(sum.survivors);
-  out.put_array(sum.endorsements);
+  put(out, sum.endorsements);
   out.put_array(sum.values);
+  for (const auto& [member, attestation] : sum.endorsements) out.put(attestation.other);
 }
 
-void put(ByteWriter& out, const LogEnd& end) { out.put_array(end.endorsements); }
+privacy::PaddedSum get_sum(ByteReader& in) {
+  privacy::PaddedSum sum{in.get<privacy::SumId>(), in.get<privacy::SumBasis>(),
+                         in.get_array<privacy::Advert>(), get_endorsements(in),
+                         in.get_array<privacy::field::Residue>()};
+  if (in.remaining() == 0) return sum;
+  for (auto& [member, attestation] : sum.endorsements) attestation.other = in.get<privacy::Hash>();
+  return sum;
+}
+
+void put(ByteWriter& out, const LogEnd& end) { put(out, end.endorsements); }
 
 LogRecord get_record(ByteReader& in, const Study& study, const std::string& name) {
   switch (in.get<Kind>()) {
     case Kind::start:
       if (in.get_string() != log_magic) throw Error("{} is not a study's log", name);
-      if (in.get<uint32_t>() != log_version) throw Error("{} is from a later varfed", name);
+      if (in.get<uint32_t>() > log_version) throw Error("{} is from a later varfed", name);
       if (in.get<privacy::Hash>() != study.hash) throw Error("{} belongs to another study", name);
       return LogStart{study.hash};
     case Kind::attempt:
       return LogAttempt{in.get<uint32_t>()};
     case Kind::sum:
-      return privacy::PaddedSum{
-          in.get<privacy::SumId>(), in.get<privacy::SumBasis>(), in.get_array<privacy::Advert>(),
-          in.get_array<privacy::Endorsement>(), in.get_array<privacy::field::Residue>()};
+      return get_sum(in);
     case Kind::end:
-      return LogEnd{in.get_array<privacy::Endorsement>()};
+      return LogEnd{get_endorsements(in)};
   }
   in.fail("a record is of an unknown kind");
 }

@@ -28,8 +28,8 @@ int64_t Replay::deviation(const learn::SumShape& shape) const {
   return noise_ ? privacy::site_deviation(*noise_, shape.sensitivity, shape.budget_share) : 0;
 }
 
-void Replay::apply(LogRecord record, const std::optional<privacy::Hash>& agreed) {
-  if (auto* sum = std::get_if<privacy::PaddedSum>(&record)) absorb(std::move(*sum), agreed);
+void Replay::apply(LogRecord record) {
+  if (auto* sum = std::get_if<privacy::PaddedSum>(&record)) absorb(std::move(*sum));
   if (const auto* last = std::get_if<LogEnd>(&record)) end(*last);
 }
 
@@ -39,16 +39,15 @@ void Replay::apply_all(const io::RangeSource& log) {
   });
 }
 
-void Replay::absorb(privacy::PaddedSum sum, const std::optional<privacy::Hash>& agreed) {
+void Replay::absorb(privacy::PaddedSum sum) {
   if (summing().done()) throw Error("the log goes on after the study's last sum");
   head_.check_next(sum);
   const privacy::SumSetting setting = sum_setting(study_, head_, sum.id);
   const std::vector<privacy::MemberId> survivors = privacy::members_of(sum.survivors);
   privacy::check_quorum(survivors, setting.cohort, setting.threshold, "a logged sum");
   const privacy::Hash statement = privacy::survivor_statement(setting, sum.basis, sum.survivors);
-  if (privacy::agreement(statement, sum.endorsements) != agreed) {
-    privacy::check_endorsements(setting, statement, sum.endorsements, survivors, "the logged sum");
-  }
+  privacy::check_endorsements(verifier_, setting, statement, sum.endorsements, survivors,
+                              "the logged sum");
   if (sum.basis.model != basis().model) {
     throw Error("the other sites held another model at round {}", head_.rounds + 1);
   }
@@ -72,8 +71,8 @@ void Replay::end(const LogEnd& end) {
   if (!summing().done()) throw Error("the log ends before the study's last sum");
   // No sampled cohort may end a study: it takes the threshold of all sites, as a retry does.
   const privacy::SumSetting all = sum_setting(study_, head_, {head_.attempt + 1, head_.rounds});
-  privacy::check_endorsements(all, final_statement(study_, head_), end.endorsements, all.cohort,
-                              "the final head");
+  privacy::check_endorsements(verifier_, all, final_statement(study_, head_), end.endorsements,
+                              all.cohort, "the final head");
   ended_ = true;
 }
 

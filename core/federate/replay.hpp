@@ -21,14 +21,14 @@ class Replay {
  public:
   Replay(Study study, const Identity& member, SiteLearning learning);
 
-  /// Throws, before the learner sees anything, if the record is wrong. `agreed` is a
-  /// privacy::agreement that this member has already checked.
-  void apply(LogRecord record, const std::optional<privacy::Hash>& agreed = {});
+  /// Throws, before the learner sees anything, if the record is wrong.
+  void apply(LogRecord record);
   /// A whole log file.
   void apply_all(const io::RangeSource& log);
 
   const Study& study() const { return study_; }
   const privacy::Secret& study_key() const { return key_; }
+  privacy::Verifier& verifier() { return verifier_; }
   privacy::MemberId self() const { return self_; }
   learn::Summing& summing() const { return *learning_.summing; }
   size_t planned_sums() const { return learning_.planned_sums; }
@@ -44,12 +44,13 @@ class Replay {
   int64_t deviation(const learn::SumShape& shape) const;
 
  private:
-  void absorb(privacy::PaddedSum sum, const std::optional<privacy::Hash>& agreed);
+  void absorb(privacy::PaddedSum sum);
   void end(const LogEnd& end);
 
   Study study_;
   privacy::MemberId self_;
   privacy::Secret key_;
+  privacy::Verifier verifier_;
   SiteLearning learning_;
   std::optional<privacy::NoisePlan> noise_;
   LogHead head_;

@@ -7,9 +7,9 @@
 #include "federate/journal.hpp"
 
 // A sum takes three round trips, because the next sum's keys and shares travel with this one's:
-// 1. the last sum and the peers' shares go out; masked vectors and fresh keys come back;
-// 2. the list of survivors goes out; signatures on it and encrypted shares come back;
-// 3. enough signatures go out; one share for each peer comes back.
+// 1. the last sum and the peers' shares go out; masked vectors come back;
+// 2. the list of survivors goes out; fresh keys come back, with one signature on both;
+// 3. the signatures and keys go out; a share to unmask each peer comes back, with the next shares.
 namespace varfed::federate {
 namespace {
 
@@ -64,9 +64,13 @@ void Rounds::append(const LogRecord& record) {
   ++changes_;
 }
 
+Rounds::Attempt Rounds::attempt_at(uint32_t round) {
+  return {privacy::SumCollector(sum_setting(study_, head_, {attempt_, round}), verifier_)};
+}
+
 void Rounds::begin_sum() {
   attempt_ = attempts_opened_ - 1;
-  current_ = Attempt{privacy::SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds}))};
+  current_ = attempt_at(head_.rounds);
   next_.reset();
 }
 
@@ -167,7 +171,7 @@ bool Rounds::step(Time now) {
   if (final_signatures_.size() >= threshold_) {
     LogEnd end;
     for (const auto& [member, signature] : final_signatures_) {
-      end.endorsements.push_back({member, signature});
+      end.endorsements.push_back({member, {signature}});
     }
     append(end);
     events.push_back({"finished", {}, privacy::to_hex(head_.hash)});
@@ -184,11 +188,8 @@ bool Rounds::step(Time now) {
     current_ = std::exchange(next_, std::nullopt);
     return true;
   }
-  // The next sum's keys and shares ride on this one's vectors and signatures.
-  if (stage() >= privacy::Stage::vector && !next_) {
-    next_ =
-        Attempt{privacy::SumCollector(sum_setting(study_, head_, {attempt_, head_.rounds + 1}))};
-  }
+  // The next sum's keys and shares ride on this one's signatures and unmasking.
+  if (stage() >= privacy::Stage::survivors && !next_) next_ = attempt_at(head_.rounds + 1);
   if (next_ && next_->sum.stage() < privacy::Stage::vector && close_stage(*next_, now)) return true;
   if (close_stage(*current_, now)) return true;
 

@@ -42,6 +42,8 @@ struct Presence {
 class Rounds {
  public:
   Rounds(const Study& study, const Waits& waits, const io::RangeSource& log);
+  Rounds(const Rounds&) = delete;
+  Rounds& operator=(const Rounds&) = delete;
 
   /// Takes a member's position and answers. Returns why one of them was refused.
   wire::Reason take(privacy::MemberId member, const wire::Request& request);
@@ -89,6 +91,7 @@ class Rounds {
 
   void restore(const LogRecord& record, uint64_t end);
   void append(const LogRecord& record);
+  Attempt attempt_at(uint32_t round);
   void begin_sum();
   wire::Reason take_answer(privacy::MemberId member, const wire::Part& answer);
   bool asks(const Attempt& attempt, privacy::MemberId member) const;
@@ -103,6 +106,7 @@ class Rounds {
   Waits waits_;
   std::vector<privacy::MemberId> sites_;
   size_t threshold_;
+  privacy::Verifier verifier_;
   LogHead head_;
   std::vector<uint64_t> round_ends_{0};  // where the log stood after each number of rounds
   uint64_t log_size_ = 0;

@@ -176,7 +176,7 @@ class StudySite::Machine {
   }
 
   void absorb(LogRecord record) {
-    replay_.apply(std::move(record), contributor_.agreed());
+    replay_.apply(std::move(record));
     const LogHead& head = replay_.head();
     status.round = head.rounds;
     if (head.rounds == record_.head.rounds) check_extends(head.hash == record_.head.hash);

@@ -11,8 +11,8 @@
 // was asked before, so after any loss it is enough to connect again.
 namespace varfed::federate::wire {
 
-/// Version 1 let a member and the aggregator open another site's vector, so it is never spoken.
-inline constexpr uint32_t version = 2;
+/// No earlier one is spoken. Version 1 let a member and the aggregator open another site's vector.
+inline constexpr uint32_t version = 3;
 inline constexpr size_t largest_hello = 1 << 10;
 /// A longer message must follow an Announcement.
 inline constexpr size_t largest_unannounced = 64 << 10;

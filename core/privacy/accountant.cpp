@@ -15,7 +15,9 @@ template <class Test>
 double last_where(double low, double high, const Test& holds) {
   for (int step = 0; step < 80; ++step) {
     const double middle = (low + high) / 2;
+    const bool is_last = middle == low || middle == high;
     (holds(middle) ? low : high) = middle;
+    if (is_last) break;
   }
   return low;
 }

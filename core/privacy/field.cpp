@@ -12,14 +12,16 @@ namespace {
 template <class Use>
 void for_stream(size_t count, const Secret& seed, const Use& use) {
   std::array<uint64_t, 1024> block;
+  // libsodium makes this many words at once, in less time than it takes over a part of them.
+  const auto rounded = [](size_t words) { return (words + 63) / 64 * 64; };
   for (size_t start = 0; start < count; start += block.size()) {
     const size_t size = std::min(block.size(), count - start);
     const uint64_t nonce = start;
-    crypto_stream_chacha20(reinterpret_cast<uint8_t*>(block.data()), size * sizeof(uint64_t),
-                           bytes_of(nonce).data(), seed.data());
+    crypto_stream_chacha20(reinterpret_cast<uint8_t*>(block.data()),
+                           rounded(size) * sizeof(uint64_t), bytes_of(nonce).data(), seed.data());
     for (size_t at = 0; at < size; ++at) use(start + at, block[at] & prime);
   }
-  sodium_memzero(block.data(), std::min(block.size(), count) * sizeof(uint64_t));
+  sodium_memzero(block.data(), rounded(std::min(block.size(), count)) * sizeof(uint64_t));
 }
 
 }  // namespace

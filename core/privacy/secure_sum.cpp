@@ -50,21 +50,17 @@ void check_quorum(const std::vector<MemberId>& members, const std::vector<Member
   }
 }
 
-void check_endorsements(const SumSetting& setting, const Hash& statement,
+void check_endorsements(Verifier& verifier, const SumSetting& setting, const Hash& statement,
                         std::span<const Endorsement> endorsements,
                         const std::vector<MemberId>& within, std::string_view what) {
   std::vector<MemberId> signers;
   for (const Endorsement& endorsement : endorsements) signers.push_back(endorsement.member);
   check_quorum(signers, within, setting.threshold, text("the list of signatures on {}", what));
-  for (const auto& [member, signature] : endorsements) {
-    if (!verify(setting.roster[member], statement, signature)) {
+  for (const auto& [member, attestation] : endorsements) {
+    if (!verifier.verify(setting.roster[member], statement, attestation)) {
       throw Error("the other sites did not sign {} that this one was shown", what);
     }
   }
-}
-
-Hash agreement(const Hash& statement, std::span<const Endorsement> endorsements) {
-  return hash_parts("varfed agreement", {statement, bytes_of_all(endorsements)});
 }
 
 std::vector<MemberId> members_of(std::span<const Advert> adverts) {

@@ -3,6 +3,7 @@
 #include <compare>
 #include <vector>
 
+#include "privacy/attestation.hpp"
 #include "privacy/shamir.hpp"
 
 // What both sides of one secure sum share. The inner layer is Bonawitz et al., "Practical Secure
@@ -24,7 +25,7 @@ enum class Stage : uint8_t {
   keys,       ///< nothing → a SignedAdvert
   shares,     ///< SignedAdverts → a SealedShares for each peer
   vector,     ///< SealedShares from peers → the model's hash and the masked vector
-  survivors,  ///< MemberIds → a Signature
+  survivors,  ///< MemberIds → an Attestation
   unmask,     ///< Endorsements → a Share for each peer that sent shares
   done
 };
@@ -49,7 +50,7 @@ struct Advert {
 
 struct SignedAdvert {
   Advert advert;
-  Signature signature{};
+  Attestation attestation;
 };
 
 struct SharePair {
@@ -64,11 +65,11 @@ struct SealedShares {
 
 struct Endorsement {
   MemberId member = 0;
-  Signature signature{};
+  Attestation attestation;
 };
 
-static_assert(sizeof(SignedAdvert) == 162 && sizeof(SealedShares) == 98 &&
-              sizeof(Endorsement) == 66);
+static_assert(sizeof(SignedAdvert) == 194 && sizeof(SealedShares) == 98 &&
+              sizeof(Endorsement) == 98);
 
 /// The place in a study at which a sum is taken.
 struct SumBasis {
@@ -93,11 +94,9 @@ Hash survivor_statement(const SumSetting& setting, const SumBasis& basis,
 void check_quorum(const std::vector<MemberId>& members, const std::vector<MemberId>& within,
                   size_t threshold, std::string_view what);
 /// Throws unless the setting's threshold of `within` have signed `statement`.
-void check_endorsements(const SumSetting& setting, const Hash& statement,
+void check_endorsements(Verifier& verifier, const SumSetting& setting, const Hash& statement,
                         std::span<const Endorsement> endorsements,
                         const std::vector<MemberId>& within, std::string_view what);
-/// Stands for a statement and these very signatures, so that they need be checked only once.
-Hash agreement(const Hash& statement, std::span<const Endorsement> endorsements);
 std::vector<MemberId> members_of(std::span<const Advert> adverts);
 
 /// The seed of a mask's stream, which serves one study, round, attempt and model.

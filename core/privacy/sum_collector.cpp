@@ -25,8 +25,11 @@ Residue residue_at(ByteView raw, size_t index) {
 
 }  // namespace
 
-SumCollector::SumCollector(SumSetting setting)
-    : setting_(std::move(setting)), asked_(setting_.cohort), sum_{.id = setting_.id} {}
+SumCollector::SumCollector(SumSetting setting, Verifier& verifier)
+    : setting_(std::move(setting)),
+      verifier_(&verifier),
+      asked_(setting_.cohort),
+      sum_{.id = setting_.id} {}
 
 bool SumCollector::owes_answer(MemberId member) const {
   return std::ranges::binary_search(asked_, member) &&
@@ -57,9 +60,10 @@ void SumCollector::take(MemberId member, ByteView answer) {
 
 void SumCollector::take_advert(MemberId member, ByteView answer) {
   const auto signed_advert = read_one<SignedAdvert>(answer, "its key message");
-  const auto& [advert, signature] = signed_advert;
+  const auto& [advert, attestation] = signed_advert;
   if (advert.member != member ||
-      !verify(setting_.roster[member], advert_statement(setting_, advert), signature)) {
+      !verifier_->verify(setting_.roster[member], advert_statement(setting_, advert),
+                         attestation)) {
     throw Error("its keys are not signed for this sum");
   }
   adverts_[member] = signed_advert;
@@ -98,11 +102,11 @@ void SumCollector::take_vector(ByteView answer) {
 }
 
 void SumCollector::take_signature(MemberId member, ByteView answer) {
-  const auto signature = read_one<Signature>(answer, "its signature");
-  if (!verify(setting_.roster[member], statement_, signature)) {
+  const auto attestation = read_one<Attestation>(answer, "its signature");
+  if (!verifier_->verify(setting_.roster[member], statement_, attestation)) {
     throw Error("it signed another survivor list");
   }
-  sum_.endorsements.push_back({member, signature});
+  sum_.endorsements.push_back({member, attestation});
 }
 
 void SumCollector::take_released(MemberId member, ByteView answer) {

@@ -9,7 +9,8 @@ namespace varfed::privacy {
 /// The aggregator's side of one attempt at one sum. It keeps one running total, never the vectors.
 class SumCollector {
  public:
-  explicit SumCollector(SumSetting setting);
+  /// `verifier` must outlive it.
+  SumCollector(SumSetting setting, Verifier& verifier);
 
   const SumSetting& setting() const { return setting_; }
   Stage stage() const { return stage_; }
@@ -37,6 +38,7 @@ class SumCollector {
   void remove_masks();
 
   SumSetting setting_;
+  Verifier* verifier_;
   Stage stage_ = Stage::keys;
   std::vector<MemberId> asked_;
   std::vector<MemberId> answered_;

@@ -12,9 +12,11 @@ void wipe_shares(SharePair& pair) { wipe({reinterpret_cast<uint8_t*>(&pair), siz
 
 }  // namespace
 
-SumMember::SumMember(SumSetting setting, MemberId self, const Signer& signer, SecureRandom& random)
+SumMember::SumMember(SumSetting setting, MemberId self, const Signer& signer, Verifier& verifier,
+                     SecureRandom& random)
     : setting_(std::move(setting)),
       signer_(signer),
+      verifier_(verifier),
       random_(random),
       cipher_secret_(random.draw<Secret>()),
       mask_secret_(random.draw<Secret>()),
@@ -42,8 +44,11 @@ Secret SumMember::share_key(const Peer& peer, MemberId from, MemberId to) const 
 
 Bytes SumMember::advertise() {
   enter(Stage::keys);
+  if (!advert_attestation_) {
+    advert_attestation_ = verifier_.attest(signer_, advert_statement(setting_, advert_));
+  }
   ByteWriter out;
-  out.put(SignedAdvert{advert_, signer_.sign(advert_statement(setting_, advert_))});
+  out.put(SignedAdvert{advert_, *advert_attestation_});
   return out.take();
 }
 
@@ -56,9 +61,9 @@ std::vector<Advert> SumMember::read_adverts(ByteView task) const {
     throw Error("the list of keys lacks this site's own");
   }
   std::set<ExchangeKey> distinct;
-  for (const auto& [advert, signature] : listed) {
-    if (advert != advert_ &&
-        !verify(setting_.roster[advert.member], advert_statement(setting_, advert), signature)) {
+  for (const auto& [advert, attestation] : listed) {
+    if (advert != advert_ && !verifier_.verify(setting_.roster[advert.member],
+                                               advert_statement(setting_, advert), attestation)) {
       throw Error("the list of keys holds one that its member did not sign for this sum");
     }
     distinct.insert({advert.cipher_key, advert.mask_key});
@@ -122,7 +127,7 @@ Bytes SumMember::mask(ByteView task, std::vector<field::Residue> blinded, const 
   return out.take();
 }
 
-Bytes SumMember::endorse(ByteView task) {
+Bytes SumMember::endorse(ByteView task, SumMember* next) {
   enter(Stage::survivors);
   survivors_ = read_array_message<MemberId>(task, "the survivor list");
   check_quorum(survivors_, sharers_, setting_.threshold, "the survivor list");
@@ -133,15 +138,19 @@ Bytes SumMember::endorse(ByteView task) {
   std::ranges::transform(survivors_, adverts.begin(),
                          [this](MemberId member) { return peer_of(member).advert; });
   endorsed_ = survivor_statement(setting_, basis_, adverts);
-  const Signature signature = signer_.sign(endorsed_);
-  return {signature.begin(), signature.end()};
+  const bool jointly = next != nullptr && !next->advert_attestation_;
+  const Attestation attestation = verifier_.attest(
+      signer_, endorsed_, jointly ? advert_statement(next->setting_, next->advert_) : Hash{});
+  if (jointly) next->advert_attestation_ = {attestation.signature, endorsed_};
+  ByteWriter out;
+  out.put(attestation);
+  return out.take();
 }
 
 Bytes SumMember::unmask(ByteView task) {
   enter(Stage::unmask);
   const auto endorsements = read_array_message<Endorsement>(task, "the signatures");
-  check_endorsements(setting_, endorsed_, endorsements, survivors_, "the survivor list");
-  agreed_ = agreement(endorsed_, endorsements);
+  check_endorsements(verifier_, setting_, endorsed_, endorsements, survivors_, "the survivor list");
   // One kind of share for each peer, never both: together they would open its vector.
   std::vector<Share> released(sharers_.size());
   std::ranges::transform(sharers_, released.begin(), [this](MemberId member) {

@@ -10,8 +10,9 @@ namespace varfed::privacy {
 /// aggregator has broken the protocol. Nothing here is ever stored.
 class SumMember {
  public:
-  /// `signer` and `random` must outlive it.
-  SumMember(SumSetting setting, MemberId self, const Signer& signer, SecureRandom& random);
+  /// `signer`, `verifier` and `random` must outlive it.
+  SumMember(SumSetting setting, MemberId self, const Signer& signer, Verifier& verifier,
+            SecureRandom& random);
   SumMember(const SumMember&) = delete;
   SumMember& operator=(const SumMember&) = delete;
   ~SumMember();
@@ -19,13 +20,12 @@ class SumMember {
   Bytes advertise();
   Bytes share(ByteView task);
   Bytes mask(ByteView task, std::vector<field::Residue> blinded, const SumBasis& basis);
-  Bytes endorse(ByteView task);
+  /// The same signature serves for the keys of `next`, unless it has advertised them.
+  Bytes endorse(ByteView task, SumMember* next = nullptr);
   Bytes unmask(ByteView task);
 
   const SumSetting& setting() const { return setting_; }
   const Advert& advert() const { return advert_; }
-  /// The `agreement` on the survivor list, once `unmask` has seen that enough sites signed it.
-  const std::optional<Hash>& agreed() const { return agreed_; }
 
  private:
   struct Peer {
@@ -41,11 +41,13 @@ class SumMember {
 
   SumSetting setting_;
   const Signer& signer_;
+  Verifier& verifier_;
   SecureRandom& random_;
   Secret cipher_secret_;
   Secret mask_secret_;
   Secret self_seed_;
   Advert advert_;
+  std::optional<Attestation> advert_attestation_;
   Stage next_ = Stage::keys;
   std::vector<Peer> peers_;          // the paper's U1, this site included
   std::vector<MemberId> sharers_;    // U2
@@ -53,7 +55,6 @@ class SumMember {
   Hash adverts_hash_{};
   SumBasis basis_;
   Hash endorsed_{};
-  std::optional<Hash> agreed_;
 };
 
 }  // namespace varfed::privacy

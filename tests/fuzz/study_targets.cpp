@@ -102,14 +102,15 @@ void replay_unsigned(const io::RangeSource& log) {
   ToyLearning learning(toy_plan, 0);
   federate::Replay replay(toy_study(), creator(), learning.as_learning());
   federate::scan_journal(log, [&](ByteView bytes, uint64_t /*end*/) {
-    const federate::LogRecord record = federate::read_log_record(bytes, toy_study(), log.name());
-    std::optional<privacy::Hash> agreed;
-    if (const auto* sum = std::get_if<privacy::PaddedSum>(&record)) {
+    federate::LogRecord record = federate::read_log_record(bytes, toy_study(), log.name());
+    if (auto* sum = std::get_if<privacy::PaddedSum>(&record)) {
       const privacy::Hash statement = privacy::survivor_statement(
           federate::sum_setting(toy_study(), replay.head(), sum->id), sum->basis, sum->survivors);
-      agreed = privacy::agreement(statement, sum->endorsements);
+      for (auto& [member, attestation] : sum->endorsements) {
+        attestation = replay.verifier().attest(identity_of(member).signer, statement);
+      }
     }
-    replay.apply(record, agreed);
+    replay.apply(std::move(record));
   });
 }
 

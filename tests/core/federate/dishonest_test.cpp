@@ -186,10 +186,28 @@ TEST_F(Dishonest, ASumWithASurvivorStruckOffStopsTheSite) {
 }
 
 TEST_F(Dishonest, ASiteKeepsNoSignatureInItsLogThatItHasNotChecked) {
-  tamper_with_sum([](privacy::PaddedSum& sum) { sum.endorsements[2].signature[0] ^= 1; });
+  tamper_with_sum(
+      [](privacy::PaddedSum& sum) { sum.endorsements[2].attestation.signature[0] ^= 1; });
   expect_caught(0, "did not sign the logged sum");
   world.start(0);
   EXPECT_EQ(world.status(0).round, 1);
+}
+
+TEST_F(Dishonest, ALoggedSignatureWithAnotherSecondStatementStopsTheSite) {
+  tamper_with_sum([](privacy::PaddedSum& sum) { sum.endorsements[2].attestation.other[0] ^= 1; });
+  expect_caught(0, "did not sign the logged sum");
+}
+
+// Site 0 has checked each of these signatures a moment before, as one on the survivor list.
+TEST_F(Dishonest, ASignatureOnTheSurvivorsVouchesForNoOtherKeys) {
+  tamper_with_list<privacy::SignedAdvert>(0, privacy::Stage::shares, [this](auto& list) {
+    const auto endorsements = privacy::read_array_message<privacy::Endorsement>(
+        world.rounds().tasks_for(0).at(0).body, "the signatures");
+    ASSERT_EQ(list[2].attestation.signature, endorsements.at(2).attestation.signature);
+    list[2].attestation = endorsements[2].attestation;
+    list[2].advert.cipher_key = privacy::exchange_key(entropy_from(7));
+  });
+  expect_caught(0, "did not sign for this sum");
 }
 
 TEST_F(Dishonest, AForkedLogIsRefusedWhileRunningAndAfterARestart) {

@@ -13,7 +13,8 @@ class SumGuards : public ::testing::Test {
  protected:
   SumGuards() {
     for (privacy::MemberId id = 0; id < 5; ++id) {
-      privacy::SumMember& member = members.emplace_back(setting, id, signer_of(id), random);
+      privacy::SumMember& member =
+          members.emplace_back(setting, id, signer_of(id), verifiers[id], random);
       const Bytes advert = member.advertise();
       adverts.push_back(ByteReader(advert, "keys").get<privacy::SignedAdvert>());
     }
@@ -41,12 +42,13 @@ class SumGuards : public ::testing::Test {
   privacy::SumSetting setting = sum_setting(study, {}, {});
   privacy::SecureRandom random{entropy_from(1)};
   std::deque<privacy::Signer> signers;
+  std::array<privacy::Verifier, 5> verifiers;
   std::deque<privacy::SumMember> members;
   std::vector<privacy::SignedAdvert> adverts;
 };
 
 TEST_F(SumGuards, KeysAndTheNonceAreFreshEachTime) {
-  const privacy::SumMember again(setting, 0, signer_of(0), random);
+  const privacy::SumMember again(setting, 0, signer_of(0), verifiers[0], random);
   EXPECT_NE(again.advert().nonce, members[0].advert().nonce);
   EXPECT_NE(again.advert().mask_key, members[0].advert().mask_key);
   EXPECT_NE(again.advert().cipher_key, members[0].advert().cipher_key);
@@ -59,16 +61,16 @@ TEST_F(SumGuards, AListOfKeysMustHoldTheSitesOwn) {
 }
 
 TEST_F(SumGuards, AColluderCannotSignAnothersKeyAsItsOwn) {
-  auto& [copied, signature] = adverts[4];
+  auto& [copied, attestation] = adverts[4];
   copied.mask_key = adverts[1].advert.mask_key;
-  signature = signer_of(4).sign(privacy::advert_statement(setting, copied));
+  attestation = {signer_of(4).sign(privacy::advert_statement(setting, copied))};
   EXPECT_TRUE(
       fails_with([&] { members[0].share(privacy::array_message(adverts)); }, "repeats a key"));
 }
 
 TEST_F(SumGuards, KeysSignedForAnotherStudyAreRefused) {
   const privacy::SumSetting other = sum_setting(signed_study(terms_for(5), 1), {}, {});
-  adverts[4].signature = signer_of(4).sign(privacy::advert_statement(other, adverts[4].advert));
+  adverts[4].attestation = {signer_of(4).sign(privacy::advert_statement(other, adverts[4].advert))};
   EXPECT_TRUE(
       fails_with([&] { members[0].share(privacy::array_message(adverts)); }, "did not sign"));
 }
@@ -106,7 +108,7 @@ class SiteGuards : public ::testing::Test {
   static std::vector<privacy::Endorsement> signed_by_all(const privacy::Hash& statement) {
     std::vector<privacy::Endorsement> all;
     for (privacy::MemberId id = 0; id < 5; ++id)
-      all.push_back({id, identity_of(id).signer.sign(statement)});
+      all.push_back({id, {identity_of(id).signer.sign(statement)}});
     return all;
   }
 
@@ -151,7 +153,7 @@ TEST_F(SiteGuards, ASiteOutsideTheSampledCohortStaysOut) {
   for (const privacy::MemberId member : world.study.cohort_of(1, false))
     outsider += member == outsider;
   const Identity other = identity_of(outsider);
-  const Replay theirs(world.study, other, learning.as_learning());
+  Replay theirs(world.study, other, learning.as_learning());
   EXPECT_TRUE(Contributor(theirs, other.signer, record, random).answer({{0, 1}}).empty());
 }
 

@@ -48,6 +48,20 @@ TEST(StudyRun, ARunningStudyTakesThreeRoundTripsAndOneWriteASum) {
   EXPECT_EQ(writes, 5);
 }
 
+TEST(StudyRun, ASlowSiteCostsTheOthersNoRoundTrip) {
+  World world(signed_study(terms_for(4)));
+  world.start_all();
+  world.run_until(1, privacy::Stage::unmask);
+  world.members[3].frozen = true;
+  world.exchange();
+  ASSERT_EQ(world.rounds().head().rounds, 2);
+  EXPECT_FALSE(world.collect(0));
+  world.members[3].frozen = false;
+  world.exchange();
+  world.exchange();
+  EXPECT_EQ(world.rounds().stage(), privacy::Stage::survivors);
+}
+
 TEST(StudyRun, FourSitesRideOutADropoutAtEveryStageWithoutARetry) {
   for (const privacy::Stage stage :
        {privacy::Stage::keys, privacy::Stage::shares, privacy::Stage::vector,

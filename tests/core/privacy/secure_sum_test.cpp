@@ -37,6 +37,32 @@ TEST(Crypto, KeysAreThoseOfTheRfcs) {
   EXPECT_TRUE(fails_with([&] { agree(alice, {}); }, "weak key"));
 }
 
+TEST(Attestation, OneSignatureAttestsItsTwoStatementsAndNoOther) {
+  const Signer signer(Secret{{1}});
+  const PublicKey& key = signer.public_key();
+  const Hash list{{1}};
+  const Hash keys{{2}};
+  const Hash third{{3}};
+  Verifier own;
+  const Signature signature = own.attest(signer, list, keys).signature;
+  Signature damaged = signature;
+  damaged[0] ^= 1;
+  // What a verifier remembers must change none of its answers.
+  for (Verifier verifier : {Verifier(), own}) {
+    for (int time = 0; time < 2; ++time) {
+      EXPECT_FALSE(verifier.verify(key, list, {signature}));
+      EXPECT_FALSE(verifier.verify(key, list, {signature, third}));
+      EXPECT_FALSE(verifier.verify(key, third, {signature, list}));
+      EXPECT_FALSE(verifier.verify(key, third, {signature, keys}));
+      EXPECT_FALSE(verifier.verify(key, list, {damaged, keys}));
+      EXPECT_FALSE(verifier.verify(key, list, {damaged, keys}));
+      EXPECT_FALSE(verifier.verify(Signer(Secret{{2}}).public_key(), list, {signature, keys}));
+      EXPECT_TRUE(verifier.verify(key, list, {signature, keys}));
+      EXPECT_TRUE(verifier.verify(key, keys, {signature, list}));
+    }
+  }
+}
+
 TEST(Field, AStreamIsChaCha20AndNeverRepeatsABlock) {
   std::vector<Residue> values(3000);
   field::add_stream(values, Secret{});
@@ -111,8 +137,9 @@ class InnerLayer : public ::testing::Test {
     for (MemberId id = 0; id < 5; ++id) {
       setting.roster.push_back(signers.emplace_back(random.draw<Secret>()).public_key());
     }
-    for (MemberId id = 0; id < 5; ++id) members.emplace_back(setting, id, signers[id], random);
-    collector.emplace(setting);
+    for (MemberId id = 0; id < 5; ++id)
+      members.emplace_back(setting, id, signers[id], verifiers[id], random);
+    collector.emplace(setting, verifiers.back());
     run({0, 1, 2, 3, 4}, [](SumMember& member, ByteView) { return member.advertise(); });
     run({0, 1, 2, 3, 4}, &SumMember::share);
     for (MemberId id = 0; id < 5; ++id) {
@@ -132,7 +159,7 @@ class InnerLayer : public ::testing::Test {
   /// Returns what the survivors release.
   std::vector<Bytes> finish(const Ids& survivors) {
     run(survivors, [this](SumMember& member, ByteView) { return vectors[member.advert().member]; });
-    run(survivors, &SumMember::endorse);
+    run(survivors, [](SumMember& member, ByteView task) { return member.endorse(task); });
     return run(survivors, &SumMember::unmask);
   }
 
@@ -152,6 +179,7 @@ class InnerLayer : public ::testing::Test {
   SecureRandom random{Secret{{4}}};
   SumSetting setting{.cohort = {0, 1, 2, 3, 4}, .threshold = 4};
   std::deque<Signer> signers;
+  std::array<Verifier, 6> verifiers;
   std::deque<SumMember> members;
   std::optional<SumCollector> collector;
   std::vector<Bytes> vectors;
@@ -223,8 +251,8 @@ class ChosenKeys : public ::testing::Test {
       setting.roster.push_back(signers.emplace_back(seed_of(id)).public_key());
     }
     for (MemberId id = 0; id < 3; ++id) {
-      SumMember& member =
-          members.emplace_back(setting, id, signers[id], randoms.emplace_back(seed_of(id)));
+      SumMember& member = members.emplace_back(setting, id, signers[id], verifiers[id],
+                                               randoms.emplace_back(seed_of(id)));
       adverts.push_back(ByteReader(member.advertise(), "keys").get<SignedAdvert>().advert);
     }
   }
@@ -233,7 +261,7 @@ class ChosenKeys : public ::testing::Test {
   Residue seen_of_site_1(const SharePair& from_site_2 = {}) {
     std::vector<SignedAdvert> listed;
     for (const Advert& advert : adverts) {
-      listed.push_back({advert, signers[advert.member].sign(advert_statement(setting, advert))});
+      listed.push_back({advert, {signers[advert.member].sign(advert_statement(setting, advert))}});
     }
     const Bytes from_site_0 = members[0].share(array_message(listed));
     members[1].share(array_message(listed));
@@ -260,6 +288,7 @@ class ChosenKeys : public ::testing::Test {
 
   SumSetting setting{.cohort = {0, 1, 2}, .threshold = 3};
   std::deque<Signer> signers;
+  std::array<Verifier, 3> verifiers;
   std::deque<SecureRandom> randoms;
   std::deque<SumMember> members;
   std::vector<Advert> adverts;
