@@ -128,12 +128,11 @@ class Server {
   }
 
   awaitable<void> keep_time() {
-    asio::steady_timer pause(events_);
     while (responder_.tick()) {
       cut_stale();
       change_.cancel();
-      pause.expires_after(100ms);
-      co_await pause.async_wait();
+      tick_.expires_after(100ms);
+      co_await tick_.async_wait(asio::as_tuple);
     }
     acceptor_.close();
     for (Connection& connection : connections_) connection.cut();
@@ -190,6 +189,7 @@ class Server {
     }
     end_transfer(connection);
     if (connection.link != 0) responder_.disconnect(connection.link, connection.refusal);
+    if (connection.trusted) tick_.cancel();  // It may have been the last of a finished study.
     connections_.erase(place);
     spread_news();
   }
@@ -314,6 +314,7 @@ class Server {
   std::optional<asio::ssl::context> tls_;
   asio::io_context events_{1};
   tcp::acceptor acceptor_;
+  asio::steady_timer tick_{events_};
   asio::steady_timer change_{events_, never};  ///< cancelled to wake all who wait on it
   std::list<Connection> connections_;          ///< oldest first
   Responder::LinkId last_link_ = 0;
