@@ -5,7 +5,6 @@ import { classifications } from "./classifications.ts";
 import { start, useProfiles } from "./core.ts";
 import { downloads } from "./downloads.ts";
 import { library } from "./library.ts";
-import { link } from "./link.ts";
 import { ranking } from "./ranking.ts";
 import { results } from "./results.ts";
 import { scoring } from "./scoring.ts";
@@ -22,7 +21,6 @@ const services = {
   keys,
   ledgers,
   library,
-  link,
   ranking,
   results,
   scoring,

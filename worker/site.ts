@@ -95,6 +95,12 @@ export interface Joining {
   protectRows: boolean;
 }
 
+/** Milliseconds, as in core/federate/site.hpp. */
+export interface Timing {
+  heartbeatInterval: number;
+  silenceLimit: number;
+}
+
 let member: InstanceType<typeof core.Membership>;
 
 const stepOf = (work: Partial<Step>): Step => ({
@@ -104,12 +110,13 @@ const stepOf = (work: Partial<Step>): Step => ({
 
 /** In the order that core/federate/membership.hpp gives. */
 export const site = {
-  async prepare(joining: Joining) {
+  async prepare(joining: Joining): Promise<Timing> {
     const { file: key, publicKey } = joining.key;
     using data = joining.data && (await openClassifications(joining.data));
     using log = await openRanges(joining.log);
     const start = await readWhole(joining.start);
     member = new core.Membership({ ...joining, key, data, log, start }, publicKey.line, Date.now());
+    return { heartbeatInterval: core.heartbeatInterval, silenceLimit: core.silenceLimit };
   },
 
   agree: (ledger: string) => member.agree(ledger) as { ledger: string; record: Bytes },

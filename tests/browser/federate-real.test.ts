@@ -106,6 +106,40 @@ test("two Chromium sites and a native one train together", realData, async (cont
     ok(rows(scored).filter(({ score }) => score !== ".").length > 100);
   });
 
+  await context.test("from that model, whose file the other sites must give", async () => {
+    const start = studyOf("noised").model("invitae");
+    await ui.show(page, "Federate");
+    await ui.press(page, "All studies");
+    await ui.press(page, "Create a study");
+    await ui.choose(page, "Add public keys", [file("invitae.pub"), file("south.pub", southKey)]);
+    await federate.sees(page, "South <b>Clinic</b>");
+    await page.getByLabel("The study's name").fill("Onward");
+    await page.getByLabel("The aggregator's address").fill(address);
+    await page.getByLabel("What the study learns").selectOption({ index: 1 });
+    await page.getByLabel("Your key's passphrase").fill(federate.passphrase);
+    await ui.press(page, "Sign the study");
+    const path = file("onward.json", (await ui.downloaded(page, "Save the invitation")).bytes);
+    const onward = studyOf("onward");
+    const aggregator = await onward.aggregate();
+    await federate.chooseRows(page, north);
+    await federate.submit(page, "Agree and join");
+
+    await ui.press(second.page, "All studies");
+    await ui.choose(second.page, "Open an invitation", path);
+    await federate.chooseRows(second.page, south);
+    await federate.refusal(second.page, "get its file from the study's creator");
+    varfed(["train", south, "--pack", pack, "-o", file("other.vfmodel")]);
+    await ui.choose(second.page, "Choose the model", file("other.vfmodel"));
+    await federate.refusal(second.page, "and the one given is");
+    await ui.choose(second.page, "Choose the model", start);
+    await federate.submit(second.page, "Agree and join");
+    const native = onward.join("invitae", ["--data", east, "--pack", pack, "--start", start]);
+    const models = await Promise.all(pages.map(federate.finishedModel));
+    for (const party of [native, aggregator]) await party.succeeds();
+    for (const model of models) ok(model.equals(readFileSync(onward.model("invitae"))));
+    ok(!models[0]?.equals(readFileSync(start)));
+  });
+
   await context.test("without noise, to the trees that three native sites make", async () => {
     file("partners-lmm.pub", southKey);
     const exact = study("exact", address, ["--pack", pack, "--no-noise", "--set", "trees=8"]);

@@ -1,43 +1,34 @@
-// The socket to a study's aggregator. It has a worker to itself, so that its heartbeats wait
-// neither on training nor on a hidden tab's timers, which browsers slow to one a minute.
-import { transfer } from "comlink";
-import { core } from "./core.ts";
-import type { Bytes } from "./scoring.ts";
+// The socket to a study's aggregator.
+import { wrap } from "comlink";
+import ClockWorker from "../../worker/clock.ts?worker&inline";
+import type { Clock } from "../../worker/clock.ts";
+import type { Bytes } from "../../worker/scoring.ts";
+import type { Timing } from "../../worker/site.ts";
 
 /** The two sides take turns, so an aggregator that gets this far ahead is only filling memory. */
 const mostUnread = 16;
 /** The aggregator gives a long message ten minutes. */
 const mostPatience = 10;
 
-/**
- * A browser shows nothing of a message until all of it has come, so a long one on a slow line looks
- * like silence. Each connection that is given up for silence doubles the next one's limit.
- */
-let patience = 1;
-
-const pause = (milliseconds: number) =>
-  new Promise<void>((resolve) => setTimeout(resolve, milliseconds));
-
-class Connection {
+export class Connection {
   readonly #socket: WebSocket;
-  readonly #closed: Promise<unknown>;
-  readonly #heart = setInterval(() => this.#beat(), core.heartbeatInterval);
   readonly #unread: Bytes[] = [];
-  #lastHeard = Date.now();
-  #ended = false;
   #wake?: () => void;
+  readonly closed: Promise<unknown>;
+  lastHeard = Date.now();
+  ended = false;
 
   constructor(address: string) {
     const socket = (this.#socket = new WebSocket(address));
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => this.#hear(data);
-    this.#closed = new Promise((resolve) => (socket.onclose = resolve));
-    void this.#closed.then(() => this.#end());
+    this.closed = new Promise((resolve) => (socket.onclose = resolve));
+    void this.closed.then(() => this.end());
   }
 
   /** Null once the connection has ended. */
   async next(): Promise<Bytes | null> {
-    while (this.#unread.length === 0 && !this.#ended) {
+    while (this.#unread.length === 0 && !this.ended) {
       await new Promise<void>((wake) => (this.#wake = wake));
     }
     return this.#unread.shift() ?? null;
@@ -47,53 +38,66 @@ class Connection {
     if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(message);
   }
 
-  /** Lets what was sent leave first. */
-  async close(): Promise<void> {
-    this.#unread.length = 0;
-    this.#end();
-    await Promise.race([this.#closed, pause(core.heartbeatInterval)]);
-  }
-
-  #hear(data: unknown) {
-    this.#lastHeard = Date.now();
-    if (!(data instanceof ArrayBuffer) || this.#unread.length >= mostUnread) return this.#end();
-    if (data.byteLength > 0) this.#unread.push(new Uint8Array(data));
+  /** What was sent still leaves. */
+  end(): void {
+    this.ended = true;
+    this.#socket.close();
     this.#wake?.();
   }
 
-  #beat() {
-    if (Date.now() - this.#lastHeard < patience * core.silenceLimit) {
-      return this.send(new Uint8Array());
-    }
-    patience = Math.min(2 * patience, mostPatience);
-    this.#end();
-  }
-
-  #end() {
-    this.#ended = true;
-    clearInterval(this.#heart);
-    this.#socket.close();
+  #hear(data: unknown) {
+    this.lastHeard = Date.now();
+    if (!(data instanceof ArrayBuffer) || this.#unread.length >= mostUnread) return this.end();
+    if (data.byteLength > 0) this.#unread.push(new Uint8Array(data));
     this.#wake?.();
   }
 }
 
-let connection: Connection;
+/** Makes one connection after another, and keeps each alive. */
+export class Link {
+  readonly #worker = new ClockWorker();
+  readonly #clock = wrap<Clock>(this.#worker);
+  readonly #address: string;
+  readonly #timing: Timing;
+  #connection?: Connection;
+  /**
+   * A browser shows nothing of a message until all of it has come, so a long one on a slow line looks
+   * like silence. Each connection that is given up for silence doubles the next one's limit.
+   */
+  #patience = 1;
 
-export const link = {
-  async connect(address: string, afterMilliseconds: number) {
-    await pause(afterMilliseconds);
-    connection = new Connection(address);
-  },
+  constructor(address: string, timing: Timing) {
+    this.#address = address;
+    this.#timing = timing;
+  }
 
-  /** Sends `messages`, and returns the aggregator's next one, or null if the connection ends. */
-  async exchange(messages: Bytes[]) {
-    for (const message of messages) connection.send(message);
-    const answer = await connection.next();
-    return answer && transfer(answer, [answer.buffer]);
-  },
+  async connect(afterMilliseconds: number): Promise<Connection> {
+    await this.#clock.pause(afterMilliseconds);
+    const connection = (this.#connection = new Connection(this.#address));
+    void this.#beat(connection);
+    return connection;
+  }
 
-  hangUp(lastMessages: Bytes[]) {
-    for (const message of lastMessages) connection.send(message);
-    return connection.close();
-  },
-};
+  /** Returns once what was sent has left. */
+  async hangUp(connection: Connection): Promise<void> {
+    connection.end();
+    await Promise.race([connection.closed, this.#clock.pause(this.#timing.heartbeatInterval)]);
+  }
+
+  /** For good. Calls in flight may never return. */
+  stop(): void {
+    this.#worker.terminate();
+    this.#connection?.end();
+  }
+
+  async #beat(connection: Connection) {
+    for (;;) {
+      await this.#clock.pause(this.#timing.heartbeatInterval);
+      if (connection.ended) return;
+      if (Date.now() - connection.lastHeard >= this.#patience * this.#timing.silenceLimit) break;
+      connection.send(new Uint8Array());
+    }
+    this.#patience = Math.min(2 * this.#patience, mostPatience);
+    connection.end();
+  }
+}

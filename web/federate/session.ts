@@ -2,6 +2,8 @@ import { signal } from "@preact/signals";
 import { startWorker, untilAborted, type Client } from "../workers.ts";
 import { transfer } from "comlink";
 import type { CurvePoint, Joining, Sent, Status, Step, UpdateEntry } from "../../worker/site.ts";
+import type { LedgerInfo } from "../../worker/study.ts";
+import { Link, type Connection } from "./link.ts";
 import type { Outcome } from "./store.ts";
 
 /** Where a session's state goes. It sends nothing until these have returned. */
@@ -19,36 +21,28 @@ export interface Live {
   sent: Sent[];
 }
 
-const millisecondsBetweenDrawings = 200;
+/** A drawing costs more than several sums do. */
+const millisecondsBetweenDrawings = 1000;
 
 export const isOver = ({ phase }: Status) => phase === "finished" || phase === "stopped";
 
 export const isUsable = ({ phase, usable }: Status) => phase === "finished" || usable === true;
 
 /** Drives a site to its end, as core/federate/site.hpp asks. If `keep` throws, nothing is sent. */
-async function runSite(
-  site: Client["site"],
-  link: Client["link"],
-  address: string,
-  keep: (step: Step) => Promise<void>,
-): Promise<void> {
-  async function converse() {
-    let message = await link.exchange([]);
-    while (message) {
+async function runSite(site: Client["site"], link: Link, keep: (step: Step) => Promise<void>) {
+  async function converse(connection: Connection) {
+    for (let message; (message = await connection.next()); ) {
       const step = await site.receive(transfer(message, [message.buffer]));
       await keep(step);
-      const buffers = step.send.map(({ buffer }) => buffer);
-      const answers = transfer(step.send, buffers);
-      if (step.hangUp || isOver(step.status)) return link.hangUp(answers);
-      message = await link.exchange(answers);
+      for (const answer of step.send) connection.send(answer);
+      if (step.hangUp || isOver(step.status)) return link.hangUp(connection);
     }
   }
 
   for (let step = await site.begin(); ; step = await site.disconnected()) {
     await keep(step);
     if (isOver(step.status)) return;
-    await link.connect(address, step.wait);
-    await converse();
+    await converse(await link.connect(step.wait));
   }
 }
 
@@ -62,6 +56,8 @@ export class Session {
   /** A failure of the browser's. What goes wrong in the study is in its status. */
   readonly error = signal("");
   readonly began = Date.now();
+  /** As its consent left it. Another worker would have to start to work this out. */
+  ledger?: LedgerInfo & { file: string };
   readonly #leaving = new AbortController();
   readonly #sent: Sent[] = [];
   #latest?: Step;
@@ -87,27 +83,32 @@ export class Session {
 
   /** Returns once the budget is reserved and the site is connecting. If it throws, nothing is sent. */
   async join(joining: Joining, address: string, keeper: Keeper): Promise<void> {
-    const worker = await this.#worker();
+    const started = await startWorker();
+    const worker = started.client;
     const { signal } = this.#leaving;
-    await untilAborted(worker.site.prepare(joining), signal);
+    this.#onLeaving(() => started.stop());
+    const link = new Link(address, await untilAborted(worker.site.prepare(joining), signal));
+    this.#onLeaving(() => link.stop());
     await keeper.ledger(async (stored) => {
       const { ledger, record } = await untilAborted(worker.site.agree(stored), signal);
       await keeper.step({ store: record, log: new Uint8Array(), sent: [] });
+      const described = worker.ledgers.describe(ledger, joining.key.publicKey);
+      this.ledger = { file: ledger, ...(await untilAborted(described, signal)) };
       return ledger;
     });
     signal.throwIfAborted();
     addEventListener("beforeunload", (event) => event.preventDefault(), { signal });
-    void untilAborted(this.#run(worker, address, keeper), signal)
+    void untilAborted(this.#run(worker, link, keeper), signal)
       .catch(({ message }: Error) => void (signal.aborted || (this.error.value = message)))
       .finally(() => this.leave());
   }
 
-  async #run({ site, library }: Client, address: string, keeper: Keeper) {
+  async #run({ site, library }: Client, link: Link, keeper: Keeper) {
     const conclude = async (outcome: Outcome) => {
       this.outcome.value = outcome;
       await keeper.outcome(outcome);
     };
-    await runSite(site, (await this.#worker()).link, address, async (step) => {
+    await runSite(site, link, async (step) => {
       this.#leaving.signal.throwIfAborted();
       const { status, curve } = step;
       if (step.store.length + step.log.length + step.sent.length > 0) await keeper.step(step);
@@ -130,6 +131,7 @@ export class Session {
   #note(step: Step) {
     this.#latest = step;
     for (const item of step.sent) this.#sent[item.index] = item;
+    if (!this.live.peek() || isOver(step.status)) return this.#draw();
     this.#drawing ??= setTimeout(() => this.#draw(), millisecondsBetweenDrawings);
   }
 
@@ -139,13 +141,6 @@ export class Session {
     if (!this.#latest) return;
     const { status, curve } = this.#latest;
     this.live.value = { status, curve, sent: [...this.#sent] };
-  }
-
-  async #worker() {
-    const worker = await startWorker();
-    this.#onLeaving(() => worker.stop());
-    this.#leaving.signal.throwIfAborted();
-    return worker.client;
   }
 
   #onLeaving(clean: () => void) {

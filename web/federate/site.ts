@@ -39,8 +39,9 @@ const inAnotherTab = () =>
 
 async function readLedger(key: Key) {
   const file = await store.ledger(idOf(key.publicKey));
-  const known = site.peek()?.ledger;
-  if (known?.file === file) return known;
+  const holders = [site.peek(), ...Object.values(sessions.peek())];
+  const known = holders.find((holder) => holder?.ledger?.file === file)?.ledger;
+  if (known) return known;
   return { file, ...(await inWorker((client) => client.ledgers.describe(file, key.publicKey))) };
 }
 
@@ -176,7 +177,7 @@ export async function join(key: Key, study: KeptStudy, consent: Consent, cancel:
     };
     await session.join({ ...consent, ...kept, study: study.file, key }, study.terms.aggregator, {
       ledger: (change) => store.changeLedger(path[0], change),
-      step: (step) => store.keepStep(path, session.began, step),
+      step: await store.stepKeeper(path, session.began),
       outcome: (outcome) => keepOutcome(path, outcome),
     });
     const agreed = { counts: consent.counts };

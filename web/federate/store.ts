@@ -128,20 +128,28 @@ export const store = {
       );
     }),
 
-  /** Only a new record waits for the disk: the log and the list of what was sent guard nothing. */
-  keepStep: (path: StudyPath, run: number, step: Pick<Step, "store" | "log" | "sent">) =>
-    write(
-      ["records", "sent"],
-      async (transaction) => {
-        const [records, sent] = [
-          transaction.objectStore("records"),
-          transaction.objectStore("sent"),
-        ];
-        await Promise.all(step.sent.map((item) => sent.put(item, [...path, run, item.index])));
-        if (step.store.length > 0) await records.put(step.store, path);
-        if (step.log.length > 0)
-          await records.put(step.log, [...path, await records.count(piecesOf(path))]);
-      },
-      step.store.length > 0 ? "strict" : "relaxed",
-    ),
+  /**
+   * Keeps the steps of a run that holds the study's lock. Only a new record waits for the disk: the
+   * log and the list of what was sent guard nothing.
+   */
+  async stepKeeper(path: StudyPath, run: number) {
+    let pieces = await store.logPieces(path);
+    return (step: Pick<Step, "store" | "log" | "sent">) =>
+      write(
+        ["records", "sent"],
+        (transaction) => {
+          const records = transaction.objectStore("records");
+          const sent = transaction.objectStore("sent");
+          const puts: Promise<unknown>[] = step.sent.map((item) =>
+            sent.put(item, [...path, run, item.index]),
+          );
+          if (step.store.length > 0) puts.push(records.put(step.store, path));
+          if (step.log.length > 0) puts.push(records.put(step.log, [...path, pieces++]));
+          // Otherwise the browser commits only after it has reported on each of them.
+          transaction.commit();
+          return Promise.all(puts);
+        },
+        step.store.length > 0 ? "strict" : "relaxed",
+      );
+  },
 };

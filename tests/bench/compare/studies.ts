@@ -1,6 +1,8 @@
 // A default study of the eight real sites, beside Flower's SecAgg+ with the same rounds and lengths.
-import { addPack, openBrowser, serve } from "../../support/browser.ts";
-import { realPack } from "../../support/command.ts";
+import { chromium, type Page } from "playwright-core";
+import { launch } from "puppeteer-core";
+import { addPack, findBrowser, serve } from "../../support/browser.ts";
+import { realPack, scratch } from "../../support/command.ts";
 import * as federate from "../../support/federate.ts";
 import { freePort } from "../../support/study.ts";
 import { panelSites } from "./inputs.ts";
@@ -44,16 +46,39 @@ async function asProcesses() {
   return { whole: (performance.now() - start) / 1000, ...account(aggregator.said()) };
 }
 
+/**
+ * A browser that runs on by itself once `steps` are done. While Playwright is attached, every
+ * message on a socket is copied to it, on the cores that the sites are sharing.
+ */
+async function leftAlone(steps: (page: Page) => Promise<void>) {
+  const browser = await launch({
+    executablePath: findBrowser("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
+    args: ["--no-sandbox", "--disable-gpu", "--disable-quic", "--window-size=1366,768"],
+    userDataDir: scratch()(),
+    targetFilter: () => false,
+    waitForInitialPage: false,
+  });
+  const driver = await chromium.connectOverCDP(browser.wsEndpoint(), { isLocal: true });
+  const [page] = driver.contexts().flatMap((context) => context.pages()) as [Page];
+  page.setDefaultTimeout(90_000);
+  await steps(page);
+  await driver.close();
+  return browser;
+}
+
 async function inChromium() {
   const { names, file, path, aggregate } = await newStudy();
   const aggregator = await aggregate();
   using server = await serve();
   await using browsers = new AsyncDisposableStack();
   for (const name of names) {
-    const { page } = browsers.use(await openBrowser(server.address));
-    await addPack(page, realPack());
-    await federate.restoreKey(page, file(`${name}.key`));
-    await federate.join(page, path, file(`${name}.tsv`));
+    const browser = await leftAlone(async (page) => {
+      await page.goto(server.address);
+      await addPack(page, realPack());
+      await federate.restoreKey(page, file(`${name}.key`));
+      await federate.join(page, path, file(`${name}.tsv`));
+    });
+    browsers.defer(() => browser.close());
   }
   await aggregator.succeeds();
   return account(aggregator.said()).connected;
@@ -62,6 +87,7 @@ async function inChromium() {
 export async function studies(): Promise<Ratio[]> {
   const runs = [await asProcesses(), await asProcesses(), await asProcesses()];
   const peers = runs.map(({ lengths }) => flower("apart", lengths));
+  const wasm = median([await inChromium(), await inChromium(), await inChromium()]);
   const row = (measure: "whole" | "connected") => ({
     peer: "Flower SecAgg+",
     peerSeconds: median(peers.map((one) => one[measure])),
@@ -69,6 +95,6 @@ export async function studies(): Promise<Ratio[]> {
   });
   return [
     { work: `A default study of 8 sites, in ${runs[0]?.lengths.length} sums`, ...row("whole") },
-    { work: "… from when the last site connects", ...row("connected"), wasm: await inChromium() },
+    { work: "… from when the last site connects", ...row("connected"), wasm },
   ];
 }
