@@ -31,7 +31,7 @@ export const isUsable = ({ phase, usable }: Status) => phase === "finished" || u
 /** Drives a site to its end, as core/federate/site.hpp asks. If `keep` throws, nothing is sent. */
 async function runSite(site: Client["site"], link: Link, keep: (step: Step) => Promise<void>) {
   async function converse(connection: Connection) {
-    for (let message; (message = await connection.next()); ) {
+    for (let message; (message = await connection.next());) {
       const step = await site.receive(transfer(message, [message.buffer]));
       await keep(step);
       for (const answer of step.send) connection.send(answer);
