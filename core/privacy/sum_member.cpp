@@ -45,7 +45,8 @@ Secret SumMember::share_key(const Peer& peer, MemberId from, MemberId to) const 
 Bytes SumMember::advertise() {
   enter(Stage::keys);
   if (!advert_attestation_) {
-    advert_attestation_ = verifier_.attest(signer_, advert_statement(setting_, advert_));
+    const Hash statement = advert_statement(setting_, advert_);
+    advert_attestation_ = verifier_.attest(signer_, statement, statement);
   }
   ByteWriter out;
   out.put(SignedAdvert{advert_, *advert_attestation_});
@@ -140,7 +141,7 @@ Bytes SumMember::endorse(ByteView task, SumMember* next) {
   endorsed_ = survivor_statement(setting_, basis_, adverts);
   const bool jointly = next != nullptr && !next->advert_attestation_;
   const Attestation attestation = verifier_.attest(
-      signer_, endorsed_, jointly ? advert_statement(next->setting_, next->advert_) : Hash{});
+      signer_, endorsed_, jointly ? advert_statement(next->setting_, next->advert_) : endorsed_);
   if (jointly) next->advert_attestation_ = {attestation.signature, endorsed_};
   ByteWriter out;
   out.put(attestation);

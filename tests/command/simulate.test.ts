@@ -100,6 +100,14 @@ test("simulated trees without noise score as trees trained on the pooled rows do
   deepEqual(scores(file("m.vfmodel")), scores(file("pooled.vfmodel")));
 });
 
+test("by default those trees grow six at a time, in a sixth of the sums", () => {
+  const args = ["simulate", table, "--site-column", "site", "--no-noise", "-o", file("m.vfmodel")];
+  match(attempt(args).stderr, /made 25\d sums/);
+  const together = ["--set", "trees_per_sum=6"];
+  varfed(["train", table, "--ignore", "site", ...together, "-o", file("pooled.vfmodel")]);
+  deepEqual(scores(file("m.vfmodel")), scores(file("pooled.vfmodel")));
+});
+
 test("noise is on unless refused, and follows the seed on any number of threads", () => {
   const usual = simulated("--learner", "mlp", "--threads", "1");
   deepEqual(simulated("--learner", "mlp", "--epsilon", "3", "--threads", "3"), usual);

@@ -1,8 +1,6 @@
 #include "federate/learning/plan.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/error.hpp"
@@ -62,17 +60,6 @@ std::vector<dataset::ClassSchema> pack_schemas(const pack::Pack& pack,
   return schemas;
 }
 
-/// Each level of a tree waits for a sum, so a study grows several trees at once. They start from
-/// the same errors, and would overshoot if their steps together were long.
-void grow_trees_together(learn::Recipe& recipe) {
-  constexpr double longest_step = 0.3;
-  constexpr int64_t most_trees = 6;
-  nlohmann::json settings = nlohmann::json::parse(recipe.settings);
-  const int64_t trees = std::llround(longest_step / settings["learning_rate"].get<double>());
-  settings.emplace("trees_per_sum", std::clamp<int64_t>(trees, 1, most_trees));
-  recipe.settings = settings.dump();
-}
-
 }  // namespace
 
 LearningPlan plan_learning(LearningChoice choice, bool noised, std::span<const pack::Pack> packs,
@@ -81,7 +68,12 @@ LearningPlan plan_learning(LearningChoice choice, bool noised, std::span<const p
   if (choice.start.empty() && !can_correct) choice.start = "scratch";
   LearningPlan plan{.terms = terms_of(choice, noised), .start = choice.start_model};
   LearningTerms& terms = plan.terms;
-  if (!noised && terms.recipe.learner == "trees") grow_trees_together(terms.recipe);
+  // Each level of a tree waits for a sum. A creator's own settings are left as they are, so that
+  // they give the trees that they give on one machine.
+  if (!noised && terms.recipe.learner == "trees" && choice.settings == "{}") {
+    terms.recipe.settings =
+        learn::complete_settings({"trees", R"({"trees_per_sum": 6})"}, terms.sums());
+  }
   if (terms.start != Start::scratch) {
     plan.start = starting_model(plan);
     terms.start_hash = plan.start->hash;
