@@ -339,16 +339,24 @@ test("no output replaces a key, a study file, a ledger or a log, whatever it is 
   }
 });
 
-// 0.1.0 ran this study on generated labels, with --start bundled. Never write its files again.
-test("a log of 0.1.0 replays from the models that were bundled then", () => {
-  const released = (name: string) => `${root}/tests/command/started-from-0.1.0/${name}`;
+/** What the audit of a stored study says. Their rows were generated. Never write their files again. */
+function auditOf(folder: string) {
+  const stored = (name: string) => `${root}/tests/command/${folder}/${name}`;
   const file = scratch();
-  const key = file("a.key", readFileSync(released("a.key")));
+  const key = file("a.key", readFileSync(stored("a.key")));
   chmodSync(key, 0o600);
   const { status, stderr } = attempt([
-    ...["study", "check", released("study.json"), "--key", key],
-    ...["--log", released("study.vflog"), "-o", file("again.vfmodel")],
+    ...["study", "check", stored("study.json"), "--key", key],
+    ...["--log", stored("study.vflog"), "-o", file("again.vfmodel")],
   ]);
   equal(status, 0, stderr);
-  match(stderr, /The log is sound: 3 rounds/);
+  return stderr;
+}
+
+test("a log of 0.1.0 replays from the models that were bundled then", () => {
+  match(auditOf("started-from-0.1.0"), /The log is sound: 3 rounds/);
+});
+
+test("a log with six sums of version 1 and then six of version 2 replays", () => {
+  match(auditOf("upgraded-study"), /The log is sound: 12 rounds/);
 });
