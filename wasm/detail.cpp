@@ -140,9 +140,14 @@ std::string ChunkScorer::detail(size_t index) {
 std::string ChunkScorer::missense_scores(const std::string& protein_json, size_t first,
                                          size_t count) {
   const json given = json::parse(protein_json);
-  scored_ = nullptr;
+  if (!names_scorer_) {
+    names_job_ = job_;
+    names_job_.input.header = {};
+    names_job_.input.sample.clear();
+    names_scorer_.emplace(names_job_);
+  }
   const auto scores = score::score_missense(
-      scorer_, {given["gene"], given["transcript"], given["sequence"]}, first, count);
+      *names_scorer_, {given["gene"], given["transcript"], given["sequence"]}, first, count);
   json columns = json::array();
   for (size_t cell = 0; cell < scores.size(); ++cell) {
     const size_t residue = cell % protein::residue_count;

@@ -27,7 +27,7 @@ class ChunkScorer {
   js::Uint8Array cells() const;
   /// JSON: all that the variant's panel shows.
   std::string detail(size_t index);
-  /// JSON: every missense change of some residues of a detail's protein. It replaces the chunk.
+  /// JSON: every missense change of some residues of a detail's protein.
   std::string missense_scores(const std::string& protein_json, size_t first, size_t count);
 
   /// Chooses the output's format by a file's name.
@@ -47,6 +47,9 @@ class ChunkScorer {
   std::unique_ptr<pack::Pack> pack_;
   score::ScoreJob job_;
   score::Scorer scorer_;
+  /// For names of our own making, whose lines lack the columns and samples of the input's.
+  score::ScoreJob names_job_;
+  std::optional<score::Scorer> names_scorer_;
   io::Chunk chunk_;
   Bytes chosen_;
   const score::ScoredChunk* scored_ = nullptr;

@@ -26,6 +26,7 @@ struct MissenseScore {
 
 /// For each of `count` residues from `first`, which counts from 0, a score for each of
 /// protein::residue_letters. There is none for the residue itself, or where no model has the data.
+/// The scorer's input must have no header of its own.
 std::vector<std::optional<MissenseScore>> score_missense(Scorer& scorer, const NamedProtein& named,
                                                          size_t first, size_t count);
 

@@ -164,7 +164,8 @@ function MissenseMap(props: { run: Run; protein: Protein; onClose: () => void })
       </div>
       <p class="muted">
         {transcript && `${transcript}, `}
-        {count(sequence.length)} residues. Each row is a new residue. Click to read a position.
+        {count(sequence.length)} residues. Each row is a new residue. Click a position, or type it,
+        to read its scores.
       </p>
       <p>
         {calls.map((call) => (
