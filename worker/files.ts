@@ -3,14 +3,19 @@ import { streamOf, type Ranges } from "../wasm/package/sources.ts";
 /** A file that the user chose, or one kept in the browser's private file system. */
 export type FileRef = File | FileSystemFileHandle;
 
+const mostBytesKept = 48 << 20;
+
 /**
  * A read of a File costs about a millisecond whatever its size, so whole blocks are read and the
- * latest are kept.
+ * latest are kept. Unsorted variants come back to blocks that were dropped, which makes more room.
  */
 export function rangesOfFile(file: File, blockSize: number, blocksKept: number): Ranges {
   const blocks = new Map<number, Uint8Array>();
+  const loaded = new Set<number>();
 
   function load(start: number): Uint8Array {
+    if (loaded.has(start) && blocksKept * blockSize < mostBytesKept) blocksKept++;
+    loaded.add(start);
     try {
       const part = file.slice(start, start + blockSize);
       return new Uint8Array(new FileReaderSync().readAsArrayBuffer(part));
