@@ -84,13 +84,14 @@ const listHashes = () =>
     .map((name) => `${sha256(read(name), "hex")}  ${name}\n`)
     .join("");
 
+const integrity = `sha256-${sha256(readFileSync("models/human.vfprofiles"), "base64")}`;
 await build({
   root: "web",
   base: "./",
   logLevel: "warn",
   define: {
     MANUAL: JSON.stringify(renderManual()),
-    PROFILES_INTEGRITY: `"sha256-${sha256(readFileSync("models/human.vfprofiles"), "base64")}"`,
+    PROFILES_INTEGRITY: JSON.stringify(integrity),
   },
   // The core's glue names Node's crypto module, in a branch that is never taken.
   worker: { format: "iife", rolldownOptions: { external: ["crypto"] } },
@@ -112,13 +113,14 @@ writeFileSync("dist/varfed.html.sha256", `${sha256(single, "hex")}  varfed.html\
 const served = withPolicy(html, { script: "'self'", style: "'self'", worker: "'self' blob:" });
 writeFileSync(`${folder}/index.html`, served);
 
-// The page keeps the protein profiles itself, so that they are fetched once, and outlast updates.
-const small = assets.filter((name) => !name.endsWith(".vfprofiles"));
+const profiles = assets.find((name) => name.endsWith(".vfprofiles"));
+const small = assets.filter((name) => name !== profiles);
 await build({
   logLevel: "warn",
   define: {
     PAGE_FILES: JSON.stringify(["./", "icon.svg", "manifest.json", ...small]),
     PAGE_VERSION: JSON.stringify(sha256(listHashes(), "hex")),
+    PROFILES: JSON.stringify({ file: profiles, integrity }),
   },
   build: {
     target,

@@ -2,6 +2,7 @@
 // that the host learns nothing of a patient's genes.
 import { signal } from "@preact/signals";
 import address from "../models/human.vfprofiles?url";
+import { keptProfiles } from "./kept-profiles.ts";
 
 /** The build supplies this. */
 declare const PROFILES_INTEGRITY: string;
@@ -24,22 +25,10 @@ export function embeddedFile(id: string): Promise<Blob> | undefined {
   return base64 ? unzip(base64) : undefined;
 }
 
-async function keep(cache: Cache, bytes: Blob) {
-  for (const older of await cache.keys()) await cache.delete(older);
-  await cache.put(address, new Response(bytes));
-}
-
-async function fetchProfiles(): Promise<Blob> {
-  // Browsers offer a cache on HTTPS and loopback. Without one, each visit fetches them again.
-  const name = `varfed profiles ${new URL(".", address).href}`;
-  const cache = await self.caches?.open(name).catch(() => undefined);
-  const kept = await cache?.match(address);
-  if (kept) return kept.blob();
-  if (profilesState.value === "stored") profilesState.value = "fetching";
-  const bytes = await (await fetch(address, { integrity: PROFILES_INTEGRITY })).blob();
-  if (cache) await keep(cache, bytes).catch(() => undefined);
-  return bytes;
-}
+const fetchProfiles = () =>
+  keptProfiles(address, PROFILES_INTEGRITY, {
+    onFetch: () => profilesState.value === "stored" && (profilesState.value = "fetching"),
+  });
 
 async function load(): Promise<File> {
   for (;;) {

@@ -20,6 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view list_name = "packs.json";
+constexpr std::string_view service_worker_name = "offline.js";
 
 void copy_whole(const fs::path& from, const fs::path& to) {
   if (std::error_code absent; fs::equivalent(from, to, absent)) return;
@@ -79,14 +80,16 @@ class Publish : public Command {
     fs::create_directories(packs_folder());
     if (!fs::exists(folder / list_name)) copy_whole(page / list_name, folder / list_name);
     // The scripts go first, so that a visitor never gets an index that names files yet to come.
+    // The service worker goes last, since a browser that finds a new one caches all the rest.
     fs::create_directories(folder / "assets");
     for (const fs::path part : {"assets", "."}) {
       for (const fs::directory_entry& file : fs::directory_iterator(page / part)) {
         const fs::path name = file.path().filename();
-        if (file.is_regular_file() && name != list_name)
+        if (file.is_regular_file() && name != list_name && name != service_worker_name)
           copy_whole(file.path(), folder / part / name);
       }
     }
+    copy_whole(page / service_worker_name, folder / service_worker_name);
   }
 
   /// A pack that is there already only gets today's ClinVar, and so still serves for its studies.
