@@ -130,6 +130,9 @@ void download(const std::string& url, const std::string& path) {
     if (result == CURLE_OK) return;
     const std::string cause = attempt.curl.explain(result);
     if (attempt.curl.status() == 404) throw NotFound("cannot download {}: {}", url, cause);
+    if (result == CURLE_UNSUPPORTED_PROTOCOL && url.starts_with("https:")) {
+      throw Error("cannot download {}: it leads to an address that is not HTTPS", url);
+    }
     if (!may_pass(result, attempt.curl.status())) {
       throw Error("cannot download {}: {}{}", url, cause,
                   result == CURLE_PEER_FAILED_VERIFICATION
