@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "annotate/file_build.hpp"
-#include "annotate/transcript_choice.hpp"
+#include "annotate/transcript_review.hpp"
 #include "js.hpp"
 #include "model/bundled.hpp"
 #include "pack/pack.hpp"
@@ -46,6 +46,13 @@ std::string transcript_names(const js::Stream& list, const js::Ranges& ranges) {
   return annotate::transcript_names(*js::source(list), pack ? &*pack : nullptr);
 }
 
+std::string review_transcripts(const js::Stream& list, const js::Ranges& ranges) {
+  std::optional<pack::Pack> pack;
+  if (!ranges.isNull()) pack.emplace(js::range_source(ranges));
+  const auto listed = annotate::review_transcript_list(*js::source(list), pack ? &*pack : nullptr);
+  return js::to_text({{"usable", listed.usable}, {"lacking", listed.lacking}});
+}
+
 std::string describe(const model::Model& model) {
   json submodels = json::array();
   for (const model::Submodel& submodel : model.submodels) submodels.push_back(submodel.name);
@@ -63,6 +70,7 @@ EMSCRIPTEN_BINDINGS(library) {
   emscripten::function("statedBuild", stated_build);
   emscripten::function("suitsPack", suits_pack);
   emscripten::function("transcriptNames", transcript_names);
+  emscripten::function("reviewTranscripts", review_transcripts);
   emscripten::function("describeModel", describe_model);
   emscripten::function("describeBundledModel", +[] { return describe(model::bundled_model()); });
 }

@@ -10,9 +10,11 @@ import { kiosk, sealKiosk } from "./kiosk.ts";
 import { profiles } from "./profiles.ts";
 import "./styles/base.css";
 import "./styles/components.css";
+import { keepFocusIn } from "./ui/focus.ts";
 import { Notice } from "./ui/index.ts";
 
 const root = document.getElementById("app") as HTMLElement;
+keepFocusIn(root);
 
 try {
   if (location.protocol !== "file:" && !document.getElementById("core")) {

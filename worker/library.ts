@@ -61,6 +61,13 @@ export const library = {
     return core.transcriptNames(streamOfFile(list), pack);
   },
 
+  /** `lacking` has a message for each line whose transcript the pack lacks. */
+  async reviewTranscripts(list: File, ref: FileRef | null) {
+    using pack = ref && (await openRanges(ref));
+    const found = core.reviewTranscripts(streamOfFile(list), pack);
+    return JSON.parse(found) as { usable: string[]; lacking: string[] };
+  },
+
   /** Checks every byte of it. */
   describeModel: async (ref: FileRef) =>
     JSON.parse(core.describeModel(await readModel(ref), ref.name)) as ModelInfo,

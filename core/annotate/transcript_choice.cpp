@@ -4,6 +4,7 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "annotate/transcript_review.hpp"
 #include "base/strings.hpp"
 #include "io/lines.hpp"
 #include "io/vcf_header.hpp"
@@ -64,29 +65,37 @@ std::unordered_set<std::string_view> transcripts_of(const pack::Pack& pack) {
 
 }  // namespace
 
-std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack) {
+ListedTranscripts review_transcript_list(io::Source& source, const pack::Pack* pack) {
   std::unordered_set<std::string_view> in_pack;
   if (pack != nullptr) in_pack = transcripts_of(*pack);
-  std::vector<std::string> transcripts;
+  ListedTranscripts listed;
   io::LineReader lines(source);
   for (std::string_view line; lines.next(line);) {
     const std::string words = words_of(line);
-    const size_t before = transcripts.size();
+    const size_t before = listed.usable.size();
     std::string_view absent;
     for (const std::string_view word : split(words, ' ')) {
       if (pack == nullptr ? is_accession(word) : in_pack.contains(without_version(word))) {
-        transcripts.emplace_back(word);
+        listed.usable.emplace_back(word);
       } else if (is_accession(word)) {
         absent = word;
       }
     }
     // A line may give one transcript by both its RefSeq and its Ensembl name.
-    if (pack != nullptr && transcripts.size() == before && !absent.empty()) {
-      lines.fail("{} has no transcript {}", pack->name(), quote(absent));
+    if (pack != nullptr && listed.usable.size() == before && !absent.empty()) {
+      listed.lacking.push_back(text("{}, line {}: {} has no transcript {}", source.name(),
+                                    lines.line_number(), pack->name(), quote(absent)));
     }
   }
-  if (transcripts.empty()) throw Error("{} names no transcript, such as NM_007294", source.name());
-  return transcripts;
+  return listed;
+}
+
+std::vector<std::string> read_transcript_list(io::Source& source, const pack::Pack* pack) {
+  ListedTranscripts listed = review_transcript_list(source, pack);
+  if (!listed.lacking.empty()) throw Error("{}", listed.lacking.front());
+  if (listed.usable.empty())
+    throw Error("{} names no transcript, such as NM_007294", source.name());
+  return std::move(listed.usable);
 }
 
 std::string transcript_names(io::Source& source, const pack::Pack* pack) {

@@ -56,7 +56,11 @@ function Card({ candidate, run, files }: { candidate: Candidate; run: Run; files
         return (
           <div key={allele.key} class="allele">
             <div class="row spread">
-              <button class="quiet name" onClick={() => (selected.value = { ...result, number })}>
+              <button
+                class="quiet name"
+                aria-expanded={selected.value?.number === number && selected.value.gene === gene}
+                onClick={() => (selected.value = { ...result, number })}
+              >
                 {alleleName(result)}
               </button>
               <button

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Person } from "../../wasm/package/ranking.ts";
 import { openInput } from "../score/pool.ts";
 import { asked, files, run, score, warmPool } from "../score/session.ts";
-import { Field, FileButton, Select, sentence, TaskStatus, useTask } from "../ui/index.ts";
+import { FileButton, PickAndAdd, Select, sentence, TaskStatus, useTask } from "../ui/index.ts";
 import { analysis, showsProband, withRanking } from "./analysis.ts";
 import { chosenFamily, family, probandFirst, readingNotes, shortlist } from "./state.ts";
 import { unnamedSample, type Relative } from "./state.ts";
@@ -11,7 +11,8 @@ type Sample = Pick<Relative, "file" | "sample">;
 
 /** With more samples than this, the rest are picked from one list. */
 const mostListed = 8;
-const roles = ["proband", "mother", "father", "sibling", "relative"] as const;
+/** The arrow keys give each role that they pass, so the one that changes the patient is last. */
+const roles = ["mother", "father", "sibling", "relative", "proband"] as const;
 const same = (a: Sample, b: Sample) => a.file === b.file && a.sample === b.sample;
 
 /** A file that cannot be read has none here, and says why when it is scored. */
@@ -64,12 +65,13 @@ export function setFamily(people: Relative[]): void {
     score(proband.file, sample);
 }
 
+/** One person's two files share a role. */
+const isRival = (other: Relative, one: Sample, role: string) =>
+  other.role === role && other.sample !== one.sample && !["sibling", "relative"].includes(role);
+
 function giveRole(one: Sample, role: Person["role"] | "") {
-  const others = family.value.filter((other) => !same(other, one));
-  // One person's two files share a role. Otherwise a role that only one can have changes hands.
-  const isTaken = (other: Relative) =>
-    other.role === role && other.sample !== one.sample && !["sibling", "relative"].includes(role);
-  setFamily(role ? [...others.filter((other) => !isTaken(other)), { ...one, role }] : others);
+  const others = family.value.filter((other) => !same(other, one) && !isRival(other, one, role));
+  setFamily(role ? [...others, { ...one, role }] : others);
 }
 
 function Member({ one, inFile }: { one: Sample; inFile: boolean }) {
@@ -81,6 +83,9 @@ function Member({ one, inFile }: { one: Sample; inFile: boolean }) {
   const shown = analysis.value?.family.find(({ sample }) => sample === one.sample);
   const isOnlyProband = person?.role === "proband" && family.value[1]?.role !== "proband";
   const isParent = person?.role === "mother" || person?.role === "father";
+  const offered = roles.filter(
+    (role) => role === "proband" || !family.value.some((other) => isRival(other, one, role)),
+  );
   return (
     <fieldset class="member">
       <legend>
@@ -92,7 +97,7 @@ function Member({ one, inFile }: { one: Sample; inFile: boolean }) {
         options={
           isOnlyProband
             ? [["proband", "Proband"]]
-            : [["", "Not in the family"], ...roles.map((role) => [role, sentence(role)] as const)]
+            : [["", "Not in the family"], ...offered.map((role) => [role, sentence(role)] as const)]
         }
         onChange={(role) => giveRole(one, role)}
       />
@@ -147,18 +152,13 @@ export function Family() {
         <Member key={name(one)} one={one} inFile={files.value.length > 1} />
       ))}
       {isLong && (
-        <Field label="Add a relative">
-          <Select
-            value=""
-            options={[
-              ["", "Pick a sample"],
-              ...samples.flatMap((one, at) =>
-                isMember(one) ? [] : [[`${at}`, name(one)] as const],
-              ),
-            ]}
-            onChange={(at) => giveRole(samples[Number(at)] as Sample, "relative")}
-          />
-        </Field>
+        <PickAndAdd
+          label="Add a relative"
+          options={samples.flatMap((one, at) =>
+            isMember(one) ? [] : [[`${at}`, name(one)] as const],
+          )}
+          onAdd={(at) => giveRole(samples[Number(at)] as Sample, "relative")}
+        />
       )}
       <TaskStatus task={task} />
     </section>

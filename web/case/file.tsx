@@ -1,6 +1,6 @@
 // Saving a case under a passphrase, and opening it again.
 import { batch } from "@preact/signals";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import type { Panel, Person, Term } from "../../wasm/package/ranking.ts";
 import { fileStem } from "../score/export.ts";
 import { files, type Run } from "../score/session.ts";
@@ -89,6 +89,8 @@ function Passphrase(props: {
 }) {
   const task = useTask();
   const [typed, setTyped] = useState(["", ""]);
+  const form = useRef<HTMLFormElement>(null);
+  useEffect(() => form.current?.querySelector("input")?.focus(), []);
   const submit = (event: Event) => {
     event.preventDefault();
     task.run(props.title, async (_, signal) => {
@@ -101,7 +103,7 @@ function Passphrase(props: {
   return (
     <Card title={props.title}>
       <p>{props.words}</p>
-      <form class="row" onSubmit={submit}>
+      <form ref={form} class="row" onSubmit={submit}>
         {["Passphrase", "Passphrase again"].slice(0, props.twice ? 2 : 1).map((label, at) => (
           <Field key={label} label={label}>
             <input

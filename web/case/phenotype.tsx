@@ -98,6 +98,7 @@ function Search({ onList }: { onList: (file: File) => void }) {
 
 function Terms({ list }: { list: Signal<Term[]> }) {
   const isExcluded = list === excluded;
+  const action = isExcluded ? "Mark present" : "Mark absent";
   if (list.value.length === 0) return null;
   return (
     <>
@@ -108,10 +109,10 @@ function Terms({ list }: { list: Signal<Term[]> }) {
             <span title={term.id}>{term.name}</span>
             <button
               class="quiet"
-              aria-label={`${isExcluded ? "Include" : "Exclude"} ${term.name}`}
+              aria-label={`${action}: ${term.name}`}
               onClick={() => addTerms([term], isExcluded ? observed : excluded)}
             >
-              {isExcluded ? "Include" : "Exclude"}
+              {action}
             </button>
             <button
               class="quiet"

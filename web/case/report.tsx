@@ -1,9 +1,9 @@
 import type { Term } from "../../wasm/package/ranking.ts";
 import { choice } from "../data/offers.ts";
 import { ReportFrame } from "../score/report.tsx";
-import { labRefusal, view, type Run } from "../score/session.ts";
+import { labNotes, view, type Run } from "../score/session.ts";
 import { unscoredWords } from "../score/summary.ts";
-import { Facts, Lines, Notice } from "../ui/index.ts";
+import { day, Facts, Lines, Notice } from "../ui/index.ts";
 import { versionsOf, type Analysis } from "./analysis.ts";
 import { panelGaps } from "./candidates.tsx";
 import { conclusion, excluded, observed, panel, readingNotes, reference } from "./state.ts";
@@ -68,7 +68,7 @@ export function CaseReport({ run, found }: { run: Run; found: Analysis }) {
     ...(choice.value?.pack?.info.partial
       ? ["The pack is partial: many genes have no sequence in it."]
       : []),
-    ...(labRefusal.value ? [labRefusal.value] : []),
+    ...labNotes.value,
     ...panelGaps(found),
     ...found.notes,
     ...readingNotes.value,
@@ -78,11 +78,11 @@ export function CaseReport({ run, found }: { run: Run; found: Analysis }) {
     <ReportFrame title={`Case report${reference.value && `: ${reference.value}`}`} run={run} ready>
       <Facts
         of={{
-          Date: new Date().toLocaleDateString("sv"),
+          Date: day(),
           Proband: found.family[0]?.sample,
           Files: found.files.map(({ name }) => name).join(", "),
           Observed: termWords(observed.value) || "No signs were given",
-          Excluded: termWords(excluded.value),
+          "Looked for, and absent": termWords(excluded.value),
           Conclusion: conclusion.value,
         }}
       />

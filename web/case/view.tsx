@@ -1,11 +1,12 @@
 // The case beside its candidates or its shortlist.
-import { useState } from "preact/hooks";
-import { fileStem } from "../score/export.ts";
+import { useEffect, useState } from "preact/hooks";
+import type { Term } from "../../wasm/package/ranking.ts";
+import { fileStem, tsvHead } from "../score/export.ts";
 import { closePanel, Panel } from "../score/panel.tsx";
 import { openReport, reporting } from "../score/report.tsx";
 import { selected, type Run } from "../score/session.ts";
 import { download } from "../ui/index.ts";
-import { analysis, withRanking } from "./analysis.ts";
+import { analysis, withRanking, type Analysis } from "./analysis.ts";
 import { Candidates } from "./candidates.tsx";
 import "./case.css";
 import { Family, setFamily } from "./family.tsx";
@@ -13,7 +14,16 @@ import { SaveCase } from "./file.tsx";
 import { Panels } from "./panels.tsx";
 import { Phenotype } from "./phenotype.tsx";
 import { CaseReport } from "./report.tsx";
-import { family, hasCase, shortlist, tab } from "./state.ts";
+import {
+  excluded,
+  family,
+  hasCase,
+  keepDoubtful,
+  observed,
+  panel,
+  shortlist,
+  tab,
+} from "./state.ts";
 import { Shortlist } from "./worksheet.tsx";
 
 export function Tabs() {
@@ -41,13 +51,33 @@ export function Tabs() {
   );
 }
 
+/** The file says whose it is, and what the ranking was asked. */
+async function exportRanking(run: Run, found: Analysis) {
+  const ids = (terms: Term[]) => terms.map(({ id }) => id).join() || "none";
+  const proband = found.family[0]?.sample ?? "";
+  const about = {
+    files: found.files.map(({ name }) => name).join(),
+    family: found.family.map(({ sample, role, status }) => `${sample} (${role}, ${status})`).join(),
+    observed: ids(observed.value),
+    excluded: ids(excluded.value),
+    panel: panel.value?.name ?? "none",
+    doubtful_genotypes: keepDoubtful.value ? "included" : "set aside",
+    ontology: found.ontology,
+    transcripts: run.job.transcripts?.name ?? "default",
+    lab: run.job.lab?.name ?? "none",
+    ...run.provenance,
+    sample: proband,
+  };
+  const name = `${fileStem(run.job.file)}${run.samples.length > 1 ? `.${proband}` : ""}.ranked.tsv`;
+  download(name, [tsvHead(Object.entries(about)), await withRanking((ranking) => ranking.tsv())]);
+}
+
 export function CaseView({ run }: { run: Run | null }) {
   const [saving, setSaving] = useState(false);
   const found = run && analysis.value;
+  // The keyboard would otherwise have to pass every candidate to reach the panel.
+  useEffect(() => document.querySelector<HTMLElement>(".case .panel")?.focus(), [selected.value]);
   if (reporting.value && found) return <CaseReport run={run} found={found} />;
-  async function exportRanking(file: File) {
-    download(`${fileStem(file)}.ranked.tsv`, await withRanking((ranking) => ranking.tsv()));
-  }
   return (
     <>
       <div class="bench case" onKeyDown={({ key }) => key === "Escape" && closePanel()}>
@@ -67,10 +97,7 @@ export function CaseView({ run }: { run: Run | null }) {
       <div class="row spread">
         <span class="muted">Nothing of this case is stored unless you save it.</span>
         <div class="row">
-          <button
-            disabled={!found}
-            onClick={() => found?.files[0] && void exportRanking(found.files[0])}
-          >
+          <button disabled={!found} onClick={() => found && void exportRanking(run, found)}>
             Candidates as TSV
           </button>
           <button disabled={!found} onClick={() => setSaving(true)}>

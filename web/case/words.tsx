@@ -25,7 +25,9 @@ function genotypeWords({ sample, zygosity, depth, balance, doubt }: Genotype): s
     doubt,
   ].filter(Boolean);
   const who = role === "sibling" || role === "relative" ? `${role} ${sample}` : role;
-  return `${sentence(who)} ${zygosity}${reads.length > 0 ? ` (${reads.join(", ")})` : ""}`;
+  // "Father absent" would be read as a missing sample.
+  const state = { absent: "does not carry it", unknown: "has no genotype" }[zygosity] ?? zygosity;
+  return `${sentence(who)} ${state}${reads.length > 0 ? ` (${reads.join(", ")})` : ""}`;
 }
 
 export function matchWords({ term, kind, sign, percent }: TermMatch): string {
@@ -49,7 +51,9 @@ export function AlleleFacts(props: { allele: RankedAllele; gene: string; columns
         <span title={result.note ?? undefined}>
           {result.call && "Predicted"} <CallBadge call={result.call} /> {scoreText(result.score)}
         </span>
-        <span>{frequency === null ? "No frequency" : `Frequency ${numberText(frequency)}`}</span>
+        <span>
+          {frequency === null ? "Frequency not known" : `Frequency ${numberText(frequency)}`}
+        </span>
         {known.map((column) => (
           <span key={column.name}>
             {column.title}: <Value column={column} row={result} />

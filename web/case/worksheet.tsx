@@ -5,7 +5,7 @@ import type { DescribedCriterion } from "../../worker/ranking.ts";
 import type { Row } from "../../worker/results.ts";
 import { status, type Run } from "../score/session.ts";
 import { Badge, Field, Notice, plural, Select, sentence, TaskStatus, Tick } from "../ui/index.ts";
-import { useTask, type Tone } from "../ui/index.ts";
+import { PickAndAdd, useTask, type Tone } from "../ui/index.ts";
 import { analysis, findingAt, showsProband, withRanking } from "./analysis.ts";
 import { Analysing, Warnings } from "./candidates.tsx";
 import { changeFinding, conclusion, reference, shortlist, toggleFinding } from "./state.ts";
@@ -116,16 +116,12 @@ function Worksheet(props: { finding: Finding; run: Run; all: DescribedCriterion[
           })}
         </tbody>
       </table>
-      <Select
-        label="Add a criterion"
-        value=""
-        options={[
-          ["", "Add a criterion from your own evidence"],
-          ...all
-            .filter((one) => !listed.includes(one))
-            .map(({ code, description }) => [code, `${code}: ${description}`] as const),
-        ]}
-        onChange={(code) => set(code, all.find((one) => one.code === code)?.strength)}
+      <PickAndAdd
+        label="Add a criterion from your own evidence"
+        options={all
+          .filter((one) => !listed.includes(one))
+          .map(({ code, description }) => [code, `${code}: ${description}`])}
+        onAdd={(code) => set(code, all.find((one) => one.code === code)?.strength)}
       />
       <Field label="Comment">
         <textarea

@@ -7,7 +7,9 @@ import {
   Badge,
   bytes,
   Card,
+  className,
   count,
+  day,
   download,
   Facts,
   Field,
@@ -169,11 +171,19 @@ function AboutPack({ entry }: { entry: Pack }) {
   );
 }
 
-const AboutModel = ({ entry: { info } }: { entry: { info: ModelInfo } }) => (
-  <Facts
-    of={{ Made: info.description, Scores: info.members.join(", "), Hash: <code>{info.hash}</code> }}
-  />
-);
+function AboutModel({ entry: { info, added } }: { entry: { info: ModelInfo; added?: number } }) {
+  const classes = new Set(info.members.map((name) => className(name.replace(/\/.*/, ""))));
+  return (
+    <Facts
+      of={{
+        Made: info.description,
+        Added: added && day(added),
+        Scores: [...classes].join(", "),
+        Hash: <code>{info.hash}</code>,
+      }}
+    />
+  );
+}
 
 function Download({ task }: { task: Task }) {
   const [address, setAddress] = useState("");

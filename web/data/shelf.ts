@@ -10,6 +10,8 @@ export interface Entry<Info> {
   /** A File lasts for this visit; a handle is kept in the browser. Workers take either. */
   file: FileRef;
   info: Info;
+  /** When it came to this browser, in milliseconds since 1970. */
+  added: number;
 }
 
 interface Reader<Info> {
@@ -169,10 +171,11 @@ export class Shelf<Info> {
   async download(address: URL, wanted: string, progress: ReportProgress, signal: AbortSignal) {
     const cache = this.canKeep ? "no-store" : "default";
     const response = await fetch(address, { signal, cache }).catch((cause: unknown) => {
-      const foreign = address.origin !== location.origin;
-      const advice = foreign
-        ? "Check the address, and that its server allows other sites' requests (CORS)."
-        : "Check the connection.";
+      const advice =
+        address.origin === location.origin
+          ? "Check the connection."
+          : "Its address must start with https://, its certificate must be one that this browser " +
+            "trusts, and its server must allow other sites' requests (CORS).";
       throw new Error(`${address} could not be reached. ${advice}`, { cause });
     });
     if (!response.ok || !response.body) throw new Error(`${address} answered ${response.status}.`);
@@ -221,7 +224,8 @@ export class Shelf<Info> {
 
   async #list(name: string, file: FileRef): Promise<Entry<Info>> {
     const info = await inWorker((client) => this.#reader.describe(client, file));
-    const entry = { name, file, info };
+    const added = file instanceof File ? Date.now() : (await file.getFile()).lastModified;
+    const entry = { name, file, info, added };
     this.entries.value = [...this.entries.value, entry];
     return entry;
   }

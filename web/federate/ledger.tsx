@@ -1,5 +1,6 @@
 import { Card, download, FileButton, Notice, Progress, TaskStatus, useTask } from "../ui/index.ts";
-import { day, epsilon, Form, NumberField } from "./parts.tsx";
+import { day } from "../ui/format.ts";
+import { epsilon, Form, NumberField } from "./parts.tsx";
 import { changeKey, restoreLedger, setLimits, type Site } from "./site.ts";
 
 const Reservations = ({ ledger }: Site) => (

@@ -90,5 +90,3 @@ export const fileName = (name: string, ending: string) =>
   (name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "varfed") + ending;
 
 export const epsilon = (value: number) => String(Number(value.toPrecision(3)));
-
-export const day = (time: number) => new Date(time).toLocaleDateString("sv");

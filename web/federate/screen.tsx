@@ -1,4 +1,6 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { signal } from "@preact/signals";
+import { useEffect, useState } from "preact/hooks";
+import { historyStep } from "../address.ts";
 import { Card, count, FileButton, Notice, TaskStatus, useTask } from "../ui/index.ts";
 import { CreateStudy } from "./create.tsx";
 import { demonstration, DemonstrationCard, DemonstrationView } from "./demonstration.tsx";
@@ -15,7 +17,15 @@ interface View {
   study?: string;
 }
 
-function Studies({ of: site, go }: { of: Site; go: (view: View) => void }) {
+const shown = signal<View>({});
+const step = historyStep("study", () => (shown.value = {}));
+
+function go(view: View) {
+  step.enter();
+  shown.value = view;
+}
+
+function Studies({ of: site }: { of: Site }) {
   const task = useTask();
   const open = ([file]: [File, ...File[]]) =>
     task.run(`Opening ${file.name}`, async () => go({ study: await addStudy(site.key, file) }));
@@ -70,22 +80,17 @@ function Studies({ of: site, go }: { of: Site; go: (view: View) => void }) {
   );
 }
 
-function Lists({ of: site, go }: { of: Site | null; go: (view: View) => void }) {
-  // Whatever led here has gone, with the focus, unless it was the page's own navigation.
-  const opening = useRef<HTMLParagraphElement>(null);
-  useEffect(() => {
-    if (document.activeElement === document.body) opening.current?.focus();
-  }, [site === null]);
+function Lists({ of: site }: { of: Site | null }) {
   return (
     <>
-      <p ref={opening} tabIndex={-1} class="muted opening">
+      <p class="muted">
         In a study, three or more institutions train one model together. Each keeps its variants,
         and sends only encrypted updates to an aggregator that cannot read them.
       </p>
       {site ? (
         <>
           <AwaitedLedger site={site} />
-          <Studies of={site} go={go} />
+          <Studies of={site} />
           <div class="columns">
             <KeyCard of={site.key} />
             <LedgerCard of={site} />
@@ -100,18 +105,18 @@ function Lists({ of: site, go }: { of: Site | null; go: (view: View) => void }) 
 }
 
 function Views({ of: site }: { of: Site | null }) {
-  const [view, setView] = useState<View>({});
+  const view = shown.value;
   const study = site?.studies.find(({ terms }) => terms.fingerprint === view.study);
-  const onBack = () => setView({});
+  const onBack = step.leave;
   if (demonstration.value) return <DemonstrationView {...demonstration.value} />;
   if (site && study) {
     return <StudyView key={view.study} created={!!view.creating} {...{ site, study, onBack }} />;
   }
   if (site && view.creating && !view.study) {
-    const onCreated = (made: string) => setView({ creating: true, study: made });
+    const onCreated = (made: string) => (shown.value = { creating: true, study: made });
     return <CreateStudy signer={site.key} {...{ onBack, onCreated }} />;
   }
-  return <Lists of={site} go={setView} />;
+  return <Lists of={site} />;
 }
 
 export function FederateScreen() {

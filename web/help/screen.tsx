@@ -22,7 +22,12 @@ export function HelpScreen() {
   // The browser looked for the heading before it was drawn.
   useLayoutEffect(() => {
     if (screen !== "help") return;
-    (document.getElementById(address.value) ?? article.current)?.scrollIntoView();
+    const place = document.getElementById(address.value) ?? article.current;
+    place?.scrollIntoView();
+    // The link that led here has gone with its page.
+    if (!place || document.activeElement !== document.body) return;
+    place.tabIndex = -1;
+    place.focus({ preventScroll: true });
   }, [address.value]);
 
   return (

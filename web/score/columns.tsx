@@ -19,7 +19,11 @@ export interface Drawn extends Column {
 const whole = (text: string) => <span title={text}>{text}</span>;
 
 const first: Partial<Record<Name, Partial<Drawn>>> = {
-  chrom: { id: "variant", title: "Variant", cell: (row) => variantName(row) },
+  chrom: {
+    id: "variant",
+    title: "Variant",
+    cell: (row) => <span title={variantName(row, 60)}>{variantName(row)}</span>,
+  },
   gene: { cell: (row) => whole(geneWords(row)) },
   hgvs_p: { id: "change", title: "Change", cell: (row) => whole(changeWords(row)) },
   consequence: {

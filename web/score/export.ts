@@ -33,13 +33,16 @@ export function about({ job, columns, provenance }: Run, query: Query | null) {
   return Object.entries(lines).map(([name, value]) => [name, value.replace(/\s+/g, " ")] as const);
 }
 
+export const tsvHead = (facts: (readonly [string, string])[]) =>
+  facts.map(([name, value]) => `##varfed_${name}=${value.replace(/\s+/g, " ")}\n`).join("");
+
 /** In the table's order, or in the input's for every row. */
 const numbersOf = async ({ run, query, rows }: Export) =>
   query ? run.results.numbers(0, rows) : Uint32Array.from({ length: rows }, (_, number) => number);
 
 async function asTsv(what: Export) {
   const { run, query } = what;
-  const parts: BlobPart[] = about(run, query).map(([name, value]) => `##varfed_${name}=${value}\n`);
+  const parts: BlobPart[] = [tsvHead(about(run, query))];
   parts.push(`${run.columns.map(({ name }) => name).join("\t")}\n`);
   const numbers = (await numbersOf(what)).sort();
   for (let first = 0; first < numbers.length; first += rowsAtOnce) {

@@ -174,7 +174,7 @@ export function Panel({
           ]
             .filter(Boolean)
             .join(", "),
-          Frequency: numberText(row.population_af),
+          Frequency: numberText(row.population_af) || "Not known",
           ...Object.fromEntries(
             furtherFacts(run.columns, row).map((column) => [
               column.title,
@@ -189,7 +189,8 @@ export function Panel({
   );
 }
 
+/** The focus goes back to the table, or to the candidate that opened it. */
 export function closePanel(): void {
+  document.querySelector<HTMLElement>("[role=grid], .candidate [aria-expanded=true]")?.focus();
   selected.value = null;
-  document.querySelector<HTMLElement>("[role=grid]")?.focus();
 }

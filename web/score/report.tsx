@@ -1,11 +1,14 @@
 import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Column } from "../../wasm/package/columns.ts";
 import type { Result } from "../../wasm/package/results.ts";
 import type { Query, View } from "../../worker/results.ts";
-import { count, Facts, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { historyStep } from "../address.ts";
+import { count, day, Facts, Notice, TaskStatus, useTask } from "../ui/index.ts";
+import { furtherFacts } from "./columns.tsx";
 import { about } from "./export.ts";
-import { onClearPatient, type Run } from "./session.ts";
+import { labNotes, onClearPatient, type Run } from "./session.ts";
 import { geneCheckWords, scoredWords, unscoredWords } from "./summary.ts";
 import {
   consequenceWords,
@@ -14,6 +17,7 @@ import {
   hgvsWords,
   scoreText,
   numberText,
+  valueWords,
   variantName,
 } from "./words.tsx";
 
@@ -27,9 +31,11 @@ const headings = [
   "Frequency",
   "Score",
   "Call",
+  "Other facts",
 ];
 
-function Line({ result }: { result: Result }) {
+function Line({ result, columns }: { result: Result; columns: Column[] }) {
+  const known = furtherFacts(columns, result).filter(({ inTable }) => inTable);
   const failed = result.filter !== "PASS" && result.filter;
   return (
     <tr>
@@ -57,17 +63,24 @@ function Line({ result }: { result: Result }) {
       <td>
         {result.call ?? "unscored"} <small>{evidenceWords(result.evidence)}</small>
       </td>
+      <td>
+        {known.map((column) => (
+          <div key={column.name}>
+            {column.title}: {valueWords(column, result)}
+          </div>
+        ))}
+      </td>
     </tr>
   );
 }
 
-/** Whether a report is showing. It is a step in the browser's history, so that Back leaves it. */
+/** Whether a report is showing. */
 export const reporting = signal(false);
-addEventListener("popstate", () => (reporting.value &&= history.state === "report"));
+const step = historyStep("report", () => (reporting.value = false));
 onClearPatient(() => (reporting.value = false));
 
 export function openReport(): void {
-  if (history.state !== "report") history.pushState("report", "");
+  step.enter();
   reporting.value = true;
 }
 
@@ -84,7 +97,7 @@ export function ReportFrame(props: {
       <div class="row spread">
         <h2>{props.title}</h2>
         <div class="row unprinted">
-          <button ref={back} onClick={() => history.back()}>
+          <button ref={back} onClick={step.leave}>
             Back
           </button>
           <button class="primary" disabled={!props.ready} onClick={() => print()}>
@@ -104,12 +117,14 @@ export function Report({ run, view }: { run: Run; view: View & { query: Query } 
   useEffect(() => {
     task.run("Preparing the report", async () => setResults(await run.results.rows(0, mostRows)));
   }, []);
-  const facts = about(run, view.query).filter(([name]) => name !== "notice");
+  const facts = about(run, view.query)
+    .filter(([name]) => name !== "notice")
+    .map(([name, value]) => [name.replace("clinvar", "ClinVar"), value] as const);
   return (
     <ReportFrame title="Variant scores from varfed" run={run} ready={results !== undefined}>
-      <Facts of={{ date: new Date().toLocaleDateString("sv"), ...Object.fromEntries(facts) }} />
+      <Facts of={{ date: day(), sample: run.provenance.sample, ...Object.fromEntries(facts) }} />
       <p>{[scoredWords(view.summary), ...unscoredWords(view.summary)].join(" ")}</p>
-      {geneCheckWords(view.genes, run.job.pack !== null).map((line) => (
+      {[...labNotes.value, ...geneCheckWords(view.genes, run.job.pack !== null)].map((line) => (
         <p key={line}>{line}</p>
       ))}
       <TaskStatus task={task} />
@@ -128,7 +143,7 @@ export function Report({ run, view }: { run: Run; view: View & { query: Query } 
           </thead>
           <tbody>
             {results.map((result, at) => (
-              <Line key={at} result={result} />
+              <Line key={at} result={result} columns={run.columns} />
             ))}
           </tbody>
         </table>

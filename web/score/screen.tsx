@@ -15,7 +15,7 @@ import { closePanel, Panel } from "./panel.tsx";
 import { openReport, Report, reporting } from "./report.tsx";
 import "./score.css";
 import { asked, cancel, clearPatient, files, meansFor, run, score, selected } from "./session.ts";
-import { labRefusal, status, view, warmPool, type Run } from "./session.ts";
+import { labNotes, status, view, warmPool, type Run } from "./session.ts";
 import { Start } from "./start.tsx";
 import { geneCheckWords, scoredWords, unscoredWords } from "./summary.ts";
 import { Table } from "./table.tsx";
@@ -256,7 +256,7 @@ export function ScoreScreen() {
     <>
       {asked.value && <Patient {...asked.value} />}
       <TaskStatus task={task} />
-      {labRefusal.value && <Notice tone="warning">{labRefusal.value}</Notice>}
+      {labNotes.value.length > 0 && <Notice tone="warning">{labNotes.value.join("\n")}</Notice>}
       {asked.value ? <Status {...asked.value} /> : <Start open={open} begin={beginAfresh} />}
       {asked.value && tab.value !== "variants" && <CaseView run={run.value} />}
       {tab.value === "variants" && run.value && view.value && (

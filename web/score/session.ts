@@ -10,6 +10,7 @@ import { built } from "../data/building.ts";
 import { labSheets, models, packs, transcripts } from "../data/library.ts";
 import { choice, choosePack } from "../data/offers.ts";
 import { kiosk, onClear } from "../kiosk.ts";
+import { count } from "../ui/format.ts";
 import { isExample } from "./example.ts";
 import { latestOnly } from "./latest.ts";
 
@@ -48,7 +49,8 @@ export const files = signal<File[]>([]);
 export const asked = signal<{ file: File; sample: string; means: string } | null>(null);
 export const status = signal<Status | null>(null);
 export const run = signal<Run | null>(null);
-export const labRefusal = signal("");
+/** What of the lab's transcripts and classifications could not be used for this file. */
+export const labNotes = signal<string[]>([]);
 export const query = signal(noFilters);
 export const view = signal<(View & { query: Query }) | null>(null);
 export const selected = signal<Row | null>(null);
@@ -93,7 +95,7 @@ function dropResults() {
   const results = run.value?.results;
   void results?.close().finally(() => results[releaseProxy]());
   buildSettled = false;
-  labRefusal.value = "";
+  labNotes.value = [];
   batch(() => (run.value = view.value = selected.value = null));
 }
 
@@ -164,6 +166,24 @@ async function fillTable(job: Job, signal: AbortSignal) {
   finish(undefined);
 }
 
+const addLabNote = (note: string) => (labNotes.value = [...labNotes.value, note]);
+
+/** The list is kept for every pack, so one that lacks a transcript must still score. */
+async function transcriptsFor(pack: Job["pack"], signal: AbortSignal): Promise<File | null> {
+  const list = transcripts.value;
+  if (!list) return null;
+  const { usable, lacking } = await (await warmPool()).reader.library.reviewTranscripts(list, pack);
+  signal.throwIfAborted();
+  let name = list.name;
+  if (lacking.length > 0) {
+    const more = lacking.length > 3 ? [`and so on, for ${count(lacking.length)} lines in all`] : [];
+    const lines = [...lacking.slice(0, 3), ...more].join("; ");
+    addLabNote(`Where the pack lacks your transcript, the gene's usual one is reported. ${lines}.`);
+    name += `, without ${count(lacking.length)} that the pack lacks`;
+  }
+  return usable.length > 0 ? new File([usable.join("\n")], name) : null;
+}
+
 /** A sheet of another build, say, must not keep a patient from being scored. */
 async function labSheetFor(pack: Job["pack"], signal: AbortSignal): Promise<File | null> {
   const ref = labSheets.active.value?.file;
@@ -174,7 +194,7 @@ async function labSheetFor(pack: Job["pack"], signal: AbortSignal): Promise<File
     return sheet;
   } catch (error) {
     signal.throwIfAborted();
-    labRefusal.value = `The lab's classes are not shown: ${(error as Error).message}`;
+    addLabNote(`The lab's classes are not shown: ${(error as Error).message}`);
     return null;
   }
 }
@@ -198,13 +218,14 @@ export function score(file: File, sample = ""): void {
       asked.value = { file, sample, means: meansFor(file) };
       status.value = { is: "scoring", share: 0 };
     });
+    const pack = chosen.pack?.file ?? null;
     const job = {
       file,
       sample,
-      pack: chosen.pack?.file ?? null,
+      pack,
       model: isExample(file) ? null : (models.active.value?.file ?? null),
-      transcripts: transcripts.value,
-      lab: isExample(file) ? null : await labSheetFor(chosen.pack?.file ?? null, signal),
+      transcripts: await transcriptsFor(pack, signal),
+      lab: isExample(file) ? null : await labSheetFor(pack, signal),
     };
     await fillTable(job, signal);
   };

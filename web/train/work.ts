@@ -1,5 +1,6 @@
 // Shares the folds of a training, or the trials of its feature groups, among workers.
 import type { Remote } from "comlink";
+import { day } from "../ui/format.ts";
 import { inWorker, inWorkers, poolSize } from "../workers.ts";
 import type { Made, Recipe, Report, Trainer } from "../../worker/training.ts";
 import type { Reviewed } from "../classifications/picker.tsx";
@@ -88,7 +89,7 @@ export async function train(plan: Plan, progress: Progress, signal: AbortSignal)
     model: new File([model], `${plan.recipe.name || "trained"}.vfmodel`),
     ...found,
     bundled,
-    day: new Date().toLocaleDateString("sv"),
+    day: day(),
     seconds: (performance.now() - started) / 1000,
   };
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useId } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 
 export type Tone = "neutral" | "info" | "good" | "warning" | "danger";
 type Parent<Props> = Props & { children?: ComponentChildren };
@@ -114,6 +114,35 @@ export function Select<Value extends string>(props: {
         </option>
       ))}
     </select>
+  );
+}
+
+/**
+ * A list and a button that acts on its choice. On Windows an arrow key changes a closed list, so a
+ * list that acted by itself would take the first entry that the keyboard passed.
+ */
+export function PickAndAdd(props: {
+  label: string;
+  options: readonly (readonly [string, string])[];
+  onAdd: (value: string) => void;
+}) {
+  const [picked, setPicked] = useState("");
+  const add = () => {
+    props.onAdd(picked);
+    setPicked("");
+  };
+  return (
+    <div class="row pick-and-add">
+      <Select
+        label={props.label}
+        value={picked}
+        options={[["", props.label], ...props.options]}
+        onChange={setPicked}
+      />
+      <button disabled={!picked} onClick={add}>
+        Add
+      </button>
+    </div>
   );
 }
 

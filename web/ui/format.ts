@@ -22,3 +22,6 @@ export function signed(value: number, places = 2): string {
   const size = Math.abs(value).toFixed(places);
   return `${Number(size) === 0 ? "" : value < 0 ? "−" : "+"}${size}`;
 }
+
+/** Such as 2025-01-31, in the local time zone. */
+export const day = (time = Date.now()) => new Date(time).toLocaleDateString("sv");

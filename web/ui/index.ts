@@ -5,6 +5,7 @@ export {
   Field,
   Lines,
   Notice,
+  PickAndAdd,
   Progress,
   Select,
   SignedBar,
@@ -12,7 +13,7 @@ export {
   type Tone,
 } from "./elements.tsx";
 export { download, DropZone, FileButton } from "./files.tsx";
-export { bytes, count, duration, plural, sentence, signed } from "./format.ts";
+export { bytes, count, day, duration, plural, sentence, signed } from "./format.ts";
 export { className, groupName } from "./names.ts";
 export { Plot } from "./plot.tsx";
 export { TaskStatus, useTask, type Task } from "./task.tsx";

@@ -17,6 +17,7 @@ const groupNames: Record<string, string> = {
   consequence: "Consequence",
   alleles: "Kind of base change",
   substitution: "Amino-acid change",
+  residue_change: "Exon's edge and length",
   context: "Nearby bases",
   transcript: "Place in the transcript",
   transcript_ends: "UTRs and transcript ends",
