@@ -2,20 +2,24 @@
 import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
+import type { Page } from "playwright-core";
 import * as ui from "../support/browser.ts";
 import { data, exomePack, realData, root, scratch, varfed } from "../support/command.ts";
 import { stored, watchLeaks } from "../support/leaks.ts";
-import { scored, scoreFiles, untilRows, withoutProvenance } from "../support/scoring.ts";
+import {
+  dropFile,
+  exportedTsv,
+  openFiles,
+  scored,
+  scoreFiles,
+  untilRows,
+  withoutProvenance,
+} from "../support/scoring.ts";
 
 const file = scratch();
-const server = await ui.serve();
-const browser = await ui.openBrowser(server.address);
+const browser = await ui.sharedVisit();
 const { page } = browser;
-after(async () => {
-  server.stop();
-  await browser[Symbol.asyncDispose]();
-});
 
 // A made-up family. The child has a new FGFR3 variant and a CFTR variant from each parent.
 const lines = readFileSync(join(root, "web/score/example.vcf"), "utf8").trim().split("\n");
@@ -51,14 +55,15 @@ const passphrase = "a passphrase for the tests";
 const first = (text: string | RegExp) =>
   page.locator(".candidate:first-child", { hasText: text }).waitFor();
 
-async function openAfresh(files: string | string[]) {
-  const clear = page.getByRole("button", { name: "Clear patient" });
-  if (await clear.isVisible()) await clear.click();
-  await ui.choose(page, "Choose files", files);
+async function saveCase(page: Page) {
+  await ui.press(page, "Save the case");
+  await page.getByLabel("Passphrase", { exact: true }).fill(passphrase);
+  await page.getByLabel("Passphrase again").fill(passphrase);
+  return ui.downloaded(page, "Save");
 }
 
-async function openCase(path: string, typed: string) {
-  await openAfresh(path);
+async function openCase(page: Page, path: string, typed: string) {
+  await openFiles(page, path);
   await page.getByLabel("Passphrase").fill(typed);
   await ui.press(page, "Open");
 }
@@ -79,7 +84,7 @@ test("roles and typed signs rank the gene that explains them first", async () =>
   await scoreFiles(page, trio);
   await ui.press(page, "Rank by phenotype or family");
   await page.locator(".candidate").first().waitFor();
-  checkLeaks = await watchLeaks(browser, server);
+  checkLeaks = await watchLeaks(browser);
   await page.getByLabel("Role of mum").selectOption("mother");
   await page.getByLabel("Role of dad").selectOption("father");
   const search = page.getByLabel("Find a term");
@@ -98,10 +103,15 @@ test("roles and typed signs rank the gene that explains them first", async () =>
 });
 
 test("a PED file and a phenopacket open on the candidates, which equal the command's", async () => {
-  await openAfresh([trio, ped, phenopacket]);
-  await first(/FGFR3[^]*De novo[^]*Mother absent/);
+  await openFiles(page, [trio, ped, phenopacket]);
+  await first(/FGFR3[^]*De novo[^]*Mother does not carry it/);
   await page.getByRole("list", { name: "Excluded" }).getByText("Seizure").waitFor();
-  const { bytes } = await ui.downloaded(page, "Candidates as TSV");
+  const { name, bytes } = await ui.downloaded(page, "Candidates as TSV");
+  equal(name, "trio.child.ranked.tsv");
+  match(
+    bytes.toString(),
+    /_family=child .*mum \(mother[^]*_excluded=HP:0001250\n[^]*_model=\w{16}/,
+  );
   equal(withoutProvenance(bytes), varfed(["rank", trio, "--ped", ped, "--hpo", phenopacket]));
   await page
     .getByRole("button", { name: /p\.Gly380Arg/ })
@@ -121,6 +131,7 @@ test("only the criteria that are ticked count, and the report holds them", async
   await sheet.getByText("Not classified").waitFor();
   await sheet.getByLabel("Strength of PM6").selectOption("strong");
   await sheet.getByLabel("Add a criterion").selectOption("PM1");
+  await sheet.getByRole("button", { name: "Add" }).click();
   await sheet.locator(".class", { hasText: "Likely pathogenic 6 points" }).waitFor();
   await sheet.getByLabel("Comment").fill("<b>Confirmed</b> by Sanger");
   await page.getByLabel("Case reference").fill("Made-up 17");
@@ -140,24 +151,21 @@ test("only the criteria that are ticked count, and the report holds them", async
 });
 
 test("a saved case is encrypted, and nothing else was stored or sent", async () => {
-  await ui.press(page, "Save the case");
-  await page.getByLabel("Passphrase", { exact: true }).fill(passphrase);
-  await page.getByLabel("Passphrase again").fill(passphrase);
-  const { name, bytes } = await ui.downloaded(page, "Save");
+  const { name, bytes } = await saveCase(page);
   saved = file(name, bytes);
   ok(!/FGFR3|Sanger|child/.test(bytes.toString("latin1")));
   await checkLeaks();
 });
 
 test("a case opens with its passphrase alone, and so does one of version 1", async () => {
-  await openCase(saved, "another passphrase");
+  await openCase(page, saved, "another passphrase");
   await page
     .getByRole("alert")
     .getByText(/passphrase/)
     .waitFor();
   await ui.press(page, "Close");
   for (const path of [saved, join(import.meta.dirname, "version1.vfcase")]) {
-    await openCase(path, passphrase);
+    await openCase(page, path, passphrase);
     const changes = await page.locator(".notice", { hasText: "Since this case" }).innerText();
     if (path === saved) match(changes, /Nothing has changed/);
     await page.locator(".class", { hasText: "Likely pathogenic 6 points" }).waitFor();
@@ -168,11 +176,21 @@ test("a case opens with its passphrase alone, and so does one of version 1", asy
   }
 });
 
+test("a kiosk that is one file, with no network, opens a case and saves it again", async () => {
+  await using kiosk = await ui.openBrowser(`${ui.singleFile}?kiosk`, { offline: true });
+  await openCase(kiosk.page, saved, passphrase);
+  await kiosk.page.getByText("Nothing has changed").waitFor();
+  const again = file("again.vfcase", (await saveCase(kiosk.page)).bytes);
+  await ui.press(kiosk.page, "Clear kiosk");
+  await openCase(kiosk.page, again, passphrase);
+  await kiosk.page.locator(".class", { hasText: "Likely pathogenic 6 points" }).waitFor();
+});
+
 test("a file for each person makes a family, and showing a parent leaves the case the child's", async () => {
   const own = ["child", "mum", "dad"].map((name, at) =>
     file(`${name}.vcf`, withSamples((three) => three.slice(at, at + 1)).replace(/\n.*0\/0/g, "")),
   );
-  await openAfresh([...own.toReversed(), ped, phenopacket]);
+  await openFiles(page, [...own.toReversed(), ped, phenopacket]);
   await first(/FGFR3[^]*De novo/);
   await ui.press(page, "All variants");
   await page.getByLabel(/^File/).selectOption("dad.vcf");
@@ -189,18 +207,13 @@ test("a panel narrows the search, and is kept by name for the next case", async 
   await first("CFTR");
   await page.reload();
   ok(!(await stored(page)).join().includes("child"));
-  await openAfresh([trio, ped]);
+  await openFiles(page, [trio, ped]);
   await page.getByLabel("Genes to search").selectOption("Lung/pancreas");
   await page.getByText("1 gene", { exact: true }).waitFor();
 });
 
 test("files dropped on the results open", async () => {
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const dropped = new DataTransfer();
-    dropped.items.add(new File([text], "next.vcf"));
-    return dropped;
-  }, lines.join("\n"));
-  await page.locator(".findings").dispatchEvent("drop", { dataTransfer });
+  await dropFile(page, ".findings", "next.vcf", lines.join("\n"));
   match(await scored(page), /^13 of 13/);
   await page.getByRole("button", { name: "Rank by phenotype or family" }).waitFor();
 });
@@ -222,7 +235,7 @@ test(
     await ui.press(page, "Keep the sheet");
     await page.getByText("which is kept in this browser").waitFor();
     await page.reload();
-    await openAfresh([trio, ped, phenopacket]);
+    await openFiles(page, [trio, ped, phenopacket]);
     await first(/FGFR3[^]*classified 4 here in March 2023/);
     await ui.press(page, "Clear patient");
     await ui.press(page, "Remove the sheet");
@@ -236,7 +249,7 @@ test("three exomes give the command's rows, and a trio its ranking", realData, a
     const exome = data(`exome/${person}.exome.vcf.gz`);
     await scoreFiles(page, exome);
     await page.getByLabel("Export").selectOption("All rows");
-    const exported = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
+    const exported = await exportedTsv(page);
     ok(exported === varfed(["score", exome, "--pack", exomePack()]), person);
   }
   const ceph = data("exome/CEPH_trio.vcf.gz");
@@ -244,7 +257,7 @@ test("three exomes give the command's rows, and a trio its ranking", realData, a
     "ceph.ped",
     "C NA12878x2_80 NA12891_14 NA12892_18 2 2\nC NA12891_14 0 0 1 1\nC NA12892_18 0 0 2 1\n",
   );
-  await openAfresh([ceph, family, phenopacket]);
+  await openFiles(page, [ceph, family, phenopacket]);
   await page.locator(".candidate").first().waitFor();
   deepEqual(
     withoutProvenance((await ui.downloaded(page, "Candidates as TSV")).bytes),

@@ -2,35 +2,27 @@
 import { deepEqual, equal, match, ok, rejects } from "node:assert/strict";
 import { globSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { after, test } from "node:test";
-import { crc32 } from "node:zlib";
+import { test } from "node:test";
 import * as ui from "../support/browser.ts";
 import { root, scratch, varfed } from "../support/command.ts";
 import { generatedPack } from "../support/generated_pack.ts";
 import { stored } from "../support/leaks.ts";
-import { scored, scoreFiles, withoutProvenance } from "../support/scoring.ts";
+import { clearPatient, exportedTsv, openFiles, scored, scoreFiles } from "../support/scoring.ts";
+import { writeStretchedPack } from "../support/stretched_pack.ts";
 
 const file = scratch();
 const { pack, variants, native } = generatedPack(file);
 const bundledModels = globSync(join(root, "models/*.vfmodel")).sort();
 const packBytes = readFileSync(pack);
-const server = await ui.serve();
-const browser = await ui.openBrowser(server.address);
+const browser = await ui.sharedVisit();
 const { page } = browser;
-after(async () => {
-  server.stop();
-  await browser[Symbol.asyncDispose]();
-});
 
 const kept = async () => (await stored(page)).filter((line) => /^(packs|models)\//.test(line));
 const alert = (text: RegExp) => page.getByRole("alert").filter({ hasText: text }).waitFor();
 const inUse = (name: string) => page.locator(".in-use", { hasText: name }).waitFor();
-const exported = async () => withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
 
 async function remove(name: string) {
-  await ui.show(page, "Score");
-  const clear = page.getByRole("button", { name: "Clear patient" });
-  if (await clear.isVisible()) await clear.click();
+  await clearPatient(page);
   await ui.show(page, "Data");
   const entry = page.locator(".choice", { hasText: name });
   await entry.getByRole("button", { name: "Remove" }).click();
@@ -57,12 +49,31 @@ test("a pack is kept across visits, verified, and offered to a file that lacked 
   await page.getByText("3 of 3 alleles scored").waitFor();
   await page.reload();
   await scoreFiles(page, variants);
-  equal(await exported(), native);
+  equal(await exportedTsv(page), native);
   await ui.show(page, "Data");
-  await ui.press(page, "Verify");
-  await page.getByText("Intact").waitFor();
-  await page.getByRole("progressbar").waitFor({ state: "detached" });
   await ui.checkAccessibility(page);
+});
+
+test("verifying ends, even if a report of its progress comes after its result", async () => {
+  // Reports come by a port of their own, and no order holds between two ports.
+  await using late = await ui.visit();
+  await ui.addPack(late.page, await writeStretchedPack(packBytes, 2048, file("long.vfpack")));
+  const held = await late.page.evaluateHandle(() => {
+    const deliveries: (() => void)[] = [];
+    MessagePort.prototype.addEventListener = function (type: string, listener: EventListener) {
+      const hold = (event: Event) => deliveries.push(() => listener(event));
+      EventTarget.prototype.addEventListener.call(this, type, hold);
+    };
+    return deliveries;
+  });
+  await ui.press(late.page, "Verify");
+  await late.page.getByText("Intact").waitFor();
+  await late.page.waitForFunction((deliveries) => deliveries.length > 0, held);
+  await held.evaluate(async (deliveries) => {
+    for (const deliver of deliveries) deliver();
+    await new Promise(requestAnimationFrame);
+  });
+  equal(await late.page.getByRole("progressbar").count(), 0);
 });
 
 test("a model that is added scores in place of the bundled one", async () => {
@@ -71,9 +82,14 @@ test("a model that is added scores in place of the bundled one", async () => {
   await ui.choose(page, "Add a model", model);
   await page.locator(".chosen", { hasText: name }).getByText("Kept in this browser").waitFor();
   await scoreFiles(page, variants);
-  const tsv = await exported();
+  const tsv = await exportedTsv(page);
   equal(tsv, varfed(["score", variants, "--pack", pack, "--model", model]));
   ok(tsv !== native);
+  await clearPatient(page);
+  await ui.press(page, "Try an example");
+  match(await scored(page), /^13 of 13/);
+  await ui.show(page, "Data");
+  match(await page.locator(".chosen", { hasText: name }).innerText(), /Added\s+\d{4}-\d\d-\d\d/);
   await remove(name);
   await remove("generated.vfpack");
 });
@@ -105,18 +121,19 @@ test("a choice for one visit leaves the kept one, and any name can be kept", asy
     first?.toString("base64") ?? "",
   );
   await page.locator(".chosen", { hasText: "BRCA1/2" }).getByText("Kept in this").waitFor();
-  await ui.show(page, "Score");
-  await ui.choose(page, "Choose files", file("visit.vfmodel", second));
-  await inUse("visit.vfmodel");
+  await ui.addPack(page, pack);
+  await openFiles(page, [file("visit.vfpack", packBytes), file("visit.vfmodel", second)]);
+  await Promise.all(["visit.vfpack", "visit.vfmodel"].map(inUse));
   await page.reload();
-  await inUse("BRCA1/2");
+  await Promise.all(["generated.vfpack", "BRCA1/2"].map(inUse));
+  await remove("generated.vfpack");
   await remove("BRCA1/2");
   deepEqual(await kept(), []);
 });
 
 test("two tabs that add packs of one name keep both", async () => {
   const other = await browser.context.newPage();
-  await other.goto(server.address);
+  await other.goto(browser.server.address);
   await ui.show(other, "Data");
   await Promise.all([ui.addPack(page, pack), ui.addPack(other, pack)]);
   await other.close();
@@ -126,7 +143,7 @@ test("two tabs that add packs of one name keep both", async () => {
   await remove("generated.vfpack");
 });
 
-test("the lab's transcripts are kept, and nothing else of their file is", async () => {
+test("the lab's transcripts are kept without the rest of their file, and one that a pack lacks is named", async () => {
   await ui.show(page, "Score");
   const sheet = file("sheet.csv", "Patient,Gene,Transcript\nAnn Example,BRCA1,NM_007294.4\n");
   await ui.choose(page, "Use the lab's list", sheet);
@@ -135,6 +152,11 @@ test("the lab's transcripts are kept, and nothing else of their file is", async 
   await page.getByText("the transcripts of sheet.csv").waitFor();
   const all = (await stored(page)).join();
   ok(all.includes("NM_007294.4") && !all.includes("Ann"));
+  match(await scoreFiles(page, [pack, variants]), /^3 of 3/);
+  await page.getByText(/sheet\.csv, line 2: .* has no transcript 'NM_007294.4'/).waitFor();
+  await ui.press(page, "Report");
+  await page.locator(".report").getByText("has no transcript 'NM_007294.4'").waitFor();
+  await page.reload();
   await ui.press(page, "Use the usual ones");
   ok(!(await stored(page)).join().includes("NM_"));
   await ui.show(page, "Data");
@@ -168,51 +190,13 @@ test("a pack is downloaded whole, with progress, and a broken download leaves no
 
 test("a full disk gets a clear message, and the pack still serves for this visit", async () => {
   const devtools = await browser.context.newCDPSession(page);
-  const origin = new URL(server.address).origin;
+  const origin = new URL(browser.server.address).origin;
   const { usage } = await devtools.send("Storage.getUsageAndQuota", { origin });
   await devtools.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: usage + 5000 });
   await ui.addPack(page, pack);
   await alert(/generated\.vfpack was not kept in this browser: the disk.* is full/);
   deepEqual(await kept(), []);
   await scoreFiles(page, variants);
-  equal(await exported(), native);
+  equal(await exportedTsv(page), native);
   await devtools.send("Storage.overrideQuotaForOrigin", { origin });
-});
-
-test("a pack of over 4 GiB opens (a sparse one: a small pack with its directory moved there)", async () => {
-  // Pages are 1,020 bytes and a CRC-32 that starts from their number. The last ends with the
-  // directory's offset and size, and a signature.
-  const skipped = 2 ** 22 + 1000;
-  const moved = Buffer.from(packBytes);
-  const offsetAt = moved.length - 4 - 8 - 16;
-  moved.writeBigUInt64LE(moved.readBigUInt64LE(offsetAt) + BigInt(skipped * 1020), offsetAt);
-  for (let at = 0; at < moved.length; at += 1024) {
-    moved.writeUInt32LE(crc32(moved.subarray(at, at + 1020), skipped + at / 1024), at + 1020);
-  }
-  await page.evaluate(
-    async ({ parts }) => {
-      const folder = await (await navigator.storage.getDirectory()).getDirectoryHandle("packs");
-      const out = await (
-        await folder.getFileHandle("huge.vfpack", { create: true })
-      ).createWritable();
-      for (const [position, bytes] of parts) {
-        await out.truncate(position);
-        await out.write({ type: "write", position, data: Uint8Array.from(bytes) });
-      }
-      await out.close();
-    },
-    {
-      parts: [
-        [0, [...packBytes]],
-        [skipped * 1024, [...moved]],
-      ] as [number, number[]][],
-    },
-  );
-  await page.reload();
-  await ui.show(page, "Data");
-  await page.getByRole("radio", { name: "huge.vfpack" }).check();
-  await page.getByText("4.3 GB").waitFor();
-  await scoreFiles(page, variants);
-  match(await scored(page), /^3 of 3/);
-  equal(await exported(), native);
 });

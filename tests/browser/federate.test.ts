@@ -57,7 +57,8 @@ test("nothing is sent or reserved without consent, and the ledger stops at the l
 
   await ui.choose(page, "Open an invitation", study("old", address, ["--days", "0.000001"]).path);
   await refusal(page, /deadline, .* has passed/);
-  await ui.press(page, "All studies");
+  await page.goBack();
+  await sees(page, "Privacy ledger");
 
   await ui.choose(page, "Open an invitation", first.path);
   await ui.choose(page, "Choose classifications", file("narrow.tsv", "label\tx\n1\t2\n0\t3\n"));

@@ -1,15 +1,11 @@
 // The manual inside the page, where it is hardest to have: one file, no network, and a kiosk.
 import { deepEqual, equal, ok } from "node:assert/strict";
-import { join } from "node:path";
 import { test } from "node:test";
-import { pathToFileURL } from "node:url";
 import * as ui from "../support/browser.ts";
-import { root } from "../support/command.ts";
 import { scored } from "../support/scoring.ts";
 
 test("help shows its pictures offline, and every link leads to a place in it", async () => {
-  const address = `${pathToFileURL(join(root, "dist/varfed.html")).href}?kiosk`;
-  await using browser = await ui.openBrowser(address, { offline: true });
+  await using browser = await ui.openBrowser(`${ui.singleFile}?kiosk`, { offline: true });
   const { page } = browser;
   await ui.press(page, "Try an example");
   await scored(page);

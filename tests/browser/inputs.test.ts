@@ -2,21 +2,22 @@
 import { deepEqual, equal, match, ok, rejects } from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import readWorkbook from "read-excel-file/node";
 import writeWorkbook from "write-excel-file/node";
 import * as ui from "../support/browser.ts";
 import { data, realData, realPack, root, rows, scratch, varfed } from "../support/command.ts";
-import { column, scored, scoreFiles, untilRows, withoutProvenance } from "../support/scoring.ts";
+import {
+  column,
+  dropFile,
+  exportedTsv,
+  scored,
+  scoreFiles,
+  untilRows,
+} from "../support/scoring.ts";
 
 const file = scratch();
-const server = await ui.serve();
-const browser = await ui.openBrowser(server.address);
-const { page } = browser;
-after(async () => {
-  server.stop();
-  await browser[Symbol.asyncDispose]();
-});
+const { page } = await ui.sharedVisit();
 
 const examplePath = join(root, "web/score/example.vcf");
 const example = readFileSync(examplePath, "utf8");
@@ -26,14 +27,37 @@ test("a first visit says what works without a pack, and the example works at onc
   await ui.checkAccessibility(page);
   await ui.press(page, "Try an example");
   match(await scored(page), /^13 of 13 alleles scored/);
-  equal(
-    withoutProvenance((await ui.downloaded(page, "TSV")).bytes),
-    varfed(["score", examplePath]),
-  );
+  equal(await exportedTsv(page), varfed(["score", examplePath]));
   equal((await ui.downloaded(page, "VCF")).bytes.toString(), varfedVcf(examplePath));
   await page.getByRole("gridcell", { name: "p.Cys61Gly" }).click();
   match(await page.locator(".panel[aria-busy=false]").innerText(), /NM_007294\.4:c\.181T>G/);
   await ui.checkAccessibility(page);
+});
+
+test("the table, the filter and the report round a score alike", async () => {
+  const scores = await column(page, "score");
+  for (const least of scores) {
+    await page.getByLabel("Score at least").fill(least);
+    await untilRows(page, scores.filter((score) => Number(score) >= Number(least)).length);
+  }
+  await ui.press(page, "Reset");
+  await untilRows(page, 13);
+  await ui.press(page, "Report");
+  const reported = page.locator(".report td:nth-child(7)");
+  await reported.first().waitFor();
+  deepEqual(await reported.allInnerTexts(), scores);
+  await page.goBack();
+});
+
+test("with the panel open, no change is cut short and nothing scrolls sideways", async () => {
+  await page.locator(".panel").waitFor();
+  for (const width of [390, 1024, 1366]) {
+    await page.setViewportSize({ width, height: 768 });
+    const overflowing = await page
+      .locator("html, main, .masthead, [role=grid], .change, .panel, .panel :is(dd, .part)")
+      .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth).length);
+    equal(overflowing, 0, `at ${width} pixels`);
+  }
 });
 
 test("a pasted letter is scored without a pack, and a wrong residue is not", async () => {
@@ -42,10 +66,7 @@ test("a pasted letter is scored without a pack, and a wrong residue is not", asy
   const letter = await page.getByLabel("One a line").inputValue();
   await ui.press(page, "Score these");
   match(await scored(page), /^4 of 5 alleles scored/);
-  equal(
-    withoutProvenance((await ui.downloaded(page, "TSV")).bytes),
-    varfed(["score", "-"], letter),
-  );
+  equal(await exportedTsv(page), varfed(["score", "-"], letter));
   await page.getByRole("gridcell", { name: "p.Arg175His", exact: true }).click();
   match(await page.locator(".panel[aria-busy=false]").innerText(), /protein change alone/);
 });
@@ -100,7 +121,8 @@ test("the sample can be picked, and what it does not carry is hidden and counted
   await untilRows(page, 2);
   match(await scored(page), /^2 of 2 alleles scored/);
   equal((await ui.downloaded(page, "TSV")).name, "two.mère.varfed.filtered.tsv");
-  match((await ui.downloaded(page, "VCF")).bytes.toString(), /^##varfed_rows=carried/m);
+  const vcf = (await ui.downloaded(page, "VCF")).bytes.toString();
+  for (const line of [/^##varfed_rows=carried/m, /^##varfed_sample=mère$/m]) match(vcf, line);
   await page.getByLabel("Gene or gene list").fill("CFTR");
   await page.getByRole("button", { name: "Show 2 that the sample" }).waitFor();
   await ui.press(page, "Reset");
@@ -135,13 +157,13 @@ test("markup and formulas in a file stay text, in the page and in a workbook", a
 
 test("a dropped file is scored", async () => {
   await ui.press(page, "Clear patient");
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const dropped = new DataTransfer();
-    dropped.items.add(new File([text], "dropped.vcf"));
-    return dropped;
-  }, example);
-  await page.locator(".score-screen .drop-zone").dispatchEvent("drop", { dataTransfer });
+  await dropFile(page, ".score-screen .drop-zone", "dropped.vcf", example);
   match(await scored(page), /^13 of 13/);
+});
+
+test("a reload warns that the patient will be lost", async () => {
+  const [warning] = await Promise.all([page.waitForEvent("dialog"), page.reload()]);
+  equal(warning.type(), "beforeunload");
 });
 
 test("a variant far into an annotated file opens with its own annotation", realData, async () => {
@@ -169,7 +191,7 @@ test("each sheet of a workbook is scored as the same table in text is", realData
   await scoreFiles(page, file("lab.xlsx"));
   const text = table.map((row) => `${row.join("\t")}\n`).join("");
   const native = varfed(["score", "-", "--pack", realPack()], text);
-  equal(withoutProvenance((await ui.downloaded(page, "TSV")).bytes), native);
+  equal(await exportedTsv(page), native);
   await page.getByLabel(/^File/).selectOption("lab.xlsx (Tuesday)");
   await untilRows(page, 1);
   await rejects(

@@ -13,8 +13,7 @@ const lines = (count: number, line: (row: number) => string) =>
   Array.from({ length: count }, (_, row) => `${line(row)}\n`).join("");
 
 test("the keyboard and the buttons reach every page of a long table", async () => {
-  using server = await ui.serve();
-  await using browser = await ui.openBrowser(server.address);
+  await using browser = await ui.visit();
   const { page } = browser;
   await scoreFiles(
     page,
@@ -34,10 +33,9 @@ test("the keyboard and the buttons reach every page of a long table", async () =
 });
 
 test("running out of memory gives a message, and the page goes on working", async () => {
-  using server = await ui.serve();
   // 64 MB for each worker's core.
   const args = ["--js-flags=--wasm-max-mem-pages=1024"];
-  await using browser = await ui.openBrowser(server.address, { args });
+  await using browser = await ui.visit("", { args });
   const { page } = browser;
   const repeated = (part: string, times: number) =>
     Buffer.concat(new Array<Buffer>(times).fill(gzipSync(part)));
@@ -51,6 +49,9 @@ test("running out of memory gives a message, and the page goes on working", asyn
   );
   await rejects(scoreFiles(page, variants), /not enough memory/);
   equal(await page.getByRole("grid").count(), 0);
+
+  const oneLine = file("one-line.gz", repeated("A".repeat(2 ** 20), 200));
+  await rejects(scoreFiles(page, oneLine), /not enough memory/);
 
   // Its directory says that its one sheet unpacks to 300 MB.
   const workbook = Buffer.from(zipSync({ "xl/worksheets/sheet1.xml": randomBytes(400_000) }));

@@ -9,14 +9,14 @@ import * as ui from "../support/browser.ts";
 import { root, scratch, varfed } from "../support/command.ts";
 import { generatedPack } from "../support/generated_pack.ts";
 import { stored } from "../support/leaks.ts";
-import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
+import { exportedTsv, scoreFiles } from "../support/scoring.ts";
 
 const file = scratch();
 const { pack, variants, native } = generatedPack(file);
 
 async function scoresAsTheCommandDoes(page: Page) {
   await scoreFiles(page, variants);
-  equal(withoutProvenance((await ui.downloaded(page, "TSV")).bytes), native);
+  equal(await exportedTsv(page), native);
 }
 
 test("after one visit the page can be installed, and works with its server gone", async () => {
@@ -56,7 +56,7 @@ test("the page starts without the protein profiles, and scores only once it has 
   const scoring = scoreFiles(page, example);
   await page.unroute("**/*.vfprofiles");
   await scoring;
-  const exported = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
+  const exported = await exportedTsv(page);
   match(exported, /coding\/profile/);
   equal(exported, varfed(["score", example]));
   for (const message of browser.logged.splice(0)) match(message, /integrity|digest/);

@@ -119,6 +119,19 @@ describe("the npm package", () => {
     equal(resumed, 4999);
   });
 
+  test("is what npm takes from the repository, once its script has built it", () => {
+    const script = `import { load } from "varfed";
+      console.log([...(await load()).score("TP53 R175H")][0].call)`;
+    const call = shell(
+      `mkdir -p git/node_modules; cd git; tar -xf "$(npm pack --silent --ignore-scripts "$1")"
+       mv package node_modules/"$(node -p 'require("./package/package.json").name')"
+       node --input-type=module -e "$2"`,
+      root,
+      script,
+    );
+    equal(call, "damaging\n");
+  });
+
   test("works in another page", async () => {
     copyFileSync(example, file("example.vcf"));
     file(

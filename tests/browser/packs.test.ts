@@ -1,16 +1,17 @@
 // The three ways to get a pack: from beside the page, by downloading its sources, and by saving them.
-import { deepEqual, equal, match, rejects } from "node:assert/strict";
-import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { deepEqual, equal, match, ok, rejects } from "node:assert/strict";
+import { createPublicKey, hash } from "node:crypto";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
 import type { Page } from "playwright-core";
 import * as ui from "../support/browser.ts";
 import { attempt, root, scratch, varfed } from "../support/command.ts";
 import { openFirefox } from "../support/firefox.ts";
 import { stored } from "../support/leaks.ts";
 import { clinvar, mirror, patientVcf, sourcesOf } from "../support/mirror.ts";
-import { scored, scoreFiles, withoutProvenance } from "../support/scoring.ts";
+import { certificate } from "../support/proxy.ts";
+import { exportedTsv, scored, scoreFiles } from "../support/scoring.ts";
 import { background, until } from "../support/study.ts";
 
 const file = scratch();
@@ -42,11 +43,7 @@ async function useMirror(page: Page, address: string) {
 async function scoresAsTheCommand(page: Page, vcf: string, pack: string) {
   await page.getByText("6 of 6 alleles scored").waitFor();
   await scored(page);
-  const { bytes } = await ui.downloaded(page, "TSV");
-  equal(
-    withoutProvenance(bytes),
-    withoutProvenance(Buffer.from(varfed(["score", vcf, "--pack", pack]))),
-  );
+  equal(await exportedTsv(page), varfed(["score", vcf, "--pack", pack]));
 }
 
 test("publish leaves no downloads, and writes into no folder that holds other things", () => {
@@ -101,6 +98,36 @@ test("over plain HTTP, where a browser keeps nothing, the pack is fetched for th
   match(await scoreFiles(browser.page, on37), /^6 of 6/);
   await ui.show(browser.page, "Data");
   await browser.page.getByText("For this visit").waitFor();
+});
+
+test("over HTTPS a pack is fetched, built and kept, and an unknown certificate is refused", async () => {
+  const [own, unknown] = [certificate(file, "localhost"), certificate(scratch(), "localhost")];
+  using server = await ui.serve(file("site"), own);
+  using source = await mirror({ ...sources }, own);
+  using stranger = await ui.serve(file("site"), unknown);
+  // Chromium trusts this one key, and checks every other as usual.
+  const key = createPublicKey(readFileSync(own.path)).export({ type: "spki", format: "der" });
+  const args = [`--ignore-certificate-errors-spki-list=${hash("sha256", key, "base64")}`];
+  await using browser = await ui.openBrowser(server.address, { args });
+  const { page } = browser;
+  await scoreFiles(page, on37);
+  await scoresAsTheCommand(page, on37, published("GRCh37"));
+
+  await ui.show(page, "Data");
+  const typed = page.getByLabel("download a whole pack");
+  await typed.fill(`${stranger.address}packs/GRCh38-exome.vfpack`);
+  await typed.press("Enter");
+  await page.getByRole("alert").getByText("its certificate must be one").waitFor();
+  deepEqual(stranger.requests, []);
+  match(browser.logged.splice(0).join(), /^[^,]*ERR_CERT_AUTHORITY_INVALID$/);
+
+  await useMirror(page, source.address);
+  await build(page);
+  await page.locator(".choice", { hasText: "GRCh38-exome" }).getByText("Kept in this").waitFor();
+  await page.reload();
+  await scoreFiles(page, on38);
+  await scoresAsTheCommand(page, on38, pack38);
+  ok(!server.requests.join().includes("GRCh38"));
 });
 
 test("one button builds a pack, going on after a reload, and its ClinVar can be refreshed", async () => {
@@ -158,10 +185,7 @@ test("one button builds a pack, going on after a reload, and its ClinVar can be 
 });
 
 test("varfed.html builds a pack from saved files, and refuses one of the other build", async () => {
-  copyFileSync(join(root, "dist/varfed.html"), file("varfed.html"));
-  await using browser = await ui.openBrowser(pathToFileURL(file("varfed.html")).href, {
-    offline: true,
-  });
+  await using browser = await ui.openBrowser(ui.singleFile, { offline: true });
   const { page } = browser;
   await scoreFiles(page, on38);
   const link = page.getByRole("link", { name: "clinvar.GRCh38.vcf.gz" });

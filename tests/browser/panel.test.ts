@@ -1,22 +1,21 @@
 // What the panel says of a missense variant: its call, its residue's profile, and its gene's map.
 import { deepEqual, equal, match } from "node:assert/strict";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import * as ui from "../support/browser.ts";
 import { realData, realPack, rows, scratch, varfed } from "../support/command.ts";
 import { scoreFiles } from "../support/scoring.ts";
 
 const file = scratch();
-const server = await ui.serve();
-const browser = await ui.openBrowser(server.address);
-const { page } = browser;
-after(async () => {
-  server.stop();
-  await browser[Symbol.asyncDispose]();
-});
+const { page } = await ui.sharedVisit();
+
+const vcf = (...records: string[]) =>
+  ["#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT child", ...records.map((one) => `${one} GT 0/1`)]
+    .join("\n")
+    .replaceAll(" ", "\t");
 
 test("TP53 R175H has its thresholds, its column and its gene's map", realData, async () => {
   await ui.addPack(page, realPack());
-  await scoreFiles(page, file("one.txt", "17-7578406-C-T\n"));
+  await scoreFiles(page, file("one.vcf", vcf("17 7578406 . C T . . .")));
   await page.getByRole("gridcell", { name: "TP53" }).click();
   match(
     await page.locator(".panel .reason").innerText(),
@@ -49,3 +48,19 @@ test("TP53 R175H has its thresholds, its column and its gene's map", realData, a
   await map.waitFor({ state: "detached" });
   await page.locator(".panel").waitFor();
 });
+
+test(
+  "a deletion is placed by its own residue, or by the exons that it takes",
+  realData,
+  async () => {
+    const deletions = vcf("7 117199644 . ATCT A . . .", "17 41215000 . N <DEL> . . END=41235000");
+    await scoreFiles(page, file("deletions.vcf", deletions));
+    for (const [gene, place] of Object.entries({
+      CFTR: "amino acid 508 of 1,480",
+      BRCA1: "exons 12 to 18 of 23",
+    })) {
+      await page.getByRole("gridcell", { name: gene }).click();
+      await page.locator(".place", { hasText: place }).waitFor();
+    }
+  },
+);

@@ -13,25 +13,20 @@ const file = scratch();
 const genome = data("vcf/NA12878_GIAB_v3.3.2.chr20.vcf.gz");
 
 describe("NA12878's chromosome 20 with a pack", realData, () => {
-  let server: Awaited<ReturnType<typeof ui.serve>>;
-  let browser: Awaited<ReturnType<typeof ui.openBrowser>>;
+  let browser: ui.Visit;
   let page: typeof browser.page;
   let checkLeaks: () => Promise<void>;
   let native: string;
   let rare: Record<string, string>[];
 
   before(async () => {
-    server = await ui.serve();
-    browser = await ui.openBrowser(server.address);
+    browser = await ui.visit();
     page = browser.page;
     native = varfed(["score", genome, "--pack", realPack()]);
     await ui.addPack(page, realPack());
-    checkLeaks = await watchLeaks(browser, server);
+    checkLeaks = await watchLeaks(browser);
   });
-  after(async () => {
-    server.stop();
-    await browser[Symbol.asyncDispose]();
-  });
+  after(() => browser[Symbol.asyncDispose]());
 
   test("every allele has a row, equal to the command's, and no request is made", async () => {
     const alleles = run("bcftools", ["query", "-f", "%ALT,", genome]).stdout.split(",").length - 1;

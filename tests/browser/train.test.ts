@@ -2,23 +2,18 @@
 import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { after, test } from "node:test";
+import { test } from "node:test";
 import { gunzipSync } from "node:zlib";
 import writeWorkbook from "write-excel-file/node";
 import type { Report } from "../../worker/training.ts";
 import * as ui from "../support/browser.ts";
 import { data, realData, realPack, rows, scratch, varfed } from "../support/command.ts";
 import { filesHolding, watchLeaks } from "../support/leaks.ts";
-import { scoreFiles, withoutProvenance } from "../support/scoring.ts";
+import { exportedTsv, scoreFiles } from "../support/scoring.ts";
 
 const file = scratch();
-const server = await ui.serve();
-const browser = await ui.openBrowser(`${server.address}#train`);
+const browser = await ui.sharedVisit("#train");
 const { page } = browser;
-after(async () => {
-  server.stop();
-  await browser[Symbol.asyncDispose]();
-});
 
 const asText = (table: unknown[][]) => table.map((row) => `${row.join("\t")}\n`).join("");
 const cells = async (selector: string) =>
@@ -120,6 +115,18 @@ test("a column that cannot be read is named with its line, and can be left out",
   await page.locator(".used td:last-child", { hasNotText: String(features) }).waitFor();
 });
 
+test("a sheet of variants asks for reference data, and never trains on its comments", async () => {
+  const header = ["Chromosome", "Position (GRCh37)", "Ref", "Alt", "Classification", "Comment"];
+  const lines = Array.from({ length: 200 }, (_, row) =>
+    [1 + (row % 20), 1000 + row, "A", "G"].concat(row % 2 ? ["P", "seen"] : ["B", "common"]),
+  );
+  await load(file("sheet.tsv", asText([header, ...lines])));
+  match(await settled(), /^0 of 200 rows/);
+  await page.getByText("These variants need reference data").waitFor();
+  await page.getByRole("button", { name: /build the GRCh37 pack/ }).waitFor();
+  ok(await page.getByRole("button", { name: "Train", exact: true }).isDisabled());
+});
+
 test("too few rows are refused before training, with the numbers needed", async () => {
   const table = [["label", "signal"], ...[1, 0, 1].map((label, row) => [label, row])];
   await load(file("few.tsv", asText(table)));
@@ -129,7 +136,7 @@ test("too few rows are refused before training, with the numbers needed", async 
 
 test("a VCF's classifications are counted, and training can be cancelled", realData, async () => {
   await ui.addPack(page, realPack());
-  checkLeaks = await watchLeaks(browser, server);
+  checkLeaks = await watchLeaks(browser);
   const vcf = data("vcf/clinvar_20180701.BRCA1.vcf.gz");
   await load(vcf);
   await settled();
@@ -200,13 +207,14 @@ test("a lab's workbook gives the command's model, which scores at once", realDat
   const missense = headline.find(({ name }) => name === "missense")?.auc?.toFixed(3);
   await page.getByRole("img", { name: `ROC. The area under it is ${missense}` }).waitFor();
   equal(await page.locator(".curves canvas").count(), 4);
+  await page.getByText(/^On \d{4}-\d\d-\d\d from lab\.xlsx/).waitFor();
   await page.getByText(/with missense scores shifted in \d+ genes/).waitFor();
   await ui.checkAccessibility(page);
 
   await ui.press(page, "Use this model");
   await page.getByText("In use on the Score screen").waitFor();
   await scoreFiles(page, tsv);
-  const scores = withoutProvenance((await ui.downloaded(page, "TSV")).bytes);
+  const scores = await exportedTsv(page);
   ok(scores === varfed(["score", tsv, ...pack, "--model", model]));
   ok(scores.includes("+lab"));
 });

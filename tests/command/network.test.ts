@@ -1,13 +1,11 @@
 // Downloads and a site's connection, as from a hospital: through a proxy, and with TLS.
 import { deepEqual, equal, match, ok } from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
-import http from "node:http";
-import https from "node:https";
-import type { AddressInfo } from "node:net";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import type { RequestListener } from "node:http";
 import { after, afterEach, test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { listen } from "../support/browser.ts";
 import { certificate } from "../support/proxy.ts";
 import { background, freePort, killAll, roster, until } from "../support/study.ts";
 
@@ -40,19 +38,14 @@ const sources: Record<string, Buffer> = {
   "genes.txt": Buffer.from("ABC\tENST1\tchr1\t+\t0\t9\t0\t9\t1\t0,\t9,\n"),
   "genome.fa.gz": gzipSync(`>chr1\n${"ACGT".repeat(100)}\n`),
 };
-const sendSource: http.RequestListener = ({ url = "" }, response) =>
+const sendSource: RequestListener = ({ url = "" }, response) =>
   response.end(sources[url.split("/").pop() ?? ""]);
-
-async function listen(server: http.Server) {
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return (server.address() as AddressInfo).port;
-}
 
 /** Runs `pack fetch` on the two sources at `address`. */
 async function fetchFrom(address: string, ...more: string[]) {
   const listed = Object.keys(sources).map((name) => ({
     role: name.split(".")[0],
-    url: `${address}/${name}`,
+    url: address + name,
   }));
   const recipe = file("recipe.json", JSON.stringify({ version: 1, sources: listed }));
   const run = background(["pack", "fetch", recipe, "-o", file("fetched.vfpack"), ...more]);
@@ -61,9 +54,9 @@ async function fetchFrom(address: string, ...more: string[]) {
 }
 
 test("a download goes through the proxy, unless no_proxy names its host", async () => {
-  const tls = { cert: readFileSync(trusted.path), key: readFileSync(trusted.key) };
-  const port = await listen(https.createServer(tls, sendSource));
-  const address = `https://localhost:${port}`;
+  using server = await listen(sendSource, trusted);
+  const { address } = server;
+  const { port } = new URL(address);
   environment({ https_proxy: proxy("") });
   match(await fetchFrom(address), /proxy answers 407: it wants a name and password/);
   environment({ https_proxy: proxy() });
@@ -76,18 +69,40 @@ test("a download goes through the proxy, unless no_proxy names its host", async 
   equal(tunnels(port), 4);
 });
 
+test("over HTTPS a download resumes, and refuses another host's certificate or a plain address", async () => {
+  const ranges: unknown[] = [];
+  using plain = await listen(sendSource);
+  using secure = await listen((request, response) => {
+    const { url = "", headers } = request;
+    const genome = sources["genome.fa.gz"] ?? Buffer.of();
+    if (url.includes("moved")) response.writeHead(302, { Location: plain.address + url }).end();
+    else if (!url.endsWith(".gz")) sendSource(request, response);
+    else if (ranges.push(headers.range) === 1) {
+      response.writeHead(200, { "Content-Length": genome.length, ETag: '"1"' });
+      response.write(genome.subarray(0, 20), () => response.destroy());
+    } else {
+      const range = `bytes 20-${genome.length - 1}/${genome.length}`;
+      response.writeHead(206, { "Content-Range": range }).end(genome.subarray(20));
+    }
+  }, trusted);
+  environment({ SSL_CERT_FILE: trusted.path });
+  match(await fetchFrom(secure.address), /trying again[^]*Wrote/);
+  deepEqual(ranges, [undefined, "bytes=20-"]);
+  match(await fetchFrom(secure.address.replace("localhost", "127.0.0.1")), /certificate/);
+  match(await fetchFrom(`${secure.address}moved/`), /leads to an address that is not HTTPS/);
+  deepEqual(plain.requests, []);
+});
+
 test("a proxy's password may hold an @, and Retry-After is obeyed", async () => {
   const logins = new Set<string>();
   const times: number[] = [];
-  const port = await listen(
-    http.createServer((request, response) => {
-      logins.add(atob(request.headers["proxy-authorization"]?.slice("Basic ".length) ?? ""));
-      if (times.push(Date.now()) === 1) response.writeHead(429, { "Retry-After": 1 }).end();
-      else sendSource(request, response);
-    }),
-  );
-  environment({ http_proxy: `http://ann:p%40ss@127.0.0.1:${port}` });
-  match(await fetchFrom(`http://localhost:${port}`), /answers 429; trying again in 1 s[^]*Wrote/);
+  using server = await listen((request, response) => {
+    logins.add(atob(request.headers["proxy-authorization"]?.slice("Basic ".length) ?? ""));
+    if (times.push(Date.now()) === 1) response.writeHead(429, { "Retry-After": 1 }).end();
+    else sendSource(request, response);
+  });
+  environment({ http_proxy: server.address.replace("//", "//ann:p%40ss@") });
+  match(await fetchFrom(server.address), /answers 429; trying again in 1 s[^]*Wrote/);
   deepEqual([...logins], ["ann:p@ss"]);
   ok((times[1] ?? 0) - (times[0] ?? 0) >= 1000);
 });
@@ -96,14 +111,12 @@ test("a sign-in page is never kept as a source", async () => {
   environment({});
   const page = "\n<!DOCTYPE html><title>Sign in</title>";
   let instead = "";
-  const port = await listen(
-    http.createServer((request, response) => {
-      if (instead && request.url?.endsWith(".gz")) response.end(instead);
-      else sendSource(request, response);
-    }),
-  );
+  using server = await listen((request, response) => {
+    if (instead && request.url?.endsWith(".gz")) response.end(instead);
+    else sendSource(request, response);
+  });
   mkdirSync(file("kept"));
-  const fetch = () => fetchFrom(`http://127.0.0.1:${port}`, "--downloads", file("kept"));
+  const fetch = () => fetchFrom(server.address, "--downloads", file("kept"));
   instead = page;
   match(await fetch(), /genome.fa.gz is a web page/);
   instead = "Access denied by policy";

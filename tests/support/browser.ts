@@ -3,8 +3,11 @@ import { deepEqual } from "node:assert/strict";
 import { once } from "node:events";
 import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
 import { createServer, type RequestListener } from "node:http";
+import { createServer as createSecureServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { delimiter, extname, join } from "node:path";
+import { after } from "node:test";
+import { pathToFileURL } from "node:url";
 import axe from "axe-core";
 import { chromium, type BrowserContextOptions, type Page } from "playwright-core";
 import { root, scratch } from "./command.ts";
@@ -18,15 +21,26 @@ export function findBrowser(variable: string, names: string[]) {
   return found;
 }
 
-export async function listen(answer: RequestListener) {
+/** The files of a certificate and of its key. */
+export interface Certificate {
+  path: string;
+  key: string;
+}
+
+/** With a certificate, which must be localhost's, it speaks HTTPS. */
+export async function listen(answer: RequestListener, tls?: Certificate) {
   const requests: string[] = [];
-  const server = createServer((request, response) => {
+  const note: RequestListener = (request, response) => {
     requests.push(`${request.method} ${request.url}`);
     answer(request, response);
-  });
+  };
+  const server = tls
+    ? createSecureServer({ cert: readFileSync(tls.path), key: readFileSync(tls.key) }, note)
+    : createServer(note);
   await once(server.listen(0, "127.0.0.1"), "listening");
   const stop = () => void server.close().closeAllConnections();
-  const address = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+  const { port } = server.address() as AddressInfo;
+  const address = `${tls ? "https://localhost" : "http://127.0.0.1"}:${port}/`;
   return { address, requests, stop, [Symbol.dispose]: stop };
 }
 
@@ -37,8 +51,11 @@ const types: Record<string, string> = {
   ".svg": "image/svg+xml",
 };
 
+/** The address of the page that is one file. */
+export const singleFile = pathToFileURL(join(root, "dist/varfed.html")).href;
+
 /** A plain static host. `requests` lists all that reached it. */
-export const serve = (folder = join(root, "dist/web")) =>
+export const serve = (folder = join(root, "dist/web"), tls?: Certificate) =>
   listen((request, response) => {
     const { pathname } = new URL(request.url ?? "", "http://localhost");
     const path = join(folder, pathname.replace(/\/$/, "/index.html"));
@@ -49,7 +66,7 @@ export const serve = (folder = join(root, "dist/web")) =>
       "Access-Control-Allow-Origin": "*",
     });
     createReadStream(path).pipe(response);
-  });
+  }, tls);
 
 /**
  * Chromium with a profile of its own on disk, as a user has. Take it with `await using`: it then
@@ -84,6 +101,26 @@ export async function openBrowser(
       deepEqual(logged, []);
     },
   };
+}
+
+/** Serves the built page, and opens it at `place`, such as #train. Take it with `await using`. */
+export async function visit(place = "", options?: Parameters<typeof openBrowser>[1]) {
+  const server = await serve();
+  const browser = await openBrowser(server.address + place, options);
+  async function leave() {
+    server.stop();
+    await browser[Symbol.asyncDispose]();
+  }
+  return { ...browser, server, [Symbol.asyncDispose]: leave };
+}
+
+export type Visit = Awaited<ReturnType<typeof visit>>;
+
+/** One visit for all the tests of a file. */
+export async function sharedVisit(place = "") {
+  const browser = await visit(place);
+  after(browser[Symbol.asyncDispose]);
+  return browser;
 }
 
 export async function show(page: Page, screen: string) {

@@ -2,7 +2,8 @@
 import { deepEqual, equal } from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { BrowserContext, Page } from "playwright-core";
+import type { Page } from "playwright-core";
+import type { Visit } from "./browser.ts";
 
 /** Everything that the page's origin has stored, by name and size. */
 export const stored = (page: Page) =>
@@ -23,10 +24,7 @@ export const stored = (page: Page) =>
   });
 
 /** Starts watching. What it returns fails if the page or its workers have sent or stored since. */
-export async function watchLeaks(
-  { context, page }: { context: BrowserContext; page: Page },
-  server: { requests: string[] },
-) {
+export async function watchLeaks({ context, page, server }: Visit) {
   await page.evaluate(() => navigator.serviceWorker.ready.then(() => undefined));
   const before = await stored(page);
   const served = server.requests.length;

@@ -1,6 +1,6 @@
 // A mirror on loopback, with generated stand-ins for the public sources of the exome packs.
 import { gzipSync } from "node:zlib";
-import { listen } from "./browser.ts";
+import { listen, type Certificate } from "./browser.ts";
 
 const coding = `ATG${"GCTGAACGT".repeat(30)}TAA`;
 /** Each build has chromosome 21 at its true length, which tells the build, and one gene. */
@@ -78,7 +78,7 @@ export function sourcesOf(build: Build): Record<string, Buffer> {
  * Answers as a plain file server does, with ranges. Files named in `closed` are served without the
  * header that lets a page read them, and `stallAt` holds every download at that byte.
  */
-export async function mirror(files: Record<string, Buffer>) {
+export async function mirror(files: Record<string, Buffer>, tls?: Certificate) {
   const state = {
     files,
     closed: [] as string[],
@@ -100,6 +100,6 @@ export async function mirror(files: Record<string, Buffer>) {
     });
     if (state.stallAt < content.length) response.write(content.subarray(from, state.stallAt));
     else response.end(content.subarray(from));
-  });
+  }, tls);
   return Object.assign(state, server);
 }
