@@ -4,11 +4,21 @@
 
 #include <algorithm>
 
+#include "base/processors.hpp"
+
 namespace varfed::privacy::field {
 namespace {
 
-/// Calls use(index, word) for the first `count` words of the stream. A word may equal `prime`,
-/// which `add`, `subtract` and `multiply` all take as zero.
+// A word's low 61 bits may equal `prime`, which `add`, `subtract` and `multiply` all take as zero.
+FOR_EACH_PROCESSOR void add_words(std::span<const uint64_t> words, Residue* values) {
+  for (size_t at = 0; at < words.size(); ++at) values[at] = add(values[at], words[at] & prime);
+}
+
+FOR_EACH_PROCESSOR void subtract_words(std::span<const uint64_t> words, Residue* values) {
+  for (size_t at = 0; at < words.size(); ++at) values[at] = subtract(values[at], words[at] & prime);
+}
+
+/// Calls use(index of the first, words) for each block of the stream's first `count` words.
 template <class Use>
 void for_stream(size_t count, const Secret& seed, const Use& use) {
   std::array<uint64_t, 1024> block;
@@ -19,7 +29,7 @@ void for_stream(size_t count, const Secret& seed, const Use& use) {
     const uint64_t nonce = start;
     crypto_stream_chacha20(reinterpret_cast<uint8_t*>(block.data()),
                            rounded(size) * sizeof(uint64_t), bytes_of(nonce).data(), seed.data());
-    for (size_t at = 0; at < size; ++at) use(start + at, block[at] & prime);
+    use(start, std::span(block).first(size));
   }
   sodium_memzero(block.data(), rounded(std::min(block.size(), count)) * sizeof(uint64_t));
 }
@@ -43,18 +53,19 @@ Residue draw(SecureRandom& random) { return add(random.next() & prime, 0); }
 
 void add_stream(std::span<Residue> values, const Secret& seed) {
   for_stream(values.size(), seed,
-             [values](size_t at, Residue word) { values[at] = add(values[at], word); });
+             [values](size_t start, auto words) { add_words(words, &values[start]); });
 }
 
 void subtract_stream(std::span<Residue> values, const Secret& seed) {
   for_stream(values.size(), seed,
-             [values](size_t at, Residue word) { values[at] = subtract(values[at], word); });
+             [values](size_t start, auto words) { subtract_words(words, &values[start]); });
 }
 
 Residue dot_with_stream(std::span<const Residue> values, const Secret& seed) {
   Residue sum = 0;
-  for_stream(values.size(), seed,
-             [&](size_t at, Residue word) { sum = add(sum, multiply(values[at], word)); });
+  for_stream(values.size(), seed, [&](size_t at, auto words) {
+    for (const uint64_t word : words) sum = add(sum, multiply(values[at++], word & prime));
+  });
   return sum;
 }
 

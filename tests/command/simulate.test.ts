@@ -100,10 +100,10 @@ test("simulated trees without noise score as trees trained on the pooled rows do
   deepEqual(scores(file("m.vfmodel")), scores(file("pooled.vfmodel")));
 });
 
-test("by default those trees grow six at a time, in a sixth of the sums", () => {
+test("by default those trees grow ten at a time, in a tenth of the sums", () => {
   const args = ["simulate", table, "--site-column", "site", "--no-noise", "-o", file("m.vfmodel")];
-  match(attempt(args).stderr, /made 25\d sums/);
-  const together = ["--set", "trees_per_sum=6"];
+  match(attempt(args).stderr, /made 15\d sums/);
+  const together = ["--set", "trees_per_sum=10"];
   varfed(["train", table, "--ignore", "site", ...together, "-o", file("pooled.vfmodel")]);
   deepEqual(scores(file("m.vfmodel")), scores(file("pooled.vfmodel")));
 });

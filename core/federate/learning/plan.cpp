@@ -72,7 +72,7 @@ LearningPlan plan_learning(LearningChoice choice, bool noised, std::span<const p
   // they give the trees that they give on one machine.
   if (!noised && terms.recipe.learner == "trees" && choice.settings == "{}") {
     terms.recipe.settings =
-        learn::complete_settings({"trees", R"({"trees_per_sum": 6})"}, terms.sums());
+        learn::complete_settings({"trees", R"({"trees_per_sum": 10})"}, terms.sums());
   }
   if (terms.start != Start::scratch) {
     plan.start = starting_model(plan);

@@ -102,9 +102,11 @@ class TreeTraining final : public Training {
 
   size_t planned_sums() const override {
     const Grower::Cost cost = tree_cost();
-    const bool fit = cost.values * settings_.trees_per_sum <= Grower::longest_sum;
-    const size_t together = fit ? settings_.trees_per_sum : 1;
-    return Binning::sums + (settings_.trees + together - 1) / together * cost.sums;
+    const auto parts = [](size_t count, size_t each) { return (count + each - 1) / each; };
+    // So many trees share a sum even at their widest levels.
+    const auto fit = static_cast<size_t>(std::max<uint64_t>(Grower::longest_sum / cost.values, 1));
+    return Binning::sums + parts(settings_.trees, settings_.trees_per_sum) *
+                               parts(settings_.trees_per_sum, fit) * cost.sums;
   }
 
   uint64_t planned_values() const override {
