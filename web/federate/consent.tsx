@@ -121,7 +121,8 @@ export function Joining(props: { site: Site; study: KeptStudy; standing: Standin
 
   const submit = (field: (name: string) => string) =>
     task.run("Opening the key and reading the rows", async (_, signal) => {
-      if (hasData && !(rows && inUse)) throw new Error("Choose your classifications first.");
+      if (hasData && !rows) throw new Error("Choose your classifications first.");
+      if (hasData && !inUse) throw new Error("Your rows have not passed the check above.");
       const consent = {
         passphrase: field("passphrase"),
         data: rows?.given ?? null,
