@@ -130,6 +130,8 @@ describe("the npm package", () => {
       script,
     );
     equal(call, "damaging\n");
+    const versionIn = (folder: string) => shell('cd "$1"; npm pkg get version', folder);
+    equal(versionIn(root), versionIn(join(root, "dist/npm")));
   });
 
   test("works in another page", async () => {
