@@ -9,8 +9,9 @@ stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 name="varfed-$(build/native/varfed --version | grep -o '[0-9][0-9.]*')-$(uname -s | tr '[:upper:]' '[:lower:]')-$(uname -m)"
 
-# Stripping takes 20 MB of debugging symbols from the C++ library.
-cmake --install build/native --strip --prefix "$stage/$name" >/dev/null
+cmake --install build/native --prefix "$stage/$name" >/dev/null
+# The C++ library comes with 20 MB of debugging symbols.
+llvm-strip --strip-debug "$stage/$name"/lib/varfed/libstdc++.so.*.*.*
 cp -r dist/web dist/varfed.html docs LICENSE README.md CHANGELOG.md "$stage/$name/"
 # The pages that the manual links to.
 find models research \( -name '*.md' -o -name '*.svg' \) -exec cp --parents {} "$stage/$name/" \;
