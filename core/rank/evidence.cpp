@@ -215,7 +215,7 @@ const GeneJudge::Known* GeneJudge::carried_disease(const Candidate& candidate) c
       !allele.clinvar.is_pathogenic() || candidate.segregation.weight > 0) {
     return nullptr;
   }
-  const std::string& reported = allele.cells[score::column_named("clinvar_disease")];
+  const std::string& reported = allele.cells.at(score::column_named("clinvar_disease"));
   const auto found = std::ranges::find_if(diseases_, [&](const Known& known) {
     return (known.disease->traits & any_mode) == Disease::recessive &&
            io::same_name(known.disease->name, reported);

@@ -90,9 +90,11 @@ class Trial {
     for (const std::string_view name : exome_names) {
       io::FileSource source(text("{}/exome/{}.exome.vcf.gz", data, name));
       exomes_.push_back(rare_variants(source, pack, model));
-      // Neither is used here, and each case copies the exome.
+      // Each case copies the exome, so what its ranking does not read is dropped.
       exomes_.back().samples[0].markers.clear();
-      for (rank::RareAllele& allele : exomes_.back().alleles) allele.cells.clear();
+      for (rank::RareAllele& allele : exomes_.back().alleles) {
+        if (!allele.is_reported_pathogenic()) allele.cells.clear();
+      }
     }
     std::map<std::string, size_t> by_gene;
     for (Case& one : read_cases(data + "/phenotype/solved_cases.grch38.tsv.gz", ontology)) {
