@@ -339,7 +339,7 @@ test("the demonstration runs in one click, says that it is made up, and leaves n
   const natives = join(folder, left()[0] ?? "");
   await until("the others' model", () => readdirSync(natives).includes("north.vfmodel"));
   ok(model.equals(readFileSync(join(natives, "north.vfmodel"))));
-  await ui.press(page, "All studies");
+  await page.goBack();
   await sees(page, "Create the key");
 
   server.kill("SIGINT");

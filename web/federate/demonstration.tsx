@@ -1,5 +1,6 @@
 // A whole study in one click. scripts/demonstration.ts is the other half.
 import { signal } from "@preact/signals";
+import { historyStep } from "../address.ts";
 import { inWorker } from "../workers.ts";
 import type { UpdateEntry } from "../../worker/site.ts";
 import { Card, Notice, TaskStatus, useTask } from "../ui/index.ts";
@@ -13,6 +14,11 @@ import { AgreedTerms, Course, State } from "./study.tsx";
 export const offersDemonstration = ["127.0.0.1", "localhost"].includes(location.hostname);
 
 export const demonstration = signal<{ study: KeptStudy; session: Session } | undefined>(undefined);
+
+const step = historyStep("demonstration", () => {
+  demonstration.value?.session.leave();
+  demonstration.value = undefined;
+});
 
 async function start(signal: AbortSignal) {
   const response = await fetch("./demonstration", { method: "POST", signal }).catch(() => null);
@@ -50,6 +56,7 @@ async function start(signal: AbortSignal) {
     session.leave();
     throw error;
   }
+  step.enter();
   demonstration.value = { study: { ...read, opened: session.began }, session };
 }
 
@@ -103,13 +110,10 @@ const OneUpdate = ({ entries }: { entries: UpdateEntry[] }) => (
 );
 
 export function DemonstrationView({ study, session }: { study: KeptStudy; session: Session }) {
-  const close = () => {
-    session.leave();
-    demonstration.value = undefined;
-  };
+  const badge = <State {...{ study, session }} />;
   return (
     <>
-      <Heading title={study.terms.name} badge={<State {...{ study, session }} />} onBack={close} />
+      <Heading title={study.terms.name} badge={badge} onBack={step.leave} />
       <Notice tone="warning" title="Generated data">
         The genes, the three sites and all their rows are made up, so that the bundled model is too
         harsh on some genes and too lenient on others. These figures say nothing about real
