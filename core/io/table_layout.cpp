@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
+#include <unordered_set>
 
 #include "base/strings.hpp"
 #include "io/written_number.hpp"
@@ -46,14 +48,38 @@ std::pair<size_t, size_t> usual_width(const std::vector<Row>& rows) {
   return usual;
 }
 
-size_t count_matches(const Row& row, const std::vector<std::string_view>& names) {
-  return static_cast<size_t>(std::ranges::count_if(names, [&](std::string_view name) {
-    return std::ranges::any_of(row, [&](auto& cell) { return is_heading_for(cell, name); });
-  }));
+/// Without a closing remark in brackets, or the name of a build.
+std::string_view without_remark(std::string_view heading) {
+  if (heading.ends_with(')') || heading.ends_with(']')) {
+    return heading.substr(0, heading.find_first_of("(["));
+  }
+  if (heading.empty() || !is_digit(heading.back())) return heading;
+  for (const std::string_view build : {"GRCh37", "GRCh38", "hg19", "hg38"}) {
+    const size_t length = heading.size() - std::min(heading.size(), build.size());
+    if (equal_ignoring_case(heading.substr(length), build)) return heading.substr(0, length);
+  }
+  return heading;
 }
 
-void find_header(const std::vector<Row>& rows, const std::vector<std::string_view>& expected,
-                 size_t width, TableLayout& layout) {
+using NameKeys = std::unordered_multiset<std::string>;
+
+/// How many of the names have a heading in the row.
+size_t count_matches(const Row& row, const NameKeys& names) {
+  std::set<std::string> matched;
+  for (const std::string_view cell : row) {
+    const auto add = [&](std::string key) {
+      if (names.contains(key)) matched.insert(std::move(key));
+    };
+    add(name_key(cell));
+    if (const auto bare = without_remark(cell); bare.size() < cell.size()) add(name_key(bare));
+  }
+  size_t count = 0;
+  for (const std::string& key : matched) count += names.count(key);
+  return count;
+}
+
+void find_header(const std::vector<Row>& rows, const NameKeys& expected, size_t width,
+                 TableLayout& layout) {
   bool found = false;
   for (size_t index = 0; index < rows.size(); ++index) {
     const Row& row = rows[index];
@@ -105,6 +131,8 @@ bool unquote(std::string& row, size_t& read, size_t& write) {
 
 TableLayout find_table_layout(std::string_view first_lines,
                               const std::vector<std::string_view>& expected_names) {
+  NameKeys expected;
+  for (const std::string_view name : expected_names) expected.insert(name_key(name));
   TableLayout best;
   std::tuple<size_t, size_t> best_fit{};
   for (const char separator : {'\t', ';', ',', '|', ' '}) {
@@ -114,7 +142,7 @@ TableLayout find_table_layout(std::string_view first_lines,
     const std::vector<Row> rows = split_rows(first_lines, separator);
     const auto [width, regular_rows] = usual_width(rows);
     TableLayout layout{.separator = separator};
-    find_header(rows, expected_names, width, layout);
+    find_header(rows, expected, width, layout);
     const std::tuple fit{layout.names_matched, width > 1 ? regular_rows : 0};
     if (separator == '\t' || fit > best_fit) {
       best = layout;
@@ -163,17 +191,7 @@ std::string name_key(std::string_view name) {
 }
 
 bool is_heading_for(std::string_view heading, std::string_view name) {
-  if (same_name(heading, name)) return true;
-  if (heading.ends_with(')') || heading.ends_with(']')) {
-    return same_name(heading.substr(0, heading.find_first_of("([")), name);
-  }
-  if (heading.empty() || !is_digit(heading.back())) return false;
-  constexpr std::string_view builds[] = {"GRCh37", "GRCh38", "hg19", "hg38"};
-  return std::ranges::any_of(builds, [&](auto build) {
-    const size_t length = heading.size() - std::min(heading.size(), build.size());
-    return equal_ignoring_case(heading.substr(length), build) &&
-           same_name(heading.substr(0, length), name);
-  });
+  return same_name(heading, name) || same_name(without_remark(heading), name);
 }
 
 }  // namespace varfed::io
