@@ -2,11 +2,11 @@
 import { chromium, type Page } from "playwright-core";
 import { launch } from "puppeteer-core";
 import { addPack, findBrowser, serve } from "../../support/browser.ts";
-import { realPack, scratch } from "../../support/command.ts";
+import { command, realPack, scratch } from "../../support/command.ts";
 import * as federate from "../../support/federate.ts";
 import { freePort } from "../../support/study.ts";
 import { panelSites } from "./inputs.ts";
-import { flower, median, type Ratio } from "./measure.ts";
+import { flower, median, output, type Ratio } from "./measure.ts";
 
 interface Event {
   time: number;
@@ -36,13 +36,17 @@ async function newStudy() {
 }
 
 async function asProcesses() {
-  const { names, file, aggregate, join } = await newStudy();
+  const { names, file, fingerprint, aggregate, joinArgs } = await newStudy();
+  // Node copies its own large process for each one that it starts, which is no part of a study.
+  const forEachSite = ["-a", file("sites", names.join("\n")), "-P", "0", "-I", "{}", command];
+  const join = [
+    ...[...joinArgs("{}"), "--accept", fingerprint, "--threads", "1"],
+    ...["--data", file("{}.tsv"), "--pack", realPack()],
+  ];
   const start = performance.now();
   const aggregator = await aggregate();
-  const members = names.map((name) =>
-    join(name, ["--data", file(`${name}.tsv`), "--pack", realPack()]),
-  );
-  for (const member of [...members, aggregator]) await member.succeeds();
+  output("xargs", [...forEachSite, ...join]);
+  await aggregator.succeeds();
   return { whole: (performance.now() - start) / 1000, ...account(aggregator.said()) };
 }
 
