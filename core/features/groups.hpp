@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "features/group.hpp"
 
@@ -58,9 +59,9 @@ inline std::vector<VariantClass> small_classes() {
 /// log2(1 + |x|) with the sign of x, exact at powers of two and straight between them.
 /// It is read from the bits of a float, so it is quick and the same on every platform.
 inline float log_scale(int64_t x) {
-  const auto bits = std::bit_cast<int32_t>(static_cast<float>(1 + (x < 0 ? -x : x)));
+  const auto bits = std::bit_cast<int32_t>(static_cast<float>(1 + std::abs(x)));
   const float scaled = static_cast<float>(bits - (127 << 23)) * 0x1p-23F;
-  return x < 0 ? -scaled : scaled;
+  return std::copysign(scaled, static_cast<float>(x));
 }
 
 /// Writes a group's values in the order of its columns.

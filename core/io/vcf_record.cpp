@@ -105,6 +105,7 @@ std::string_view list_item(std::string_view list, size_t index) {
 }
 
 std::string_view VcfRecord::sample_value(std::string_view key) const {
+  if (sample.empty()) return {};
   size_t index = 0;
   for (std::string_view keys = format; !same_text(take_short(keys, ':'), key); ++index) {
     if (keys.empty()) return {};

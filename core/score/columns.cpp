@@ -40,6 +40,13 @@ std::optional<int64_t> Row::end() const {
   return std::max(allele.span_end, allele.pos + std::ssize(allele.ref) - 1);
 }
 
+std::string_view Row::depth() const {
+  const std::string_view own = record.sample_value("DP");
+  // With several samples, INFO's depth is their sum.
+  if (!own.empty() || record.samples.find('\t') != std::string_view::npos) return own;
+  return io::info_value(record.info, "DP");
+}
+
 std::string_view Row::integer(std::optional<int64_t> value) {
   if (!value) return {};
   return {written_.data(), std::to_chars(written_.data(), written_.data() + 20, *value).ptr};

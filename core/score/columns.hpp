@@ -32,6 +32,7 @@ class Row {
   const pack::ClinvarRecord& clinvar() const { return result.known.clinvar; }
   std::string_view evidence() const;
   std::string_view zygosity() const;
+  std::string_view depth() const;
   /// Of a structural variant, as the input gives them.
   std::optional<int64_t> end() const;
   std::optional<int64_t> size() const;
@@ -155,7 +156,7 @@ inline constexpr auto columns = std::to_array<Column>({
      return row.result.carried == io::Carried::yes ? "yes" : "no"; }},
   {.name = "depth", .title = "Depth", .description = "The sample's DP",
    .kind = integer, .filter = at_least, .in_table = true,
-   .text = [](Row& row) { return row.result.depth; }},
+   .text = [](Row& row) { return row.depth(); }},
   {.name = "filter", .title = "Filter", .description = "The record's FILTER",
    .shared = by_the_rest, .in_table = true,
    .text = [](Row& row) { return row.record.filter; }},

@@ -46,7 +46,6 @@ struct Result {
   model::Verdict verdict;
 
   std::string_view genotype;
-  std::string_view depth;
   io::Carried carried = io::Carried::unknown;
   annotate::Known known;
   LabFacts lab;

@@ -97,7 +97,8 @@ const ScoredChunk& Scorer::score_parsed(std::span<const uint8_t> chosen) {
       Result& result = scored_.results.emplace_back();
       result.record = record;
       if (!wanted) continue;
-      add_genotype(scored_.records[record], allele, result);
+      result.genotype = scored_.records[record].sample_value("GT");
+      result.carried = io::is_carried(result.genotype, allele.alt_index);
       add_annotation(allele, result);
     }
   }
@@ -107,19 +108,6 @@ const ScoredChunk& Scorer::score_parsed(std::span<const uint8_t> chosen) {
   }
   count_results();
   return scored_;
-}
-
-void Scorer::add_genotype(const io::VcfRecord& record, const io::Allele& allele,
-                          Result& result) const {
-  if (!record.sample.empty()) {
-    result.genotype = record.sample_value("GT");
-    result.carried = io::is_carried(result.genotype, allele.alt_index);
-    result.depth = record.sample_value("DP");
-  }
-  // With several samples, INFO's depth is their sum.
-  if (result.depth.empty() && job_.input.header.samples.size() < 2 && record.info.size() > 1) {
-    result.depth = io::info_value(record.info, "DP");
-  }
 }
 
 void Scorer::add_annotation(const io::Allele& allele, Result& result) {

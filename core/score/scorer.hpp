@@ -61,7 +61,6 @@ class Scorer {
 
   void plan_submodels();
   const ScoredChunk& score_parsed(std::span<const uint8_t> chosen);
-  void add_genotype(const io::VcfRecord& record, const io::Allele& allele, Result& result) const;
   void add_annotation(const io::Allele& allele, Result& result);
   void add_effect(const annotate::AnnotatedAllele& annotated, Result& result);
   void add_genes(const annotate::AnnotatedAllele& annotated, Result& result);

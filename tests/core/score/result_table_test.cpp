@@ -45,7 +45,7 @@ ResultTable table_of(const std::vector<Line>& lines, size_t batch_size = 2) {
 }
 
 const std::vector<Line> five = {
-    {{.chrom = "chr10", .pos = "7", .ref = "A", .alts = "G", .filter = "PASS"},
+    {{.chrom = "chr10", .pos = "7", .ref = "A", .alts = "G", .filter = "PASS", .info = "DP=31"},
      {.gene = "PTEN",
       .other_genes = "KLLN",
       .hgvs_protein = "p.Met1?",
@@ -54,7 +54,6 @@ const std::vector<Line> five = {
       .score = 0.69996F,
       .verdict = {.likelihood_ratio = 40, .call = model::Call::damaging, .caveat = calibrated},
       .genotype = "0/1",
-      .depth = "31",
       .carried = io::Carried::yes}},
     {{.chrom = "chrX", .pos = "5", .filter = "."},
      {.terms = term::intergenic,
