@@ -3,7 +3,7 @@ import { cpSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { command, data, exomePack, root, scratch } from "../../support/command.ts";
 import { exomeInRealSequence, fullPack, generatedGenome, na12878, plainFasta } from "./inputs.ts";
-import { inChromiumWorker, output, race, seconds, type Ratio } from "./measure.ts";
+import { inChromiumWorker, median, output, race, seconds, type Ratio } from "./measure.ts";
 
 const timedWorker = `
   import { load } from "./npm/index.js";
@@ -11,17 +11,23 @@ const timedWorker = `
   const names = ["npm/core.wasm", "npm/human.vfprofiles", "input", "pack"];
   const [wasm, profiles, input, pack] = await Promise.all(names.map(read));
   const start = performance.now();
-  (await load(wasm, profiles)).write(input, "vcf", { pack });
-  postMessage((performance.now() - start) / 1000);`;
+  const varfed = await load(wasm, profiles);
+  varfed.write(input, "vcf", { pack });
+  const middle = performance.now();
+  varfed.write(input, "vcf", { pack });
+  postMessage([(middle - start) / 1000, (performance.now() - middle) / 1000]);`;
 
-/** One worker of a new Chromium, from compiling the core until the VCF is whole in memory. */
+/**
+ * One worker of a new Chromium, from compiling the core until the VCF is whole in memory. It then
+ * scores the file again, with the code that the browser has optimised meanwhile.
+ */
 function inChromium(input: string, pack: string) {
   const file = scratch();
   cpSync(join(root, "dist/npm"), file("npm"), { recursive: true });
   symlinkSync(input, file("input"));
   symlinkSync(pack, file("pack"));
   file("worker.js", timedWorker);
-  return inChromiumWorker<number>(file, "module");
+  return inChromiumWorker<[first: number, again: number]>(file, "module");
 }
 
 /** The page on so many cores, from choosing the file until its table is whole. */
@@ -49,13 +55,17 @@ export async function scoring(): Promise<Ratio[]> {
   ];
   for (const { name, input, pack, folder } of works) {
     const csq = ["csq", "-l", "-f", plainFasta(folder), "-g", data(`${folder}/genes.gff3.gz`)];
+    const repeats: number[] = [];
     const [peerSeconds = NaN, native = NaN, wasm] = await race(
       5,
       () => seconds("bcftools", [...csq, input]),
       () => score(input, pack, 1),
-      () => inChromium(input, pack),
+      () => inChromium(input, pack).then(([first, again]) => (repeats.push(again), first)),
     );
-    ratios.push({ work: `Scoring ${name}`, peer: "bcftools csq -l", peerSeconds, native, wasm });
+    const peer = { peer: "bcftools csq -l", peerSeconds };
+    ratios.push({ work: `Scoring ${name}`, ...peer, native, wasm });
+    if (input !== na12878) continue;
+    ratios.push({ work: "… a second time", ...peer, native: NaN, wasm: median(repeats.slice(1)) });
   }
   return ratios;
 }
