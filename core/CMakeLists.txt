@@ -26,7 +26,7 @@ library_alias(varfed_core varfed_rank varfed_federate)
 # A variant passes through dozens of small files, so the command is optimised across them. The
 # objects hold ordinary code too, which the tests link without that wait.
 if(NOT EMSCRIPTEN AND NOT VARFED_SANITIZE)
-  set(VARFED_ACROSS_FILES -flto=thin -ffat-lto-objects)
+  set(VARFED_ACROSS_FILES -O3 -flto=thin -ffat-lto-objects)
   foreach(name IN ITEMS base io pack protein annotate features model score)
     target_compile_options(varfed_${name} PRIVATE ${VARFED_ACROSS_FILES})
   endforeach()
