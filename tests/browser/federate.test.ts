@@ -339,6 +339,11 @@ test("the demonstration runs in one click, says that it is made up, and leaves n
   const natives = join(folder, left()[0] ?? "");
   await until("the others' model", () => readdirSync(natives).includes("north.vfmodel"));
   ok(model.equals(readFileSync(join(natives, "north.vfmodel"))));
+  await ui.press(page, "All studies");
+  await sees(page, "Create the key");
+
+  await ui.press(page, "Run the demonstration");
+  await federate.finishedModel(page);
   await page.goBack();
   await sees(page, "Create the key");
 
