@@ -99,22 +99,23 @@ export function roster(names: string[]) {
       model(name),
       "--protect-rows",
     ];
+    const unattendedArgs = (name: string, flags = ["--data", file(`${name}.tsv`)]) => [
+      ...[...joinArgs(name), "--accept", fingerprint, "--threads", "1", ...flags],
+      ...(terms.includes("NO NOISE") ? ["--allow-no-noise"] : []),
+    ];
     return {
       path,
       fingerprint,
       model,
       log,
       joinArgs,
+      unattendedArgs,
       aggregate: async (flags: string[] = []) => {
         const aggregator = background(["aggregate", path, "--log", log, ...flags]);
         await aggregator.says(/"listening"/);
         return aggregator;
       },
-      join: (name: string, flags = ["--data", file(`${name}.tsv`)]) =>
-        background([
-          ...[...joinArgs(name), "--accept", fingerprint, "--threads", "1", ...flags],
-          ...(terms.includes("NO NOISE") ? ["--allow-no-noise"] : []),
-        ]),
+      join: (name: string, flags?: string[]) => background(unattendedArgs(name, flags)),
     };
   }
   return { file, study, studyOf };

@@ -36,13 +36,10 @@ async function newStudy() {
 }
 
 async function asProcesses() {
-  const { names, file, fingerprint, aggregate, joinArgs } = await newStudy();
+  const { names, file, aggregate, unattendedArgs } = await newStudy();
   // Node copies its own large process for each one that it starts, which is no part of a study.
   const forEachSite = ["-a", file("sites", names.join("\n")), "-P", "0", "-I", "{}", command];
-  const join = [
-    ...[...joinArgs("{}"), "--accept", fingerprint, "--threads", "1"],
-    ...["--data", file("{}.tsv"), "--pack", realPack()],
-  ];
+  const join = unattendedArgs("{}", ["--data", file("{}.tsv"), "--pack", realPack()]);
   const start = performance.now();
   const aggregator = await aggregate();
   output("xargs", [...forEachSite, ...join]);
